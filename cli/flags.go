@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/psyql/psyql/cli/database"
+	"github.com/psyql/psyql/cli/render"
+)
+
+const usage = `Usage: psyql [FLAGS] [DATABASE [SQL...]]
+
+A SQLite shell with psychometric functions. It runs each SQL argument, or else
+a script on standard input, or else prompts. Dot commands work in all three.
+With no DATABASE it works in memory.
+
+Flags, with one dash or two:
+%s
+Examples:
+  psyql exam.db ".import answers.csv responses"
+  psyql exam.db "SELECT item, a, b FROM irt_fit('responses')"
+  psyql --csv --header exam.db "SELECT * FROM irt_eap('responses', irt_fit('responses'))"
+  psyql exam.db < analysis.sql
+  psyql :memory: ".help dina_fit"
+`
+
+// invocation is a parsed command line.
+type invocation struct {
+	database      string
+	setup         []string // the shell commands that flags stand for, in order
+	scripts       []string
+	readOnly      bool
+	help, version bool
+}
+
+func (inv *invocation) flagSet() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("psyql", pflag.ContinueOnError)
+	flags.SortFlags = false
+	alias := func(name, command, help string) {
+		flags.BoolFunc(name, help, func(value string) error {
+			if value != "true" {
+				return fmt.Errorf("write --%s alone", name)
+			}
+			inv.setup = append(inv.setup, command)
+			return nil
+		})
+	}
+	for _, mode := range render.Modes {
+		alias(mode.Name, ".mode "+mode.Name, mode.Help)
+	}
+	alias("header", ".headers on", "start csv, tabs and list output with the column names")
+	alias("noheader", ".headers off", "leave them out (the default)")
+	flags.Func("cmd", "run `COMMAND` first; may be repeated", func(command string) error {
+		inv.setup = append(inv.setup, command)
+		return nil
+	})
+	flags.BoolVar(&inv.readOnly, "readonly", false, "never write to the database")
+	flags.BoolVar(&inv.version, "version", false, "print the version")
+	flags.BoolVarP(&inv.help, "help", "h", false, "print this help")
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.Replace(name, "headers", "header", 1))
+	})
+	return flags
+}
+
+func parseArguments(args []string) (*invocation, error) {
+	inv := &invocation{database: database.Memory}
+	words, err := parseFlags(inv.flagSet(), args)
+	if err != nil {
+		return nil, fmt.Errorf("%w: see psyql --help", err)
+	}
+	if len(words) > 0 {
+		inv.database, inv.scripts = words[0], words[1:]
+	}
+	return inv, nil
+}
+
+// parseFlags parses flags that have one dash, as in sqlite3, or two, and
+// returns the other words.
+func parseFlags(flags *pflag.FlagSet, args []string) ([]string, error) {
+	var flagArgs, words []string
+	for i := 0; i < len(args); i++ {
+		name, _, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
+		switch {
+		case args[i] == "--":
+			words, i = append(words, args[i+1:]...), len(args)
+		// SQL that opens with a "-- comment" is no flag.
+		case !strings.HasPrefix(args[i], "-") || name == "" || strings.ContainsAny(name, " \t\n"):
+			words = append(words, args[i])
+		case len(name) == 1 && flags.ShorthandLookup(name) != nil:
+			flagArgs = append(flagArgs, "-"+name)
+		case flags.Lookup(name) == nil:
+			return nil, fmt.Errorf("unknown flag %s", args[i])
+		default:
+			flagArgs = append(flagArgs, "--"+strings.TrimLeft(args[i], "-"))
+			if flags.Lookup(name).NoOptDefVal == "" && !hasValue && i+1 < len(args) {
+				i++
+				flagArgs = append(flagArgs, args[i])
+			}
+		}
+	}
+	return words, flags.Parse(flagArgs)
+}

@@ -1,0 +1,80 @@
+// Package cli is the psyql shell: flags, scripts, dot commands and the prompt.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+
+	"github.com/psyql/psyql/cli/database"
+	"github.com/psyql/psyql/cli/render"
+)
+
+const (
+	exitFailure     = 1
+	exitInterrupted = 130 // 128 + SIGINT
+)
+
+// Main runs the shell and returns its exit status. args leaves out the
+// program's name.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	err := run(args, stdin, stdout, stderr)
+	if err == nil {
+		return 0
+	}
+	printError(stderr, err)
+	if errors.Is(err, errInterrupted) {
+		return exitInterrupted
+	}
+	return exitFailure
+}
+
+func printError(stderr io.Writer, err error) {
+	_, _ = fmt.Fprintln(stderr, "Error:", render.Printable(err.Error())) // nowhere left to report a failure
+}
+
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
+	inv, err := parseArguments(args)
+	switch {
+	case err != nil:
+		return err
+	case inv.help:
+		_, err = fmt.Fprintf(stdout, usage, new(invocation).flagSet().FlagUsages())
+		return err
+	}
+
+	// Listening stops in the background, because it waits for the signal thread.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer func() { go stop() }()
+	db, err := database.Open(ctx, inv.database, inv.readOnly)
+	if err != nil {
+		return explainInterrupt(ctx, err)
+	}
+	s := newShell(db, stdout, stderr)
+	s.readOnly = inv.readOnly
+	if err = s.start(ctx, inv, stdin); errors.Is(err, errQuit) {
+		err = nil
+	}
+	return errors.Join(err, s.close())
+}
+
+func (s *shell) start(ctx context.Context, inv *invocation, stdin io.Reader) error {
+	for _, text := range slices.Concat(inv.setup, inv.scripts) {
+		place := ""
+		if strings.Contains(strings.TrimSpace(text), "\n") {
+			place = "line"
+		}
+		if err := s.runScript(ctx, strings.NewReader(text), place); err != nil {
+			return err
+		}
+	}
+	if len(inv.scripts) > 0 {
+		return nil
+	}
+	return s.runScript(ctx, interruptibleReader{ctx, stdin}, "line")
+}
