@@ -39,13 +39,7 @@ func (inv *invocation) flagSet() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("psyql", pflag.ContinueOnError)
 	flags.SortFlags = false
 	alias := func(name, command, help string) {
-		flags.BoolFunc(name, help, func(value string) error {
-			if value != "true" {
-				return fmt.Errorf("write --%s alone", name)
-			}
-			inv.setup = append(inv.setup, command)
-			return nil
-		})
+		actionFlag(flags, name, help, func() { inv.setup = append(inv.setup, command) })
 	}
 	for _, mode := range render.Modes {
 		alias(mode.Name, ".mode "+mode.Name, mode.Help)
@@ -63,6 +57,17 @@ func (inv *invocation) flagSet() *pflag.FlagSet {
 		return pflag.NormalizedName(strings.Replace(name, "headers", "header", 1))
 	})
 	return flags
+}
+
+// actionFlag declares a flag that takes no value.
+func actionFlag(flags *pflag.FlagSet, name, help string, action func()) {
+	flags.BoolFunc(name, help, func(value string) error {
+		if value != "true" {
+			return fmt.Errorf("write --%s alone", name)
+		}
+		action()
+		return nil
+	})
 }
 
 func parseArguments(args []string) (*invocation, error) {

@@ -17,7 +17,7 @@ func explainInterrupt(ctx context.Context, err error) error {
 }
 
 // interruptibleReader gives up on a pipe that stays silent after Ctrl-C. The
-// abandoned read may still fill its buffer, so the reader is not used again.
+// abandoned read may yet finish, so it has a buffer of its own.
 type interruptibleReader struct {
 	ctx    context.Context
 	source io.Reader

@@ -27,15 +27,16 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	}
-	printError(stderr, err)
+	tell(stderr, "Error: %v", err)
 	if errors.Is(err, errInterrupted) {
 		return exitInterrupted
 	}
 	return exitFailure
 }
 
-func printError(stderr io.Writer, err error) {
-	_, _ = fmt.Fprintln(stderr, "Error:", render.Printable(err.Error())) // nowhere left to report a failure
+// tell writes a message, which may quote users' text, to standard error.
+func tell(stderr io.Writer, format string, args ...any) {
+	_, _ = fmt.Fprintln(stderr, render.Printable(fmt.Sprintf(format, args...))) // nowhere left to report a failure
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
@@ -55,12 +56,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	if err != nil {
 		return explainInterrupt(ctx, err)
 	}
-	s := newShell(db, stdout, stderr)
-	s.readOnly = inv.readOnly
-	if err = s.start(ctx, inv, stdin); errors.Is(err, errQuit) {
-		err = nil
-	}
-	return errors.Join(err, s.close())
+	s := newShell(db, inv.readOnly, stdout, stderr)
+	return s.close(s.start(ctx, inv, stdin))
 }
 
 func (s *shell) start(ctx context.Context, inv *invocation, stdin io.Reader) error {
@@ -73,8 +70,11 @@ func (s *shell) start(ctx context.Context, inv *invocation, stdin io.Reader) err
 			return err
 		}
 	}
-	if len(inv.scripts) > 0 {
+	switch {
+	case len(inv.scripts) > 0:
 		return nil
+	case stdin == io.Reader(os.Stdin) && isTerminal(stdin): // the line editor reads nothing else
+		return s.converse(inv.database)
 	}
 	return s.runScript(ctx, interruptibleReader{ctx, stdin}, "line")
 }

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/psyql/psyql/cli/database"
+	"github.com/psyql/psyql/cli/progress"
 	"github.com/psyql/psyql/cli/render"
 	"github.com/psyql/psyql/cli/script"
 )
@@ -17,22 +19,50 @@ import (
 // errQuit unwinds every running script, and is no failure.
 var errQuit = errors.New("quit")
 
+var errOnceUnused = errors.New("the file named by .once was not written: no result followed it")
+
 // shell is the state that commands read and change.
 type shell struct {
-	db             *database.DB
-	readOnly       bool
+	db       *database.DB
+	readOnly bool
+
 	stdout, stderr io.Writer
 	buffer         *bufio.Writer
+	bar            *progress.Bar
+	output, once   *redirection
+	onceUsed       bool // the running command has printed something
+
 	mode           render.Mode
-	headers        bool
+	headers, timer setting
+	interactive    bool
+	readDepth      int // of .read within .read
 }
 
-func newShell(db *database.DB, stdout, stderr io.Writer) *shell {
-	return &shell{db: db, stdout: stdout, stderr: stderr, mode: render.Modes[0], buffer: bufio.NewWriterSize(nil, 1<<16)}
+func newShell(db *database.DB, readOnly bool, stdout, stderr io.Writer) *shell {
+	return &shell{
+		db: db, readOnly: readOnly, mode: render.Modes[0],
+		stdout: stdout, stderr: stderr, buffer: bufio.NewWriterSize(nil, 1<<15), bar: newBar(stderr),
+	}
 }
 
-func (s *shell) close() error {
-	return s.db.Close()
+// close ends the shell after failure, which is nil if all went well.
+func (s *shell) close(failure error) error {
+	if errors.Is(failure, errQuit) {
+		failure = nil
+	}
+	if s.once != nil && failure == nil {
+		failure = errOnceUnused
+	}
+	failure = s.endRedirection(&s.output, s.endRedirection(&s.once, failure))
+	if failure == nil && s.db.InTransaction() {
+		s.tell("Note: the open transaction was rolled back, as there was no COMMIT")
+	}
+	return errors.Join(failure, s.db.Close())
+}
+
+// tell writes a line for the user that is no part of the results.
+func (s *shell) tell(format string, args ...any) {
+	tell(underBar{s.bar, s.stderr}, format, args...)
 }
 
 // runScript runs commands as they arrive, up to the first that fails. Unless
@@ -45,7 +75,10 @@ func (s *shell) runScript(ctx context.Context, source io.Reader, place string) e
 		if ended = err == io.EOF; err != nil && !ended {
 			return err
 		}
-		commands := splitter.Line(strings.TrimPrefix(line, "\ufeff"))
+		if !splitter.Pending() {
+			line = strings.TrimPrefix(line, "\ufeff") // Windows editors open a file with it
+		}
+		commands := splitter.Line(line)
 		if ended {
 			commands = append(commands, splitter.Finish()...)
 		}
@@ -60,29 +93,34 @@ func (s *shell) runScript(ctx context.Context, source io.Reader, place string) e
 	return nil
 }
 
+// execute runs one command. A pending .once ends with the first command that
+// prints or fails.
 func (s *shell) execute(ctx context.Context, command script.Command) error {
+	s.bar.Reset()
+	var err error
 	if command.Dot {
-		words, err := script.Words(command.Text)
-		if err != nil {
-			return err
-		}
-		for _, mode := range render.Modes {
-			if len(words) == 2 && words[0] == ".mode" && words[1] == mode.Name {
-				s.mode = mode
-				return nil
-			}
-		}
-		if len(words) == 2 && words[0] == ".headers" {
-			s.headers = words[1] == "on"
-			return nil
-		}
-		return fmt.Errorf("unknown command %s", command.Text)
+		err = s.runDotCommand(ctx, command.Text)
+	} else {
+		err = s.timed(func() error { return s.query(ctx, command.Text) })
 	}
-	return explainInterrupt(ctx, s.db.Query(ctx, func(rows driver.Rows) error {
-		if len(rows.Columns()) == 0 {
-			return nil
-		}
-		s.buffer.Reset(interruptibleWriter{ctx, s.stdout})
-		return errors.Join(s.mode.Write(s.buffer, rows, render.Options{Headers: s.headers}), s.buffer.Flush())
-	}, command.Text))
+	s.bar.Reset()
+	if err = explainInterrupt(ctx, err); s.onceUsed || err != nil && !errors.Is(err, errQuit) {
+		s.onceUsed = false
+		err = s.endRedirection(&s.once, err)
+	}
+	return err
+}
+
+// timed reports how long work took, under .timer on.
+func (s *shell) timed(work func() error) error {
+	started := time.Now()
+	err := work()
+	if s.timer == switchedOn && err == nil {
+		s.tell("Run Time: %.3f s", time.Since(started).Seconds())
+	}
+	return err
+}
+
+func (s *shell) query(ctx context.Context, statement string) error {
+	return s.db.Query(ctx, func(rows driver.Rows) error { return s.printRows(ctx, rows) }, statement)
 }

@@ -76,9 +76,3 @@ func (db *DB) List(ctx context.Context, statement string, args ...any) ([]string
 	}
 	return list, err
 }
-
-// Exec runs one statement for its effect.
-func (db *DB) Exec(ctx context.Context, statement string) error {
-	_, err := db.Texts(ctx, statement)
-	return err
-}

@@ -43,9 +43,9 @@ func readColumns(rows driver.Rows, escape func(string) string) ([]column, error)
 					realRows[i], decimals[i] = append(realRows[i], len(c.cells)), max(decimals[i], needs)
 				}
 			case string, []byte:
-				cell, c.numeric = escape(string(appendExact(nil, v))), false
+				cell, c.numeric = escape(Exact(v)), false
 			default:
-				cell = string(appendExact(nil, v))
+				cell = Exact(v)
 			}
 			c.cells = append(c.cells, cell)
 		}
@@ -71,7 +71,7 @@ func readColumns(rows driver.Rows, escape func(string) string) ([]column, error)
 // would round to zero or run too long takes an exponent, and needs none.
 func rounded(x float64) (text string, needs int) {
 	if math.IsInf(x, 0) {
-		return string(appendReal(nil, x)), 0
+		return Exact(x), 0
 	}
 	if x == 0 {
 		x = 0 // drops the sign of -0

@@ -28,7 +28,7 @@ func writeJSON(out *bufio.Writer, rows driver.Rows, _ Options) error {
 			}
 			return appendReal(line, v)
 		case []byte:
-			value = string(appendExact(nil, v))
+			value = Exact(v)
 		}
 		quoted.Reset()
 		_ = encoder.Encode(value) // a string always encodes

@@ -4,8 +4,7 @@ import (
 	"bufio"
 	"database/sql/driver"
 	"strings"
-
-	"github.com/psyql/psyql/cli/script"
+	"unicode"
 )
 
 func writeMarkdown(out *bufio.Writer, rows driver.Rows, _ Options) error {
@@ -39,7 +38,7 @@ func writeMarkdown(out *bufio.Writer, rows driver.Rows, _ Options) error {
 func escapeMarkdown(text string) string {
 	text = Printable(text)
 	inWord := func(i int) bool {
-		return i >= 0 && i < len(text) && script.IsWordByte(text[i]) && text[i] < 0x80 && text[i] != '_'
+		return i >= 0 && i < len(text) && text[i] <= unicode.MaxASCII && unicode.In(rune(text[i]), unicode.Letter, unicode.Digit)
 	}
 	var escaped strings.Builder
 	for i := range len(text) {

@@ -34,7 +34,11 @@ var Modes = []Mode{
 	{"list", "", "values as they are, separated by |", separated{'|', false}.write},
 }
 
-// appendExact appends a value as text that loses nothing.
+// Exact returns a value as text that loses nothing, and NULL as "".
+func Exact(value driver.Value) string {
+	return string(appendExact(nil, value))
+}
+
 func appendExact(line []byte, value driver.Value) []byte {
 	switch v := value.(type) {
 	case int64:

@@ -36,3 +36,42 @@ func lineEnd(text string, width int) int {
 	}
 	return len(text)
 }
+
+// Grid lays names out down aligned columns that fit in width, or one to a line
+// if width is 0.
+func Grid(names []string, width int) []string {
+	const gap = 2
+	c := column{width: textWidth(strings.Join(names, "\n")) + gap}
+	across := max(1, width/c.width)
+	lines := make([]string, (len(names)+across-1)/across)
+	for i, name := range names {
+		if i+len(lines) < len(names) {
+			name = c.pad(name)
+		}
+		lines[i%len(lines)] += name
+	}
+	return lines
+}
+
+// Definitions lays out pairs of a term and its meaning, wrapped to width. A
+// long term gets a line of its own.
+func Definitions(pairs [][2]string, width int) []string {
+	const indent, longestTerm = "  ", 28
+	var terms column
+	for _, pair := range pairs {
+		if w := textWidth(pair[0]); w <= longestTerm {
+			terms.width = max(terms.width, w)
+		}
+	}
+	var lines []string
+	for _, pair := range pairs {
+		term := pair[0]
+		if textWidth(term) > terms.width {
+			lines, term = append(lines, indent+term), ""
+		}
+		for _, line := range Wrap(pair[1], max(narrowestText, width-terms.width-2*len(indent))) {
+			lines, term = append(lines, indent+terms.pad(term)+indent+line), ""
+		}
+	}
+	return lines
+}

@@ -98,14 +98,19 @@ func (s *Splitter) scan(text string) (token string, size int) {
 	case c == '[':
 		s.closer = "]"
 	}
-	for size < len(text) && IsWordByte(text[size]) {
+	for size < len(text) && isWordByte(text[size]) {
 		size++
 	}
 	size = max(size, 1)
 	return text[:size], size
 }
 
-// IsWordByte reports whether c can be part of an unquoted SQL name.
-func IsWordByte(c byte) bool {
+// IsName reports whether text has the form of an unquoted SQL name.
+func IsName(text string) bool {
+	token, _ := new(Splitter).scan(text + " ")
+	return text != "" && token == text && isWordByte(text[0]) && text[0] > '9'
+}
+
+func isWordByte(c byte) bool {
 	return c >= 0x80 || c == '_' || c == '$' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }

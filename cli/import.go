@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/spf13/pflag"
+
+	"github.com/psyql/psyql/cli/importer"
+)
+
+func importFlags(options *importer.Options) *pflag.FlagSet {
+	flags := pflag.NewFlagSet(".import", pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.StringVar(&options.Encoding, "encoding", "", "the `NAME` of the encoding, such as gbk or windows-1252")
+	flags.Func("separator", "the `CHAR` between cells, or tab", func(value string) error {
+		if value == "tab" || value == `\t` {
+			value = "\t"
+		}
+		if utf8.RuneCountInString(value) != 1 || value == `"` {
+			return errors.New("give one character other than a quote, or tab")
+		}
+		options.Separator, _ = utf8.DecodeRuneInString(value)
+		return nil
+	})
+	actionFlag(flags, "csv", "the same as --separator ,", func() { options.Separator = ',' })
+	flags.Func("decimal", "the decimal `MARK`: . or ,", func(value string) error {
+		if value != "." && value != "," {
+			return errors.New("give . or ,")
+		}
+		options.Decimal = value[0]
+		return nil
+	})
+	flags.StringVar(&options.Sheet, "sheet", "", "the `NAME` of the workbook's sheet")
+	flags.IntVar(&options.Skip, "skip", 0, "leave out the first `N` lines")
+	flags.IntVar(&options.SkipLast, "skip-last", 0, "leave out the last `N` rows, such as averages")
+	actionFlag(flags, "header", "the first row is names, though it looks like data", func() { options.Header = importer.HeaderPresent })
+	actionFlag(flags, "noheader", "the first row is data", func() { options.Header = importer.HeaderAbsent })
+	flags.BoolVar(&options.Fill, "fill", false, "end short rows with NULLs")
+	flags.StringSliceVar(&options.Text, "text", nil, "keep the `COLUMNS`, given with commas, as text")
+	return flags
+}
+
+func (s *shell) importFile(ctx context.Context, args []string) error {
+	options := importer.Options{Progress: func(stage string, done, total int64) { s.bar.Update(stage, done, total) }}
+	words, err := parseFlags(importFlags(&options), args)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w: see .help import", err)
+	case len(words) != 2:
+		return errUsage
+	case options.Skip < 0 || options.SkipLast < 0:
+		return errors.New("--skip and --skip-last take a count of 0 or more")
+	}
+	path, table := words[0], words[1]
+	if err := refuseDatabase(s.db, path); err != nil {
+		return err
+	}
+	return s.timed(func() error {
+		result, err := importer.Import(ctx, s.db, path, table, options)
+		for _, note := range result.Notes {
+			s.tell("Note: %s: %s", path, note)
+		}
+		if err == nil && s.interactive {
+			s.tell("Rows imported into %s: %d", table, result.Rows)
+		}
+		return err
+	})
+}

@@ -1,0 +1,85 @@
+package importer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// nameColumns gives every column a name of its own, and drops those with
+// neither a name nor a value.
+func (j *job) nameColumns() error {
+	header := j.layout.first.cells
+	if j.options.Header == HeaderChecked && j.headerLooksLikeData() {
+		return fmt.Errorf("%s looks like data, not column names: %s. Give --noheader if it is data, or --header if it is not",
+			j.place(j.layout.first.line), excerpt(header...))
+	}
+	var kept []column
+	taken := map[string]bool{}
+	for i, c := range j.columns {
+		c.position, c.name = i, fmt.Sprint("column", i+1)
+		given := c.name
+		if j.options.Header != HeaderAbsent {
+			// Spreadsheets break long names over lines.
+			if given = strings.Join(strings.Fields(header[i]), " "); given != "" {
+				c.name = given
+			} else if c.filled == 0 {
+				continue
+			}
+		}
+		inHeader := func(name string) bool { return slices.ContainsFunc(header, sameName(name)) }
+		for base, n := c.name, 2; taken[strings.ToLower(c.name)] || c.name != given && inHeader(c.name); n++ {
+			c.name = fmt.Sprint(base, "_", n)
+		}
+		if given == "" {
+			j.note("column %d has no name, and is called %s", i+1, c.name)
+		} else if c.name != given {
+			j.note("column %d repeats the name %s, and is called %s", i+1, given, c.name)
+		}
+		taken[strings.ToLower(c.name)] = true
+		kept = append(kept, c)
+	}
+	j.columns = kept
+
+	for _, name := range j.options.Text {
+		i := slices.IndexFunc(j.names(), sameName(name))
+		if i < 0 {
+			return fmt.Errorf("--text names %q, but the columns are %s", name, strings.Join(j.names(), ", "))
+		}
+		j.columns[i].keepText = true
+	}
+	return nil
+}
+
+func (j *job) names() []string {
+	names := make([]string, len(j.columns))
+	for i, c := range j.columns {
+		names[i] = c.name
+	}
+	return names
+}
+
+func sameName(name string) func(string) bool {
+	return func(other string) bool { return strings.EqualFold(name, other) }
+}
+
+// headerLooksLikeData reports whether numbers head the columns of numbers,
+// other than items numbered upwards beside a named column: name, 1, 2, 3.
+func (j *job) headerLooksLikeData() bool {
+	var numbers []int64
+	named, whole := false, true
+	for i, cell := range j.layout.first.cells[:j.layout.width] {
+		var alone survey
+		isText := cell != "" && alone.add(1, cell)
+		if c := &j.columns[i]; !c.holdsNumbers('.') && !c.holdsNumbers(',') {
+			named = named || isText
+		} else if isText {
+			return false
+		} else if alone.filled > alone.placeholders {
+			n, _ := parsePlainInteger(cell)
+			numbers, whole = append(numbers, n), whole && alone.integers > 0
+		}
+	}
+	numberedItems := named && whole && len(numbers) >= 3 && slices.IsSorted(numbers) && len(slices.Compact(numbers)) == len(numbers)
+	return len(numbers) > 0 && !numberedItems
+}

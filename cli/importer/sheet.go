@@ -1,0 +1,32 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/psyql/psyql/cli/workbook"
+)
+
+// openSheet holds the sheet in memory: parsing its XML is too slow to repeat.
+func openSheet(ctx context.Context, path string, options Options) (source, error) {
+	if options.Encoding != "" || options.Separator != 0 || options.Decimal != 0 {
+		return source{}, fmt.Errorf("--encoding, --separator and --decimal are for text files, and %s is a workbook", path)
+	}
+	var records []record
+	err := workbook.ReadSheet(ctx, path, options.Sheet, func(row int, cells []string) {
+		options.Progress("opening", int64(row), 0)
+		if row > options.Skip && trim(cells) {
+			records = append(records, record{row, cells})
+		}
+	})
+	scan := func(stage string, visit func(record) error) error {
+		for i, r := range records {
+			options.Progress(stage, int64(i), int64(len(records)))
+			if err := visit(r); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return source{scan: scan, close: func() {}, unit: "row", usesPoint: true, dropsBlanks: true}, err
+}
