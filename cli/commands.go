@@ -51,7 +51,9 @@ func findDotCommand(name string) (dotCommand, error) {
 	var found dotCommand
 	var candidates []string
 	for _, command := range dotCommands() {
-		if strings.HasPrefix(command.name, strings.ToLower(name)) {
+		if command.name == name {
+			return command, nil
+		} else if strings.HasPrefix(command.name, name) {
 			found, candidates = command, append(candidates, command.name)
 		}
 	}
