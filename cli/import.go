@@ -26,11 +26,10 @@ func importFlags(options *importer.Options) *pflag.FlagSet {
 		return nil
 	})
 	actionFlag(flags, "csv", "the same as --separator ,", func() { options.Separator = ',' })
-	flags.Func("decimal", "the decimal `MARK`: . or ,", func(value string) error {
-		if value != "." && value != "," {
-			return errors.New("give . or ,")
+	flags.Func("decimal", "the decimal `MARK`: point or comma", func(value string) error {
+		if options.Decimal = map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}[value]; options.Decimal == 0 {
+			return errors.New("give point or comma")
 		}
-		options.Decimal = value[0]
 		return nil
 	})
 	flags.StringVar(&options.Sheet, "sheet", "", "the `NAME` of the workbook's sheet")

@@ -3,6 +3,7 @@ package importer
 import (
 	"database/sql/driver"
 	"fmt"
+	"strings"
 )
 
 // column is one column of the file on its way into the table.
@@ -14,42 +15,42 @@ type column struct {
 	decimal  byte // the mark that its numbers use; 0 if it is text
 }
 
-// settleTypes decides which columns are numbers, and by which decimal mark.
+// settleTypes decides which columns are numbers, and by which decimal mark. A
+// column that reads either way, as 1.234 does, follows the others.
 func (j *job) settleTypes() error {
 	marks := []byte{'.', ','}
 	if j.options.Decimal != 0 {
 		marks = []byte{j.options.Decimal}
 	}
-	var open []*column // those that read either way, as 1.234 does
-	shown := map[byte]bool{}
+	var undecided []*column
+	var sawPoint, sawComma bool
 	for i := range j.columns {
 		c := &j.columns[i]
-		var fitting []byte
-		for _, mark := range marks {
-			// Between commas, "1,2" is as likely a list as a number.
-			listLike := mark == ',' && j.usesPoint && len(marks) > 1 && c.point.misfit.line != 0
-			if !c.keepText && !listLike && c.holdsNumbers(mark) {
-				fitting = append(fitting, mark)
-			}
-		}
+		point := !c.keepText && marks[0] == '.' && c.holdsNumbers('.')
+		comma := !c.keepText && j.options.Decimal != '.' && c.holdsNumbers(',')
 		switch {
-		case len(fitting) == 0:
-			j.noteText(c, marks)
-		case len(fitting) == 1:
-			c.decimal, shown[fitting[0]] = fitting[0], true
-		case c.marked.line == 0 || j.usesPoint && c.point.real:
+		case point && comma && c.marked.line == 0:
 			c.decimal = '.'
+		case point && comma:
+			undecided = append(undecided, c)
+		case point:
+			c.decimal, sawPoint = '.', true
+		case comma && (!j.usesPoint || j.options.Decimal == ','):
+			c.decimal, sawComma = ',', true
 		default:
-			open = append(open, c)
+			sawComma = sawComma || comma // text, as it may be a list, but grounds for doubt
+			j.noteText(c, marks)
 		}
 	}
-	for _, c := range open {
-		if len(shown) != 1 {
-			return fmt.Errorf("%s in column %s, %s, may be a fraction or thousands: give the decimal mark with --decimal . or --decimal ,",
+	for _, c := range undecided {
+		switch {
+		case sawPoint && (!sawComma || j.usesPoint), j.usesPoint && !sawComma && strings.Contains(c.marked.cell, "."):
+			c.decimal = '.'
+		case sawComma && !sawPoint && !j.usesPoint:
+			c.decimal = ','
+		default:
+			return fmt.Errorf("%s in column %s, %s, may be a fraction or thousands: name the decimal mark, with --decimal point or --decimal comma",
 				excerpt(c.marked.cell), c.name, j.place(c.marked.line))
-		}
-		for mark := range shown {
-			c.decimal = mark
 		}
 	}
 	return nil
@@ -66,7 +67,7 @@ func (j *job) noteText(c *column, marks []byte) {
 	}
 	advice, obstacle := "", best.obstacle()
 	if obstacle.line == 0 {
-		advice, obstacle = "; if that is a number, give --decimal ,", c.point.obstacle()
+		advice, obstacle = "; if that is a number, give --decimal comma", c.point.obstacle()
 	}
 	j.note("column %s stays text because of %s on %s%s", c.name, excerpt(obstacle.cell), j.place(obstacle.line), advice)
 }
@@ -98,9 +99,9 @@ func (c *column) value(cell string) driver.Value {
 	switch n, ok := parseNumber(cell, c.decimal); {
 	case !ok:
 		return cell
-	case n.real:
-		return n.value
-	default:
+	case n.whole():
 		return int64(n.value)
+	default:
+		return n.value
 	}
 }

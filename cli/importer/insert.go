@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 	"errors"
@@ -47,9 +48,7 @@ func (j *job) insertRows(ctx context.Context, db *database.DB, target string) er
 		}
 		err := fullBatch.Run(ctx, values)
 		if database.IsConstraint(err) && db.InTransaction() {
-			if located := insertSingly(); located != nil {
-				err = located
-			}
+			err = cmp.Or(insertSingly(), err)
 		}
 		values, lines = values[:0], lines[:0]
 		return err

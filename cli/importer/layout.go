@@ -51,9 +51,6 @@ func (j *job) findLayout() error {
 		j.note("skipped %s, above the header: %s", j.place(title.line), excerpt(title.cells...))
 	}
 	first := sample[top]
-	if len(sample) == 1 && strings.Contains(strings.Join(first.cells, ""), "\r") {
-		return errors.New("its lines end in a bare carriage return, as on old Macs: save it again as CSV UTF-8")
-	}
 	width := extents[top]
 	if j.options.Header == HeaderAbsent {
 		width = len(first.cells)

@@ -2,7 +2,9 @@ package importer
 
 import (
 	"context"
+	"slices"
 	"strings"
+	"unicode"
 )
 
 // example is a cell that a message can point to.
@@ -19,8 +21,8 @@ func (e *example) keepFirst(line int, cell string) {
 
 // reading is what a column's cells come to under one decimal mark.
 type reading struct {
-	numbers int // that are not plain integers
-	real    bool
+	numbers int     // that are not plain integers
+	real    bool    // some number is not whole
 	misfit  example // no number
 
 	// Together these tell question 1.10 from question 1.1.
@@ -36,7 +38,7 @@ func (r *reading) add(line int, cell string, decimal byte) bool {
 		return false
 	}
 	r.numbers++
-	r.real = r.real || n.real
+	r.real = r.real || !n.whole()
 	if digits := len(strings.TrimRight(n.fraction, "0")); digits > 0 {
 		if r.fewestDigits == 0 || len(n.fraction) < r.fewestDigits {
 			r.fewestDigits = len(n.fraction)
@@ -75,8 +77,12 @@ func (s *survey) add(line int, cell string) (isText bool) {
 		s.placeholders++
 		return false
 	}
-	withPoint, withComma := s.point.add(line, cell, '.'), s.comma.add(line, cell, ',')
-	if withPoint || withComma {
+	isNumber := s.point.add(line, cell, '.')
+	// Once the comma is ruled out, its count only serves to word a note.
+	if !isNumber || s.comma.misfit.line == 0 {
+		isNumber = s.comma.add(line, cell, ',') || isNumber
+	}
+	if isNumber {
 		if s.marked.line == 0 && strings.ContainsAny(cell, ".,") {
 			s.marked.keepFirst(line, cell)
 		}
@@ -103,7 +109,9 @@ func (s *survey) holdsNumbers(decimal byte) bool {
 func (j *job) surveyColumns(ctx context.Context) error {
 	j.columns = make([]column, j.layout.width)
 	repeats, err := j.eachRow(ctx, "checking", func(r record) error {
-		j.result.Rows++
+		if j.result.Rows++; j.result.Rows == 1 && !slices.ContainsFunc(r.cells, hasLetterOrDigit) {
+			j.note("%s is taken as data, though it looks like part of the header: %s", j.place(r.line), excerpt(r.cells...))
+		}
 		for i, cell := range r.cells {
 			if cell != "" && j.columns[i].add(r.line, cell) {
 				if err := j.checkText(r.line, cell); err != nil {
@@ -117,4 +125,8 @@ func (j *job) surveyColumns(ctx context.Context) error {
 		j.note("skipped %s of the header, the first on %s", plural(len(repeats), "repeat"), j.place(repeats[0]))
 	}
 	return err
+}
+
+func hasLetterOrDigit(cell string) bool {
+	return strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }

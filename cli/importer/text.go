@@ -57,6 +57,9 @@ func openText(ctx context.Context, path string, options Options) (source, error)
 func (t *textFile) decode() (*bufio.Reader, *io.SectionReader, error) {
 	raw := io.NewSectionReader(t.file, 0, t.size)
 	text := bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(t.encoding.NewDecoder())), sampleBytes)
+	if start, _ := text.Peek(sampleBytes); !bytes.ContainsRune(start, '\n') && bytes.ContainsRune(start, '\r') {
+		text = bufio.NewReaderSize(macLines{text}, sampleBytes)
+	}
 	for range t.options.Skip {
 		if _, err := text.ReadString('\n'); err == io.EOF {
 			break
@@ -67,44 +70,21 @@ func (t *textFile) decode() (*bufio.Reader, *io.SectionReader, error) {
 	return text, raw, nil
 }
 
+// macLines reads a file whose lines end in a carriage return alone, which is
+// what Excel's "CSV (Macintosh)" writes.
+type macLines struct{ io.Reader }
+
+func (m macLines) Read(p []byte) (int, error) {
+	n, err := m.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	return n, err
+}
+
 func newCSV(text io.Reader, separator rune) *csv.Reader {
 	reader := csv.NewReader(text)
 	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
 	reader.TrimLeadingSpace = separator > ' ' // or it would swallow empty cells between tabs
 	return reader
-}
-
-// findSeparator takes the one that cuts the most lines into the same number of
-// cells. Commas come late, since they also occur in names and numbers.
-func (t *textFile) findSeparator() error {
-	text, _, err := t.decode()
-	if err != nil {
-		return err
-	}
-	sample, err := text.Peek(sampleBytes)
-	if err != nil && err != io.EOF {
-		return err
-	}
-	t.options.Separator = ','
-	best := 0
-	for _, separator := range "\t;,|" {
-		reader := newCSV(bytes.NewReader(sample), separator)
-		var widths []int
-		for range sampleRecords {
-			cells, err := reader.Read()
-			if err == io.EOF {
-				break
-			} else if err == nil && len(cells) > 1 {
-				widths = append(widths, len(cells))
-			} else if err != nil || trim(cells) {
-				widths = append(widths, 1)
-			}
-		}
-		if width, lines := commonest(widths); width > 1 && lines > best {
-			t.options.Separator, best = separator, lines
-		}
-	}
-	return nil
 }
 
 func (t *textFile) scan(stage string, visit func(record) error) error {

@@ -1,18 +1,24 @@
 package render
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/clipperhouse/uax29/v2/graphemes"
+)
 
 // Wrap cuts text into lines of at most width terminal cells, after a space or
 // a comma where it can.
 func Wrap(text string, width int) []string {
 	var lines []string
 	for line := range strings.SplitSeq(text, "\n") {
-		if cells.StringWidth(line) > width {
-			for end := lineEnd(line, width); end < len(line); end = lineEnd(line, width) {
-				lines, line = append(lines, strings.TrimRight(line[:end], " ")), line[end:]
-			}
+		if cells.StringWidth(line) <= width {
+			lines = append(lines, line)
+			continue
 		}
-		lines = append(lines, line)
+		for line != "" {
+			end := lineEnd(line, width)
+			lines, line = append(lines, strings.TrimRight(line[:end], " ")), line[end:]
+		}
 	}
 	return lines
 }
@@ -20,17 +26,18 @@ func Wrap(text string, width int) []string {
 // lineEnd returns how many bytes of text go on one line: one character at least.
 func lineEnd(text string, width int) int {
 	used, lastBreak := 0, 0
-	for at, r := range text {
-		if used += cells.RuneWidth(r); used > width && at > 0 {
+	for characters := graphemes.FromString(text); characters.Next(); {
+		at, character := characters.Start(), characters.Value()
+		if used += cells.StringWidth(character); used > width && at > 0 {
 			switch {
-			case r == ' ':
+			case character == " ":
 				return at + 1
 			case lastBreak > 0:
 				return lastBreak
 			}
 			return at
 		}
-		if r == ' ' || r == ',' {
+		if character == " " || character == "," {
 			lastBreak = at + 1
 		}
 	}

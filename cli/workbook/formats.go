@@ -9,7 +9,9 @@ import (
 
 const (
 	isoDateTime = "yyyy-mm-dd hh:mm:ss"
-	duration    = "[hh]:mm:ss"
+	// clock only marks a time, which cellText spells out: excelize would count
+	// four more years of hours in a workbook whose dates start in 1904.
+	clock = "clock"
 )
 
 // simplifyFormats replaces the number format of every style, in memory, with
@@ -52,7 +54,7 @@ func simplifyFormats(book *excelize.File) error {
 func builtInFormat(id int) string {
 	switch {
 	case 18 <= id && id <= 21, 32 <= id && id <= 33, 45 <= id && id <= 47:
-		return duration
+		return "h:mm"
 	case 14 <= id && id <= 22, 27 <= id && id <= 36, 50 <= id && id <= 58:
 		return isoDateTime
 	}
@@ -65,7 +67,7 @@ func simplify(code string) string {
 	case strings.ContainsAny(code, "yd") || strings.Contains(code, "mmm"):
 		return isoDateTime
 	case strings.ContainsAny(code, "hs"):
-		return duration
+		return `"` + clock + `"`
 	case len(code) > 1 && strings.Trim(code, "0") == "": // ids such as 00042
 		return code
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,7 +108,10 @@ func cellText(stored, shown string) string {
 	value, storedErr := strconv.ParseFloat(stored, 64)
 	_, shownErr := strconv.ParseFloat(shown, 64)
 	switch {
-	case storedErr != nil || shownErr != nil: // a boolean, a date or a time
+	case shown == clock:
+		seconds := int64(math.Round(value * 24 * 60 * 60))
+		return fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+	case storedErr != nil || shownErr != nil: // a boolean or a date
 		return strings.TrimSuffix(shown, " 00:00:00")
 	case strings.Trim(stored, "-0123456789") != "":
 		return strconv.FormatFloat(value, 'f', -1, 64)

@@ -1,0 +1,39 @@
+package importer
+
+import (
+	"bytes"
+	"io"
+)
+
+// findSeparator takes the one that cuts the most lines into the same number of
+// cells. Commas come late, since they also occur in names and numbers.
+func (t *textFile) findSeparator() error {
+	text, _, err := t.decode()
+	if err != nil {
+		return err
+	}
+	sample, err := text.Peek(sampleBytes)
+	if err != nil && err != io.EOF {
+		return err
+	}
+	t.options.Separator = ','
+	best := 0
+	for _, separator := range "\t;,|" {
+		reader := newCSV(bytes.NewReader(sample), separator)
+		var widths []int
+		for range sampleRecords {
+			cells, err := reader.Read()
+			if err == io.EOF {
+				break
+			} else if err == nil && len(cells) > 1 {
+				widths = append(widths, len(cells))
+			} else if err != nil || trim(cells) {
+				widths = append(widths, 1)
+			}
+		}
+		if width, lines := commonest(widths); width > 1 && lines > best {
+			t.options.Separator, best = separator, lines
+		}
+	}
+	return nil
+}
