@@ -73,7 +73,7 @@ func (s *shell) start(ctx context.Context, inv *invocation, stdin io.Reader) err
 	switch {
 	case len(inv.scripts) > 0:
 		return nil
-	case stdin == io.Reader(os.Stdin) && isTerminal(stdin): // the line editor reads nothing else
+	case stdin == os.Stdin && isTerminal(stdin) && isTerminal(s.stdout): // the line editor knows no other streams
 		return s.converse(inv.database)
 	}
 	return s.runScript(ctx, interruptibleReader{ctx, stdin}, "line")

@@ -55,8 +55,6 @@ func (s *shell) converse(databaseName string) error {
 		case err == io.EOF:
 			s.tell("")
 			return nil
-		case err == liner.ErrNotTerminalOutput:
-			return errors.New("cannot prompt while output is redirected: give the SQL as an argument or a script, or use .output FILE")
 		case err != nil:
 			return err
 		}

@@ -55,14 +55,10 @@ func fit(columns []column, width int) [][]column {
 }
 
 func (c *column) widthWithin(textLimit int) int {
-	width := min(c.width, textLimit)
-	if c.numeric && c.width <= narrowestText {
-		width = c.width
-	} else if c.numeric {
-		// Only its name can be this long: no number is.
-		width = max(width, narrowestText)
+	if c.numeric {
+		textLimit = max(textLimit, narrowestText) // which every number fits in
 	}
-	return width
+	return min(c.width, textLimit)
 }
 
 func boxWidth(columns []column, textLimit int) int {

@@ -35,17 +35,19 @@ func readColumns(rows driver.Rows, escape func(string) string) ([]column, error)
 	decimals := make([]int, len(columns))
 	err := database.Each(rows, func(row []driver.Value) error {
 		for i, value := range row {
-			c, cell := &columns[i], ""
+			c, cell, needs := &columns[i], "", 0
 			switch v := value.(type) {
 			case float64:
-				var needs int
-				if cell, needs = rounded(v); needs > 0 {
-					realRows[i], decimals[i] = append(realRows[i], len(c.cells)), max(decimals[i], needs)
-				}
+				cell, needs = rounded(v)
 			case string, []byte:
 				cell, c.numeric = escape(Exact(v)), false
 			default:
 				cell = Exact(v)
+			}
+			if needs > 0 {
+				realRows[i], decimals[i] = append(realRows[i], len(c.cells)), max(decimals[i], needs)
+			} else {
+				c.width = max(c.width, textWidth(cell))
 			}
 			c.cells = append(c.cells, cell)
 		}
@@ -57,10 +59,8 @@ func readColumns(rows driver.Rows, escape func(string) string) ([]column, error)
 	for i := range columns {
 		c := &columns[i]
 		for _, row := range realRows[i] {
-			c.cells[row] = c.cells[row][:len(c.cells[row])-mostDecimals+decimals[i]]
-		}
-		for _, cell := range c.cells {
-			c.width = max(c.width, textWidth(cell))
+			width := len(c.cells[row]) - mostDecimals + decimals[i]
+			c.cells[row], c.width = c.cells[row][:width], max(c.width, width)
 		}
 	}
 	return columns, nil
