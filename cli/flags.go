@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -50,11 +51,12 @@ func (inv *invocation) flagSet() *pflag.FlagSet {
 		inv.setup = append(inv.setup, command)
 		return nil
 	})
-	flags.BoolVar(&inv.readOnly, "readonly", false, "never write to the database")
-	flags.BoolVar(&inv.version, "version", false, "print the version")
-	flags.BoolVarP(&inv.help, "help", "h", false, "print this help")
+	actionFlag(flags, "readonly", "never write to the database", func() { inv.readOnly = true })
+	actionFlag(flags, "version", "print the version", func() { inv.version = true })
+	actionFlag(flags, "help", "print this help", func() { inv.help = true })
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-		return pflag.NormalizedName(strings.Replace(name, "headers", "header", 1))
+		synonyms := map[string]string{"h": "help", "headers": "header", "noheaders": "noheader"}
+		return pflag.NormalizedName(cmp.Or(synonyms[name], name))
 	})
 	return flags
 }
@@ -94,8 +96,6 @@ func parseFlags(flags *pflag.FlagSet, args []string) ([]string, error) {
 		// SQL that opens with a "-- comment" is no flag.
 		case !strings.HasPrefix(args[i], "-") || name == "" || strings.ContainsAny(name, " \t\n"):
 			words = append(words, args[i])
-		case len(name) == 1 && flags.ShorthandLookup(name) != nil:
-			flagArgs = append(flagArgs, "-"+name)
 		case flags.Lookup(name) == nil:
 			return nil, fmt.Errorf("unknown flag %s", args[i])
 		default:

@@ -37,7 +37,7 @@ func importFlags(options *importer.Options) *pflag.FlagSet {
 	flags.IntVar(&options.SkipLast, "skip-last", 0, "leave out the last `N` rows, such as averages")
 	actionFlag(flags, "header", "the first row is names, though it looks like data", func() { options.Header = importer.HeaderPresent })
 	actionFlag(flags, "noheader", "the first row is data", func() { options.Header = importer.HeaderAbsent })
-	flags.BoolVar(&options.Fill, "fill", false, "end short rows with NULLs")
+	actionFlag(flags, "fill", "end short rows with NULLs", func() { options.Fill = true })
 	flags.StringSliceVar(&options.Text, "text", nil, "keep the `COLUMNS`, given with commas, as text")
 	return flags
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/psyql/psyql/cli/database"
 )
@@ -26,7 +27,8 @@ func stageFile(db *database.DB, path string) (*stagedFile, error) {
 	if info, err := os.Stat(path); err == nil {
 		// Opening the old file also shows whether the user may write to it.
 		old, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-		if err != nil || !info.Mode().IsRegular() {
+		isStream := strings.HasPrefix(path, "/dev/std") // even where it leads to a file
+		if err != nil || isStream || !info.Mode().IsRegular() {
 			return &stagedFile{File: old}, err
 		}
 		permissions = info.Mode().Perm()

@@ -100,8 +100,8 @@ func (c *column) value(cell string) driver.Value {
 	case !ok:
 		return cell
 	case n.whole():
-		return int64(n.value)
+		return int64(n.value())
 	default:
-		return n.value
+		return n.value()
 	}
 }

@@ -157,6 +157,7 @@ func TestHeaders(t *testing.T) {
 		{name: "declared missing", file: "p1,1\n", options: Options{Header: HeaderAbsent}, want: "column1 column2 | 'p1' 1"},
 		{name: "declared present", file: "9,4\n0,1\n", options: Options{Header: HeaderPresent}, want: "9 4 | 0 1"},
 		{name: "numbered items", file: "name,1,2,3\nAnn,0,1,1\n", want: "name 1 2 3 | 'Ann' 0 1 1"},
+		{name: "too many", file: strings.Repeat("a,", 2000) + "b\n", err: "line 1 has 2001 columns, and SQLite allows 2000"},
 		{name: "units", file: "a,b\n,-\nx,1\n", want: "a b | <nil> '-' | 'x' 1", note: "line 2 is taken as data"},
 	})
 }

@@ -8,8 +8,11 @@ import (
 	"unicode/utf8"
 )
 
-// sampleRecords from the top of a file decide its separator and its header.
-const sampleRecords = 100
+const (
+	// sampleRecords from the top of a file decide its separator and its header.
+	sampleRecords = 100
+	mostColumns   = 2000 // SQLITE_MAX_COLUMN
+)
 
 // layout is where the table stands in a file.
 type layout struct {
@@ -57,6 +60,9 @@ func (j *job) findLayout() error {
 		if j.dropsBlanks {
 			width = slices.Max(extents)
 		}
+	}
+	if width > mostColumns {
+		return fmt.Errorf("%s has %d columns, and SQLite allows %d: export one row per response instead", j.place(first.line), width, mostColumns)
 	}
 	usual, _ := commonest(lengths[top:])
 	j.layout = layout{first, width, []int{width, len(first.cells), max(usual, width)}}

@@ -11,14 +11,40 @@ import (
 // digits are ids.
 const mostDigits = 15
 
-// number is a cell read as a quantity.
+// number is a cell cut into the parts of a quantity. The first pass over a
+// file seldom needs its value.
 type number struct {
-	value    float64
-	fraction string // the digits after the decimal mark, if there is no exponent
+	negative                   bool
+	digits, fraction, exponent string
+}
+
+// value is correctly rounded on either path: a short number is the quotient of
+// two that float64 holds exactly.
+func (n number) value() float64 {
+	var size float64
+	if n.exponent != "" || len(n.digits)+len(n.fraction) > mostDigits {
+		size, _ = strconv.ParseFloat(n.digits+"."+n.fraction+n.exponent, 64) // +Inf if out of range
+	} else {
+		var mantissa int64
+		for _, part := range [...]string{n.digits, n.fraction} {
+			for i := range len(part) {
+				mantissa = 10*mantissa + int64(part[i]-'0')
+			}
+		}
+		size = float64(mantissa) / math.Pow10(len(n.fraction))
+	}
+	if n.negative {
+		return -size
+	}
+	return size
 }
 
 func (n number) whole() bool {
-	return n.value == math.Trunc(n.value)
+	if n.exponent == "" {
+		return strings.TrimRight(n.fraction, "0") == ""
+	}
+	value := n.value()
+	return value == math.Trunc(value)
 }
 
 // parsePlainInteger is parseNumber's fast path, which takes most cells.
@@ -70,33 +96,8 @@ func parseNumber(cell string, decimal byte) (number, bool) {
 	if whole == "" && fraction == "" || rest != "" && !isExponent(rest, fraction != "") {
 		return number{}, false
 	}
-	value := decimalValue(whole, fraction, rest)
-	if value >= math.Pow10(mostDigits) {
-		return number{}, false
-	}
-	if negative {
-		value = -value
-	}
-	if rest != "" {
-		fraction = ""
-	}
-	return number{value, fraction}, true
-}
-
-// decimalValue is correctly rounded on either path: a short number is the
-// quotient of two that float64 holds exactly.
-func decimalValue(whole, fraction, exponent string) float64 {
-	if exponent != "" || len(whole)+len(fraction) > mostDigits {
-		value, _ := strconv.ParseFloat(whole+"."+fraction+exponent, 64) // +Inf if out of range
-		return value
-	}
-	var n int64
-	for _, digits := range [...]string{whole, fraction} {
-		for i := range len(digits) {
-			n = 10*n + int64(digits[i]-'0')
-		}
-	}
-	return float64(n) / math.Pow10(len(fraction))
+	n := number{negative, whole, fraction, rest}
+	return n, len(whole) <= mostDigits && (rest == "" || math.Abs(n.value()) < math.Pow10(mostDigits))
 }
 
 func leadingDigits(text string) (digits, rest string) {
@@ -118,29 +119,4 @@ func isExponent(text string, afterFraction bool) bool {
 	}
 	digits, rest := leadingDigits(text[1:])
 	return digits != "" && rest == "" && (signed || afterFraction)
-}
-
-// isPlaceholder knows what people write in a number column for no number.
-func isPlaceholder(cell string) bool {
-	switch cell {
-	case "NA", "na", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", `\N`, "#N/A", "#DIV/0!", "#NULL!",
-		"-", "--", "–", "—", ".", "?", "*":
-		return true
-	}
-	return false
-}
-
-// sqliteWouldConvert reports whether a column of numbers would take the text
-// for one.
-func sqliteWouldConvert(cell string) bool {
-	// Most text ends here, which spares ParseFloat the making of an error.
-	for i := range len(cell) {
-		c := cell[i]
-		isSign := (c == '+' || c == '-') && (i == 0 || cell[i-1]|0x20 == 'e')
-		if c-'0' > 9 && c != '.' && c|0x20 != 'e' && !isSign {
-			return false
-		}
-	}
-	value, err := strconv.ParseFloat(cell, 64)
-	return err == nil || math.IsInf(value, 0)
 }

@@ -43,8 +43,8 @@ func TestDecimalsAreReadAsStrconvReadsThem(t *testing.T) {
 		want, _ := strconv.ParseFloat(cell, 64)
 		point, _ := parseNumber(cell, '.')
 		comma, _ := parseNumber(strings.ReplaceAll(cell, ".", ","), ',')
-		if point.value != want || comma.value != want {
-			t.Fatalf("%s gives %v, and %v with a comma", cell, point.value, comma.value)
+		if point.value() != want || comma.value() != want {
+			t.Fatalf("%s gives %v, and %v with a comma", cell, point.value(), comma.value())
 		}
 	}
 }
@@ -60,8 +60,8 @@ func FuzzParseNumber(f *testing.F) {
 		}
 		n, ok := parseNumber(cell, '.')
 		want, err := strconv.ParseFloat(strings.NewReplacer(",", "", "−", "-").Replace(cell), 64)
-		if ok && (err != nil || n.value != want) {
-			t.Fatalf("%q gives %v, want %v, %v", cell, n.value, want, err)
+		if ok && (err != nil || n.value() != want) {
+			t.Fatalf("%q gives %v, want %v, %v", cell, n.value(), want, err)
 		}
 		if integer, plain := parsePlainInteger(cell); plain && (!ok || float64(integer) != want) {
 			t.Fatalf("the fast path reads %q as %d", cell, integer)

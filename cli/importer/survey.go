@@ -39,7 +39,7 @@ func (r *reading) add(line int, cell string, decimal byte) bool {
 	}
 	r.numbers++
 	r.real = r.real || !n.whole()
-	if digits := len(strings.TrimRight(n.fraction, "0")); digits > 0 {
+	if digits := len(strings.TrimRight(n.fraction, "0")); digits > 0 && n.exponent == "" {
 		if r.fewestDigits == 0 || len(n.fraction) < r.fewestDigits {
 			r.fewestDigits = len(n.fraction)
 		}
