@@ -96,8 +96,9 @@ func (c *column) value(cell string) driver.Value {
 	if n, ok := parsePlainInteger(cell); ok {
 		return n
 	}
-	switch n, ok := parseNumber(cell, c.decimal); {
-	case !ok:
+	var n number
+	switch {
+	case !n.parse(cell, c.decimal):
 		return cell
 	case n.whole():
 		return int64(n.value())

@@ -20,7 +20,7 @@ type number struct {
 
 // value is correctly rounded on either path: a short number is the quotient of
 // two that float64 holds exactly.
-func (n number) value() float64 {
+func (n *number) value() float64 {
 	var size float64
 	if n.exponent != "" || len(n.digits)+len(n.fraction) > mostDigits {
 		size, _ = strconv.ParseFloat(n.digits+"."+n.fraction+n.exponent, 64) // +Inf if out of range
@@ -39,7 +39,7 @@ func (n number) value() float64 {
 	return size
 }
 
-func (n number) whole() bool {
+func (n *number) whole() bool {
 	if n.exponent == "" {
 		return strings.TrimRight(n.fraction, "0") == ""
 	}
@@ -47,7 +47,7 @@ func (n number) whole() bool {
 	return value == math.Trunc(value)
 }
 
-// parsePlainInteger is parseNumber's fast path, which takes most cells.
+// parsePlainInteger is the fast path, which takes most cells.
 func parsePlainInteger(cell string) (int64, bool) {
 	if cell == "" || len(cell) > mostDigits || cell[0] == '0' && len(cell) > 1 {
 		return 0, false
@@ -63,12 +63,12 @@ func parsePlainInteger(cell string) (int64, bool) {
 	return n, true
 }
 
-// parseNumber reads a filled cell whose decimal mark is '.' or ',', the other of which
+// parse reads a filled cell whose decimal mark is '.' or ',', the other of which
 // may group thousands. It refuses what may be a code that a number would spoil:
 // 007, +4930123, 12E3 and more than mostDigits digits.
-func parseNumber(cell string, decimal byte) (number, bool) {
+func (n *number) parse(cell string, decimal byte) bool {
 	if cell[0] > '9' && cell[0] < utf8.RuneSelf {
-		return number{}, false // the quick way out for words
+		return false // the quick way out for words
 	}
 	unsigned, negative := strings.CutPrefix(cell, "-")
 	if !negative {
@@ -76,13 +76,13 @@ func parseNumber(cell string, decimal byte) (number, bool) {
 	}
 	whole, rest := leadingDigits(unsigned)
 	if len(whole) > 1 && whole[0] == '0' {
-		return number{}, false
+		return false
 	}
 	if whole != "" && whole != "0" && len(whole) <= 3 {
 		for thousands := '.' + ',' - decimal; len(rest) > 3 && rest[0] == thousands && len(whole) <= mostDigits; {
 			group, after := leadingDigits(rest[1:])
 			if len(group) != 3 {
-				return number{}, false
+				return false
 			}
 			whole, rest = whole+group, after
 		}
@@ -90,14 +90,14 @@ func parseNumber(cell string, decimal byte) (number, bool) {
 	var fraction string
 	if rest != "" && rest[0] == decimal {
 		if fraction, rest = leadingDigits(rest[1:]); fraction == "" {
-			return number{}, false
+			return false
 		}
 	}
 	if whole == "" && fraction == "" || rest != "" && !isExponent(rest, fraction != "") {
-		return number{}, false
+		return false
 	}
-	n := number{negative, whole, fraction, rest}
-	return n, len(whole) <= mostDigits && (rest == "" || math.Abs(n.value()) < math.Pow10(mostDigits))
+	n.negative, n.digits, n.fraction, n.exponent = negative, whole, fraction, rest
+	return len(whole) <= mostDigits && (rest == "" || math.Abs(n.value()) < math.Pow10(mostDigits))
 }
 
 func leadingDigits(text string) (digits, rest string) {

@@ -41,9 +41,9 @@ func TestDecimalsAreReadAsStrconvReadsThem(t *testing.T) {
 	for range 20_000 {
 		cell := strconv.FormatFloat(random.NormFloat64()*float64(random.Int64N(1<<random.IntN(40))), 'f', random.IntN(18), 64)
 		want, _ := strconv.ParseFloat(cell, 64)
-		point, _ := parseNumber(cell, '.')
-		comma, _ := parseNumber(strings.ReplaceAll(cell, ".", ","), ',')
-		if point.value() != want || comma.value() != want {
+		var point, comma number
+		ok := point.parse(cell, '.') && comma.parse(strings.ReplaceAll(cell, ".", ","), ',')
+		if !ok || point.value() != want || comma.value() != want {
 			t.Fatalf("%s gives %v, and %v with a comma", cell, point.value(), comma.value())
 		}
 	}
@@ -58,7 +58,8 @@ func FuzzParseNumber(f *testing.F) {
 		if cell == "" {
 			return
 		}
-		n, ok := parseNumber(cell, '.')
+		var n number
+		ok := n.parse(cell, '.')
 		want, err := strconv.ParseFloat(strings.NewReplacer(",", "", "−", "-").Replace(cell), 64)
 		if ok && (err != nil || n.value() != want) {
 			t.Fatalf("%q gives %v, want %v, %v", cell, n.value(), want, err)

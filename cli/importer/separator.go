@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bufio"
 	"bytes"
 	"io"
 )
@@ -19,7 +20,7 @@ func (t *textFile) findSeparator() error {
 	t.options.Separator = ','
 	best := 0
 	for _, separator := range "\t;,|" {
-		reader := newCSV(bytes.NewReader(sample), separator)
+		reader := newCSV(bufio.NewReaderSize(bytes.NewReader(sample), sampleBytes), separator)
 		var widths []int
 		for range sampleRecords {
 			cells, err := reader.Read()

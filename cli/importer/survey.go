@@ -32,8 +32,8 @@ type reading struct {
 }
 
 func (r *reading) add(line int, cell string, decimal byte) bool {
-	n, ok := parseNumber(cell, decimal)
-	if !ok {
+	var n number
+	if !n.parse(cell, decimal) {
 		r.misfit.keepFirst(line, cell)
 		return false
 	}

@@ -80,10 +80,13 @@ func (m macLines) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func newCSV(text io.Reader, separator rune) *csv.Reader {
+func newCSV(text *bufio.Reader, separator rune) *csv.Reader {
 	reader := csv.NewReader(text)
 	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
-	reader.TrimLeadingSpace = separator > ' ' // or it would swallow empty cells between tabs
+	// Trimming here matters only before a quote. It is slow, and between tabs
+	// it would swallow empty cells.
+	start, _ := text.Peek(sampleBytes)
+	reader.TrimLeadingSpace = separator > ' ' && bytes.Contains(start, []byte(` "`))
 	return reader
 }
 
