@@ -74,6 +74,7 @@ func TestWorkbookKeepsTextAsText(t *testing.T) {
 	session{
 		args:   []string{"-json", ":memory:", ".import --sheet Sheet1 two.xlsx t", ".import --sheet Sheet2 two.xlsx u", "SELECT * FROM t, u"},
 		stdout: `[{"=a":"=1+1","b":"@SUM(A1)","c":"007","d":"1234567890123456789","e":0.333333333333333,"f":null,"g":7,"h":"_x0041_ <&> 张","i":"second"}]` + "\n",
+		stderr: "Note: two.xlsx: column f has no values: if it holds formulas, open and save the file in a spreadsheet first\n",
 	}.check(t)
 
 	book, err := excelize.OpenFile("two.xlsx")

@@ -36,6 +36,9 @@ func (j *job) nameColumns() error {
 		} else if c.name != given {
 			j.note("column %d repeats the name %s, and is called %s", i+1, given, c.name)
 		}
+		if j.isSheet && c.filled == 0 && j.result.Rows > 0 {
+			j.note("column %s has no values: if it holds formulas, open and save the file in a spreadsheet first", c.name)
+		}
 		taken[strings.ToLower(c.name)] = true
 		kept = append(kept, c)
 	}

@@ -80,11 +80,10 @@ type source struct {
 	// scan visits the records that are not blank. It may reuse their slices.
 	scan  func(stage string, visit func(record) error) error
 	close func()
-	unit  string // what a record's number counts: "line" or "row"
 	// usesPoint is true where "1.234" is a fraction and "1,2" may be a list.
 	usesPoint bool
-	// dropsBlanks is true where rows end at their last filled cell.
-	dropsBlanks bool
+	// isSheet is true for a workbook, whose rows end at their last filled cell.
+	isSheet bool
 }
 
 // job is one import in progress.
@@ -120,7 +119,10 @@ func (j *job) note(format string, args ...any) {
 }
 
 func (j *job) place(line int) string {
-	return fmt.Sprintf("%s %d", j.unit, line)
+	if j.isSheet {
+		return fmt.Sprint("row ", line)
+	}
+	return fmt.Sprint("line ", line)
 }
 
 // excerpt quotes the start of some cells for a message.

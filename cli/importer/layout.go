@@ -57,7 +57,7 @@ func (j *job) findLayout() error {
 	width := extents[top]
 	if j.options.Header == HeaderAbsent {
 		width = len(first.cells)
-		if j.dropsBlanks {
+		if j.isSheet {
 			width = slices.Max(extents)
 		}
 	}

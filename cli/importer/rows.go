@@ -50,10 +50,10 @@ func (j *job) checkLength(r record) error {
 	width, length := j.layout.width, len(r.cells)
 	advice := "put quotes around a cell that holds the separator, name every column, or give --skip N for lines above the header"
 	switch {
-	case extent(r.cells) > width && j.dropsBlanks:
+	case extent(r.cells) > width && j.isSheet:
 		advice = "name every column, or give --skip N for rows above the header"
 	case extent(r.cells) > width:
-	case j.dropsBlanks || slices.Contains(j.layout.lengths, length) || length < width && j.options.Fill:
+	case j.isSheet || slices.Contains(j.layout.lengths, length) || length < width && j.options.Fill:
 		return nil
 	case length < width:
 		advice = "give --fill to end short rows with NULLs, or --skip-last N for lines below the table"

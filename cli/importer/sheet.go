@@ -31,5 +31,5 @@ func openSheet(ctx context.Context, path string, options Options) (source, error
 		}
 		return nil
 	}
-	return source{scan: scan, close: func() {}, unit: "row", usesPoint: true, dropsBlanks: true}, err
+	return source{scan: scan, close: func() {}, usesPoint: true, isSheet: true}, err
 }

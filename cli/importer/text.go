@@ -49,7 +49,7 @@ func openText(ctx context.Context, path string, options Options) (source, error)
 		release()
 		return source{}, err
 	}
-	return source{scan: text.scan, close: release, unit: "line", usesPoint: text.options.Separator == ','}, nil
+	return source{scan: text.scan, close: release, usesPoint: text.options.Separator == ','}, nil
 }
 
 // decode reads the file from its start as UTF-8, less the lines to skip, which
