@@ -84,6 +84,7 @@ func TestScripts(t *testing.T) {
 		{stdin: "SELECT \"\x1b[2J\".a;", stderr: "Error: line 1: no such column: \\x1b[2J.a\n"},
 		{stdin: "BEGIN;", stderr: "Note: the open transaction was rolled back, as there was no COMMIT\n"},
 		{stdin: "CREATE TABLE t(d DATE, s TIMESTAMP, b BOOLEAN); INSERT INTO t VALUES ('1 May', 17, 5); SELECT * FROM t", stdout: "1 May,17,5\n"},
+		{stdin: "PRAGMA auto_vacuum = 2; CREATE TABLE t AS SELECT zeroblob(99999); DROP TABLE t; PRAGMA incremental_vacuum; PRAGMA freelist_count", stdout: "0\n"},
 		{stdin: ".frob", stderr: "Error: line 1: unknown command .frob: .help lists the commands\n"},
 		{stdin: ".o", stderr: "Error: line 1: .o could be .once or .open or .output: type more of it\n"},
 		{stdin: ".once my file", stderr: "Error: line 1: usage: .once FILE (put quotes around a name with spaces)\n"},

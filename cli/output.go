@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/psyql/psyql/cli/database"
 	"github.com/psyql/psyql/cli/render"
 	"github.com/psyql/psyql/cli/workbook"
 )
@@ -62,7 +63,8 @@ func (s *shell) redirected() *redirection {
 // printRows writes a statement's result, if it has one.
 func (s *shell) printRows(ctx context.Context, rows driver.Rows) error {
 	if len(rows.Columns()) == 0 {
-		return nil
+		// It may still take many steps, as PRAGMA incremental_vacuum does.
+		return database.Each(rows, func([]driver.Value) error { return nil })
 	}
 	mode, options := s.mode, render.Options{Headers: s.headers == switchedOn}
 	if r := s.redirected(); r != nil && r.book != nil {
