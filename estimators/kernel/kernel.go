@@ -64,3 +64,11 @@ func Sequence(n int) []uint32 {
 	}
 	return rows
 }
+
+// Convert copies src into dst, which is at least as long.
+func Convert[T Float](dst []T, src []float64) {
+	dst = dst[:len(src)]
+	for i, x := range src {
+		dst[i] = T(x)
+	}
+}

@@ -1,12 +1,7 @@
 // Package response holds scored answers in the form that every estimator reads.
 package response
 
-import (
-	"fmt"
-	"math"
-
-	"github.com/psyql/psyql/estimators/work"
-)
+import "slices"
 
 // Limits on a set of responses.
 const (
@@ -47,13 +42,16 @@ type Data struct {
 	Tallies []Tally
 	// Cells is the number of answers held, whatever their weights.
 	Cells int
+	// Repeats says that some person answered some item more than once.
+	Repeats bool
 }
 
 // Tally counts the answers to one item.
 type Tally struct {
 	// N is the number of answers. Counts enter it, sampling weights do not.
 	N int
-	// Scores is the weighted number of each score, up to the highest given.
+	// Scores is the weighted number of each score, up to the highest given but
+	// at least up to 1. It is nil if nobody answered.
 	Scores []float64
 }
 
@@ -76,7 +74,7 @@ func (t Tally) Mean() float64 {
 
 // Constant reports whether every answer has the same score.
 func (t Tally) Constant() bool {
-	return t.N > 0 && t.Scores[len(t.Scores)-1] == t.Total()
+	return t.N > 0 && slices.Max(t.Scores) == t.Total()
 }
 
 // Weight returns how many persons one stands for.
@@ -127,150 +125,4 @@ func (d *Data) DesignEffect() float64 {
 		sum, squares = sum+w, squares+w*w
 	}
 	return squares / sum
-}
-
-// Count sets Tallies and Cells. It reports whether some person answered an item twice.
-func (d *Data) Count(job *work.Job) (repeats bool, err error) {
-	// Whole numbers add up exactly in any order; sampling weights do not.
-	parts := 1
-	if !d.Sampled && len(d.Answers) > max(len(d.Items), 2000) {
-		parts = job.Threads
-	}
-	counters := make([]counter, parts)
-	err = job.Each(parts, func(_, part int) {
-		counters[part].run(d, part*len(d.Answers)/parts, (part+1)*len(d.Answers)/parts)
-	})
-	if err != nil {
-		return false, err
-	}
-	d.Tallies, d.Cells = make([]Tally, len(d.Items)), 0
-	for _, c := range counters {
-		repeats, d.Cells = repeats || c.repeats, d.Cells+c.cells
-		for item := range c.items {
-			c.items[item].addTo(&d.Tallies[item], d.Sampled)
-		}
-	}
-	return repeats, nil
-}
-
-type counter struct {
-	items   []itemCounter
-	cells   int
-	repeats bool
-}
-
-type itemCounter struct {
-	lastPerson, n int32
-	low           [2]float64
-	high          []float64 // scores from 2
-}
-
-func (c *counter) run(d *Data, from, to int) {
-	items, repeats, cells := make([]itemCounter, len(d.Items)), false, 0
-	for person := from; person < to; person++ {
-		weight, mark := d.Weight(person), int32(person+1)
-		cells += len(d.Answers[person])
-		for _, cell := range d.Answers[person] {
-			item, score := &items[cell.Item()], cell.Score()
-			if item.lastPerson == mark {
-				repeats = true
-			}
-			item.lastPerson = mark
-			item.n++
-			if score < 2 {
-				item.low[score] += weight
-			} else {
-				item.high = addAt(item.high, score-2, weight)
-			}
-		}
-	}
-	*c = counter{items, cells, repeats}
-}
-
-func (c *itemCounter) addTo(t *Tally, sampled bool) {
-	for score, n := range append(c.low[:], c.high...) {
-		if n > 0 {
-			t.Scores = addAt(t.Scores, score, n)
-		}
-	}
-	if t.N += int(c.n); !sampled || t.Scores == nil {
-		t.N = int(math.Round(t.Total()))
-	}
-}
-
-func addAt(sums []float64, i int, x float64) []float64 {
-	for len(sums) <= i {
-		sums = append(sums, 0)
-	}
-	sums[i] += x
-	return sums
-}
-
-// CheckRange fails on the first score that is not below its item's number of
-// categories. Holder names what sets that number, and advice adds to the remedies.
-func (d *Data) CheckRange(categories func(item int) int, holder, advice string) error {
-	for item := range d.Items {
-		room := categories(item)
-		if top := d.highest(item); top >= room {
-			if advice != "" {
-				advice = ", or " + advice
-			}
-			return d.BadScore(item, top, fmt.Sprintf("%s has room for %d to %d", holder, d.Lowest, d.Lowest+room-1), advice)
-		}
-	}
-	return nil
-}
-
-func (d *Data) highest(item int) int { return len(d.Tallies[item].Scores) - 1 }
-
-// CheckGaps fails if an item skips a score between two that it has, or if no
-// item has the lowest score while some have more than two.
-func (d *Data) CheckGaps() error {
-	var used [MaxCategories]bool
-	for _, tally := range d.Tallies {
-		for score, n := range tally.Scores {
-			used[score] = used[score] || n > 0
-		}
-	}
-	for item, tally := range d.Tallies {
-		started := false
-		for score, n := range tally.Scores {
-			if n == 0 && (started || !used[score] && len(tally.Scores) > 2) {
-				return d.BadScore(item, d.highest(item), fmt.Sprintf("nobody has score %d on that item", d.Lowest+score),
-					", or recode the item's scores so that they leave no gap")
-			}
-			started = started || n > 0
-		}
-	}
-	return nil
-}
-
-// BadScore returns the error for a score that occurs on an item and cannot be used.
-func (d *Data) BadScore(item, score int, reason, advice string) error {
-	first, like, anyLowest := -1, 0, false
-	for person, answers := range d.Answers {
-		for _, cell := range answers {
-			anyLowest = anyLowest || cell.Score() == 0
-			if cell.Score() == score && (cell.Item() == item || score > 1 && d.Tallies[cell.Item()].Scores[score-1] == 0) {
-				like++
-			}
-			if first < 0 && cell == NewCell(item, score) {
-				first = person
-			}
-		}
-	}
-	code := d.Lowest + score
-	remedy := fmt.Sprintf("if %d means not given, add 'missing=%[1]d'%s", code, advice)
-	if !anyLowest {
-		remedy = fmt.Sprintf("if the codes start at %d, add 'lowest=%[1]d'; %s", d.Lowest+1, remedy)
-	}
-	return fmt.Errorf("score %d of person %s on item %s (%s): %s; %s", code, d.Persons[first], d.Items[item], RowsLike(like), reason, remedy)
-}
-
-// RowsLike words how many rows share a fault.
-func RowsLike(n int) string {
-	if n == 1 {
-		return "1 row like it"
-	}
-	return fmt.Sprintf("%d rows like it", n)
 }

@@ -31,7 +31,6 @@ const (
 	LowDiscrimination
 	CheckKey
 	Tie
-	Anchor
 	Incomplete
 )
 
@@ -39,7 +38,7 @@ const (
 var FlagNames = []string{
 	"not_converged", "constant", "few_responses", "no_responses", "prior", "negative_slope", "boundary",
 	"not_monotone", "not_identified", "not_connected", "unknown_items", "unbounded", "drift", "misfit",
-	"too_easy", "too_hard", "low_discrimination", "check_key", "tie", "anchor", "incomplete",
+	"too_easy", "too_hard", "low_discrimination", "check_key", "tie", "incomplete",
 }
 
 // FewResponsesBelow is the number of answers under which an item is flagged.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Kind is the type of an [ID].
@@ -157,4 +158,12 @@ func Sample(ids []ID) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(ids)-shown)
 	}
 	return strings.Join(names, ", ")
+}
+
+// Storable fails if JSON could not give the ID back unchanged.
+func (id ID) Storable() error {
+	if id.Kind == Bytes || !utf8.ValidString(id.Text) || id.Kind == Real && math.IsInf(id.Float(), 0) {
+		return fmt.Errorf("%s is neither a number nor UTF-8 text; select hex() of it, or import the file with its right encoding", ID{Kind: Bytes, Text: id.Key()})
+	}
+	return nil
 }

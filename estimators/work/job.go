@@ -18,8 +18,8 @@ type Job struct {
 	MaxMemory int64
 
 	ctx      context.Context
-	held     atomic.Int64
-	progress atomic.Pointer[Progress]
+	held     *atomic.Int64
+	progress *atomic.Pointer[Progress]
 }
 
 // Progress says how far a job has come. Total is 0 where the end is not known.
@@ -30,7 +30,16 @@ type Progress struct {
 
 // New returns a job that uses every core and stops when ctx is cancelled.
 func New(ctx context.Context) *Job {
-	return &Job{Threads: runtime.GOMAXPROCS(0), MaxMemory: DefaultMaxMemory, ctx: ctx}
+	return &Job{runtime.GOMAXPROCS(0), DefaultMaxMemory, ctx, new(atomic.Int64), new(atomic.Pointer[Progress])}
+}
+
+// Share returns the job for each of n computations that [Job.Each] runs side
+// by side: they divide the threads and the memory that is not held.
+func (j *Job) Share(n int) *Job {
+	share, held := *j, j.held.Load()
+	n = max(1, min(n, j.Threads))
+	share.Threads, share.MaxMemory = j.Threads/n, held+(j.MaxMemory-held)/int64(n)
+	return &share
 }
 
 // Err is not nil once the job has been cancelled.
@@ -76,4 +85,15 @@ func size(bytes float64) string {
 		bytes /= 1024
 	}
 	return fmt.Sprintf("%.4g GiB", bytes)
+}
+
+// Guard returns a panic in run as an error, since one that escapes any
+// goroutine would end the program that psyql runs inside.
+func Guard(run func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error, which is a fault in psyql; please report it with the call that caused it: %v", cause)
+		}
+	}()
+	return run()
 }

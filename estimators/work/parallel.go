@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 )
@@ -97,4 +98,11 @@ func (p PerWorker[T]) Get(worker int) *T {
 		p.made[worker] = p.create()
 	}
 	return p.made[worker]
+}
+
+// Try is [Job.Each] for tasks that can fail. It returns the first task's error.
+func (j *Job) Try(n int, task func(worker, i int) error) error {
+	failures := make([]error, n)
+	err := j.Each(n, func(worker, i int) { failures[i] = task(worker, i) })
+	return cmp.Or(append(failures, err)...)
 }

@@ -1,0 +1,76 @@
+package engine
+
+import "gonum.org/v1/gonum/floats"
+
+const andersonMemory = 10
+
+// anderson accelerates a fixed-point iteration x ← g(x) (Anderson 1965; Walker
+// & Ni 2011). With f = g − x, and the latest differences of f and g as the
+// columns of ΔF and ΔG, the next point is g − ΔG·γ, where γ minimises ‖f − ΔF·γ‖.
+type anderson struct {
+	f, g     []float64
+	dF, dG   [][]float64
+	gram     [andersonMemory][andersonMemory]float64 // ΔFᵀΔF
+	steps    int                                     // since the history was last forgotten
+	retreats int
+}
+
+func newAnderson(n int) *anderson {
+	return &anderson{f: make([]float64, n), g: make([]float64, n)}
+}
+
+func (a *anderson) forget() { a.steps = 0 }
+
+// retreat replaces an x that lowered the objective, and reports whether the new
+// x is still an extrapolation from the plain step g.
+func (a *anderson) retreat(x, g []float64) bool {
+	copy(x, g)
+	a.steps = min(a.steps, 1)
+	return false
+}
+
+// extrapolate records that x led to g and moves x on. It reports whether x now differs from g.
+func (a *anderson) extrapolate(x, g []float64) bool {
+	columns := min(a.steps, andersonMemory)
+	a.record(x, g, columns)
+	copy(x, g)
+	if columns == 0 {
+		return false
+	}
+	normal, gamma := NewSymmetric(columns), make([]float64, columns)
+	for i := range columns {
+		for j := range i {
+			*normal.At(i, j) = a.gram[i][j]
+		}
+		// The ridge keeps nearly parallel columns from magnifying rounding errors.
+		*normal.At(i, i) = a.gram[i][i]*(1+1e-6) + 1e-100
+		gamma[i] = floats.Dot(a.dF[i], a.f)
+	}
+	if !normal.Solve(gamma) {
+		a.steps = 1
+		return false
+	}
+	for i := range columns {
+		floats.AddScaled(x, -gamma[i], a.dG[i])
+	}
+	return true
+}
+
+func (a *anderson) record(x, g []float64, columns int) {
+	if columns > len(a.dF) {
+		a.dF, a.dG = append(a.dF, make([]float64, len(x))), append(a.dG, make([]float64, len(x)))
+	}
+	if columns > 0 {
+		newest := (a.steps - 1) % andersonMemory
+		for i := range x {
+			a.dF[newest][i], a.dG[newest][i] = g[i]-x[i]-a.f[i], g[i]-a.g[i]
+		}
+		for i := range columns {
+			a.gram[i][newest] = floats.Dot(a.dF[i], a.dF[newest])
+			a.gram[newest][i] = a.gram[i][newest]
+		}
+	}
+	floats.SubTo(a.f, g, x)
+	copy(a.g, g)
+	a.steps++
+}

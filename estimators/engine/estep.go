@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"github.com/psyql/psyql/estimators/kernel"
+	"github.com/psyql/psyql/estimators/work"
+)
+
+// batch is how many persons go through each kernel in turn, so that the
+// processor can overlap their chains of dependent steps.
+const batch = kernel.Block
+
+// pass computes every person's posterior in the precision T.
+type pass[T kernel.Float] struct {
+	*Layout
+	job     *work.Job
+	kernels *kernel.Set[T]
+	width   int
+	floor   T // points this far below a person's best, in logarithms, get no weight
+	table   []T
+	scratch work.PerWorker[passScratch[T]]
+}
+
+type passScratch[T kernel.Float] struct {
+	posteriors []T
+	live       []uint32
+	counts     []T
+	loglik     float64
+}
+
+// posterior is one person's distribution over the points: scale times weights.
+type posterior[T kernel.Float] struct {
+	person  int
+	rows    []uint32
+	weights []T
+	scale   T
+	live    []uint32 // the blocks of weights that are not zero
+}
+
+func newPass[T kernel.Float](job *work.Job, l *Layout, width int) *pass[T] {
+	p := &pass[T]{Layout: l, job: job, kernels: kernel.For[T](), width: width, floor: -36}
+	if _, single := any(p.floor).(float32); single {
+		p.floor = -16
+	}
+	p.table = make([]T, (l.Rows()+len(l.bundled))*width)
+	p.scratch = work.NewPerWorker(job, func() *passScratch[T] {
+		together := p.together()
+		return &passScratch[T]{posteriors: make([]T, together*width), live: make([]uint32, together*width/kernel.Block)}
+	})
+	return p
+}
+
+func (p *pass[T]) together() int {
+	if p.width > 256 || len(p.Data.Answers) == 1 {
+		return 1
+	}
+	return batch
+}
+
+func (p *pass[T]) row(table []T, r int) []T { return table[r*p.width:][:p.width] }
+
+// rowsPerTask is the number of table rows that are worth a task of their own.
+func (p *pass[T]) rowsPerTask() int { return 1 + 32768/p.width }
+
+// load takes a table of log-probabilities and works out the bundles' rows.
+func (p *pass[T]) load(logP Table) error {
+	err := p.job.Ranges(p.Rows(), p.rowsPerTask(), func(_, from, to int) {
+		kernel.Convert(p.table[from*p.width:], logP.Values[from*p.width:to*p.width])
+	})
+	if err != nil {
+		return err
+	}
+	for group := range p.Data.GroupCount() {
+		for q := logP.Points; q < p.width; q++ {
+			p.row(p.table, group)[q] = -1e30
+		}
+	}
+	return p.job.Ranges(len(p.bundled), p.rowsPerTask(), func(_, from, to int) {
+		for r := from; r < to; r++ {
+			p.kernels.Sum(p.row(p.table, p.Rows()+r), p.table, p.bundled[r])
+		}
+	})
+}
+
+// visit shows each posterior of a block to see, and returns the block's log-likelihood.
+func (p *pass[T]) visit(worker int, b *block, see func(*posterior[T])) (loglik float64) {
+	s, together, blocks := p.scratch.Get(worker), p.together(), p.width/kernel.Block
+	var (
+		group  = new([batch]posterior[T])
+		totals = new([batch]float64)
+		tops   [batch]T
+	)
+	for from := 0; from < len(b.ends); from += together {
+		if together == 1 && p.job.Err() != nil {
+			break
+		}
+		persons := group[:min(together, len(b.ends)-from)]
+		for i := range persons {
+			one := &persons[i]
+			one.person, one.rows, one.weights = b.from+from+i, b.person(from+i), p.row(s.posteriors, i)
+			tops[i] = p.kernels.Sum(one.weights, p.table, one.rows)
+		}
+		*totals = [batch]float64{1, 1, 1, 1, 1, 1, 1, 1}
+		for i := range persons {
+			one := &persons[i]
+			total, n := p.kernels.Exp(one.weights, tops[i], p.floor, s.live[i*blocks:])
+			one.scale, one.live, totals[i] = 1/total, s.live[i*blocks:][:n], float64(total)
+		}
+		kernel.Double.Log(totals[:])
+		for i := range persons {
+			loglik += p.Data.Weight(persons[i].person) * (float64(tops[i]) + totals[i])
+			see(&persons[i])
+		}
+	}
+	return loglik
+}
+
+// expect is the E step: it sets counts to the expected number of persons at
+// each row and point, and returns the marginal log-likelihood.
+func (p *pass[T]) expect(logP, counts Table) (loglik float64, err error) {
+	if err := p.load(logP); err != nil {
+		return 0, err
+	}
+	everyBlock := make([]uint32, p.width/kernel.Block)
+	for i := range everyBlock {
+		everyBlock[i] = uint32(i * kernel.Block)
+	}
+	clear(counts.Values)
+	err = p.job.Ordered(len(p.blocks), func(worker, i int) {
+		s := p.scratch.Get(worker)
+		if s.counts == nil {
+			s.counts = make([]T, len(p.table))
+		}
+		clear(s.counts)
+		s.loglik = p.visit(worker, &p.blocks[i], func(one *posterior[T]) {
+			// Those with no answer would only slow the population's estimate.
+			if len(one.rows) > 1 {
+				p.kernels.Scatter(s.counts, one.rows, one.weights, one.scale*T(p.Data.Weight(one.person)), one.live)
+			}
+		})
+		for r, members := range p.bundled {
+			p.kernels.Scatter(s.counts, members, p.row(s.counts, p.Rows()+r), 1, everyBlock)
+		}
+	}, func(worker, _ int) {
+		s := p.scratch.Get(worker)
+		loglik += s.loglik
+		for i, n := range s.counts[:len(counts.Values)] {
+			counts.Values[i] += float64(n)
+		}
+	})
+	return loglik, err
+}
+
+// Expect runs one E step in float64. It returns the expected number of persons
+// at each row and point, and the marginal log-likelihood.
+func (l *Layout) Expect(job *work.Job, logP Table) (counts Table, loglik float64, err error) {
+	counts = NewTable(l.Rows(), logP.Points)
+	loglik, err = newPass[float64](job, l, logP.Width).expect(logP, counts)
+	return counts, loglik, err
+}
+
+// Posteriors returns the marginal log-likelihood in float64, and shows each
+// person's posterior to see, unless that is nil. A posterior is scale times the
+// weights, which are padded with zeros to the table's Width and are valid
+// during the call. Workers call see at the same time.
+func (l *Layout) Posteriors(job *work.Job, logP Table, see func(worker, person int, weights []float64, scale float64)) (loglik float64, err error) {
+	p := newPass[float64](job, l, logP.Width)
+	if err := p.load(logP); err != nil {
+		return 0, err
+	}
+	parts := make([]float64, len(l.blocks))
+	err = job.Each(len(l.blocks), func(worker, i int) {
+		parts[i] = p.visit(worker, &l.blocks[i], func(one *posterior[float64]) {
+			if see != nil {
+				see(worker, one.person, one.weights, one.scale)
+			}
+		})
+	})
+	for _, part := range parts {
+		loglik += part
+	}
+	return loglik, err
+}

@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"github.com/psyql/psyql/estimators/response"
+	"github.com/psyql/psyql/estimators/work"
+)
+
+// Layout is a set of responses as lists of table rows. It is not changed by
+// use, so that several fits can share it.
+type Layout struct {
+	Data *response.Data
+
+	first   []uint32   // each item's row for score 0, and then the number of rows
+	bundled [][]uint32 // for each row past those, the rows that it sums
+	blocks  []block
+}
+
+// block is a run of persons whose counts are summed in one go. Blocks depend
+// on the data alone, so results do not depend on the number of threads.
+type block struct {
+	from, to int
+	ends     []uint32 // where each person's rows end
+	rows     []uint32
+}
+
+// NewLayout lays out the data for items with the given numbers of categories.
+// The number of points, which may change later, only guides choices of speed.
+func NewLayout(job *work.Job, data *response.Data, categories []int, points int) (*Layout, error) {
+	l := &Layout{Data: data, first: make([]uint32, len(categories)+1)}
+	l.first[0] = uint32(data.GroupCount())
+	if err := data.CheckRange(func(item int) int { return categories[item] }, "the model", ""); err != nil {
+		return nil, err
+	}
+	for item, n := range categories {
+		l.first[item+1] = l.first[item] + uint32(n)
+	}
+	plan := planBundles(data, categories, points)
+	if err := job.Afford(4*plan.entries, "laying out the responses"); err != nil {
+		return nil, err
+	}
+	l.cutBlocks(plan, points)
+	return l, l.listRows(job, plan)
+}
+
+// Rows returns the number of rows in a table.
+func (l *Layout) Rows() int { return int(l.first[len(l.first)-1]) }
+
+// Item returns an item's rows of a table, one for each score.
+func (l *Layout) Item(t Table, item int) Table {
+	return t.Rows(int(l.first[item]), int(l.first[item+1]-l.first[item]))
+}
+
+// Groups returns the groups' rows of a table.
+func (l *Layout) Groups(t Table) Table { return t.Rows(0, int(l.first[0])) }
+
+// Afford fails if an E step on that many points, and some more tables of the
+// caller's, would pass the job's limit on memory.
+func (l *Layout) Afford(job *work.Job, points, tables int) error {
+	working := (l.Rows() + len(l.bundled)) * (1 + min(job.Threads, len(l.blocks)))
+	return job.Afford(12*float64(points)*float64(working)+8*float64(points)*float64(l.Rows()*tables), "the model's tables")
+}
+
+func (l *Layout) cutBlocks(plan *bundlePlan, points int) {
+	const (
+		mostPersons = 8192    // beyond this, float32 counts lose too many digits
+		leastWork   = 400_000 // additions that repay waking a thread
+		overhead    = 12      // a block's work, in units of clearing and adding up its counts
+		enough      = 16
+	)
+	persons := len(l.Data.Answers)
+	worth := min(enough, plan.entries*float64(points)/leastWork, plan.entries/(overhead*(float64(l.Rows())+plan.unfolding)))
+	count := max(int(worth), (persons+mostPersons-1)/mostPersons, 1)
+	if count > 1 || plan.entries*float64(points) > 10*leastWork {
+		count += count % 2
+	}
+	// Equal numbers of answers, not of persons, make equal work.
+	total, done, from := l.Data.Cells+persons, 0, 0
+	for person, answers := range l.Data.Answers {
+		if done += len(answers) + 1; done*count >= total*(len(l.blocks)+1) {
+			l.blocks, from = append(l.blocks, block{from: from, to: person + 1}), person+1
+		}
+	}
+}
+
+func (l *Layout) listRows(job *work.Job, plan *bundlePlan) error {
+	if len(plan.bundles) > 0 {
+		return l.listBundledRows(job, plan)
+	}
+	return job.Each(len(l.blocks), func(_, i int) {
+		b := &l.blocks[i]
+		b.ends = make([]uint32, b.to-b.from)
+		size := 0
+		for i, answers := range l.Data.Answers[b.from:b.to] {
+			size += 1 + len(answers)
+			b.ends[i] = uint32(size)
+		}
+		rows := make([]uint32, 0, size)
+		for person := b.from; person < b.to; person++ {
+			rows = append(rows, uint32(l.Data.GroupOf(person)))
+			for _, cell := range l.Data.Answers[person] {
+				rows = append(rows, l.first[cell.Item()]+uint32(cell.Score()))
+			}
+		}
+		b.rows = rows
+	})
+}
+
+// person returns the rows of the block's i-th person.
+func (b *block) person(i int) []uint32 {
+	if i == 0 {
+		return b.rows[:b.ends[0]]
+	}
+	return b.rows[b.ends[i-1]:b.ends[i]]
+}

@@ -1,0 +1,201 @@
+package irt
+
+import (
+	"math"
+	"slices"
+
+	"github.com/psyql/psyql/estimators/engine"
+	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
+)
+
+// reporter turns a fit's vector into a model on the scale that users see.
+type reporter struct {
+	*fit
+	x          []float64
+	covariance covariance
+	// sdIndex is the position of the reference group's SD if the unit is its inverse, or −1.
+	sdIndex      int
+	origin, unit float64
+}
+
+func (f *fit) report(estimate engine.Estimate, loglik float64, covariance covariance) (*Model, error) {
+	data, groups := f.layout.Data, f.groups(estimate.X)
+	r := reporter{f, estimate.X, covariance, -1, f.origin, f.unit}
+	if mean, sd := groups[f.reference].moments(); !f.anchored {
+		// A 1PL is fitted as a Rasch model, whose SD is the common slope.
+		if f.fixedSlope && f.Models.Binary == OnePL {
+			r.unit, r.sdIndex = 1/sd, f.itemParameters()+2*f.reference+1
+		} else if !f.fixedSlope {
+			r.unit = 1 / sd
+		}
+		r.origin = -mean * r.unit
+	}
+	shared := response.NotConverged.If(!estimate.Converged) | response.Boundary.If(slices.ContainsFunc(groups, func(g Distribution) bool {
+		return g.SD <= 1.01*leastSD || g.SD >= 0.99*mostSD
+	}))
+	items, design := make([]Item, len(f.items)), f.designFlags()
+	for item := range items {
+		items[item] = r.item(item)
+		items[item].Flags |= shared | design[item]
+	}
+	m, err := NewModel(items, r.population(groups))
+	if err != nil {
+		return nil, err
+	}
+	m.Model, m.NParameters = f.Models.String(), f.freeParameters().size()
+	if f.Histogram {
+		m.NParameters += len(groups) * (len(f.nodes) - 3)
+	}
+	m.SetFit(data, loglik, estimate.Iterations, estimate.Converged)
+	return m, nil
+}
+
+func (r reporter) population(groups []Distribution) Population {
+	data, sizes := r.layout.Data, groupSizes(r.layout.Data)
+	for g := range groups {
+		groups[g] = groups[g].rescale(r.origin, r.unit)
+	}
+	if reference := &groups[r.reference]; !r.anchored { // exactly, not to rounding
+		if reference.Mean = 0; r.unit != 1 {
+			reference.SD = 1
+		}
+	}
+	p := Population{Distribution: groups[r.reference]}
+	for g, id := range data.Groups {
+		p.Groups = append(p.Groups, Group{id, int(math.Round(sizes[g])), g == r.reference, groups[g]})
+	}
+	return p
+}
+
+func (r reporter) item(item int) Item {
+	u, id, tally := &r.items[item], r.layout.Data.Items[item], r.layout.Data.Tallies[item]
+	it := NewItem(id, u.kind, r.Scale)
+	it.N, it.Mean, it.Flags = &tally.N, model.Number(tally.Mean()), tally.Flags()
+	switch anchor := r.anchor(item); {
+	case anchor != nil:
+		it.A, it.B, it.C, it.Steps = anchor.A*model.Number(anchor.Scale/r.Scale), anchor.B, anchor.C, anchor.Steps
+		it.Flags &= response.NoResponses
+	case tally.N == 0:
+		return it
+	default:
+		r.estimates(&it, u)
+		if r.covariance != nil && u.free() > 0 {
+			r.standardErrors(&it, u)
+		}
+	}
+	it.Flags |= response.NegativeSlope.If(it.A < 0)
+	it.Derive()
+	return it
+}
+
+func (f *fit) anchor(item int) *Item {
+	if f.anchored {
+		if i := f.Anchor.catalog.Find(f.layout.Data.Items[item]); i >= 0 {
+			return &f.Anchor.Items[i]
+		}
+	}
+	return nil
+}
+
+// flattest keeps a difficulty finite where the slope is zero.
+const flattest = 1e-6
+
+func (r reporter) slope(u *unknown) float64 {
+	a := u.curve(r.x).slope()
+	return math.Copysign(max(math.Abs(a), flattest), a)
+}
+
+func (r reporter) estimates(it *Item, u *unknown) {
+	c, a := u.curve(r.x), r.slope(u)
+	if it.A = model.Number(a / r.unit / r.Scale); u.kind == Rasch || u.kind == PCM {
+		it.A = 1
+	}
+	for _, d := range c.intercepts() {
+		it.B = model.Number(r.origin - r.unit*d/a)
+		if u.kind.Polytomous() {
+			it.Steps = append(it.Steps, it.B)
+		}
+	}
+	if !u.kind.Polytomous() {
+		it.C = model.Number(c.floor())
+	}
+	it.Flags |= response.Prior.If(u.weakPrior) | response.Boundary.If(u.free() == 0 || u.stepFirmness < 0.01)
+	for k, value := range c.parameters {
+		it.Flags |= response.Boundary.If(u.atBound(k, value))
+	}
+}
+
+// standardErrors applies the delta method. A parameter at its bound has none.
+func (r reporter) standardErrors(it *Item, u *unknown) {
+	c, a, slopeIndex := u.curve(r.x), r.slope(u), u.span.From
+	type term struct {
+		index      int
+		derivative float64
+	}
+	se := func(value float64, terms ...term) model.Number {
+		if r.sdIndex >= 0 && value != 0 {
+			terms = append(terms, term{r.sdIndex, value * r.unit})
+		}
+		variance := 0.0
+		for _, s := range terms {
+			if k := s.index - slopeIndex; s.index != r.sdIndex && u.atBound(k, c.parameters[k]) {
+				return model.Unknown
+			}
+			for _, t := range terms {
+				variance += s.derivative * t.derivative * r.covariance(s.index, t.index)
+			}
+		}
+		if variance == 0 {
+			return model.Unknown
+		}
+		it.Flags |= response.NotIdentified.If(!(variance > 0))
+		return model.Number(math.Sqrt(variance))
+	}
+	// threshold is the error of the mean of some steps.
+	threshold := func(from, to int) model.Number {
+		terms, mean := []term{{index: slopeIndex}}, 0.0
+		for k := from; k < to; k++ {
+			share := r.unit / a / float64(to-from)
+			terms, mean = append(terms, term{slopeIndex + 1 + k, -share}), mean-share*c.intercepts()[k]
+		}
+		terms[0].derivative = -mean / a
+		return se(-mean, terms...)
+	}
+	it.SEA, it.SEB = se(float64(it.A), term{slopeIndex, 1 / r.unit / r.Scale}), threshold(0, c.steps)
+	for k := range it.Steps {
+		it.SESteps = append(it.SESteps, threshold(k, k+1))
+	}
+	if u.kind == ThreePL {
+		it.SEC = se(0, term{slopeIndex + 2, 1})
+	}
+}
+
+// designFlags marks the items that no person links to the anchors or to the
+// largest set, and sets with more parameters than their answers have free patterns.
+func (f *fit) designFlags() []response.Flags {
+	type set struct {
+		answers, parameters int
+		patterns            float64
+		anchored            bool
+	}
+	data := f.layout.Data
+	links, sets, largest := data.Links(), make([]set, len(f.items)), 0
+	for item, tally := range data.Tallies {
+		s := &sets[links.Root(item)]
+		s.answers, s.parameters = s.answers+tally.N, s.parameters+f.items[item].free()
+		s.patterns, s.anchored = max(s.patterns, 1)*float64(f.items[item].steps+1), s.anchored || f.anchor(item) != nil
+		if s.answers > sets[largest].answers {
+			largest = links.Root(item)
+		}
+	}
+	sets[largest].parameters += 2 - f.firstFreeMoment(f.reference)
+	flags := make([]response.Flags, len(f.items))
+	for item, tally := range data.Tallies {
+		if root := links.Root(item); tally.N > 0 {
+			s := sets[root]
+			flags[item] = response.NotConnected.If(!s.anchored && (f.anchored || root != largest)) | response.NotIdentified.If(float64(s.parameters) >= s.patterns)
+		}
+	}
+	return flags
+}

@@ -1,0 +1,202 @@
+package irt
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/psyql/psyql/estimators/engine"
+	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
+	"github.com/psyql/psyql/estimators/work"
+)
+
+// priorBelow is the number of answers under which prior=auto gives an item the weak prior.
+const priorBelow = 100
+
+// newFit decides what is estimated and returns the starting values.
+func newFit(job *work.Job, data *response.Data, options FitOptions) (f *fit, x []float64, err error) {
+	f = &fit{job: job, form: normal{}, unit: 1, climbers: work.NewPerWorker(job, func() *climber { return &climber{} })}
+	if f.FitOptions, err = options.withDefaults(); err != nil {
+		return nil, nil, err
+	}
+	if f.reference, err = referenceGroup(data, f.Reference); err != nil {
+		return nil, nil, err
+	}
+	anchors, err := locate(f.Anchor, data, "anchor=")
+	if err != nil {
+		return nil, nil, err
+	}
+	starts, err := locate(f.Start, data, "start=")
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := f.checkScores(data, anchors); err != nil {
+		return nil, nil, err
+	}
+	commonSlope := f.adoptScale(anchors)
+	categories := make([]int, len(data.Items))
+	for item, tally := range data.Tallies {
+		u, c := f.newUnknown(tally, anchors[item], starts[item], commonSlope)
+		u.span = engine.Span{From: len(x), To: len(x) + len(c.parameters)}
+		f.items, x, categories[item] = append(f.items, u), append(x, c.parameters...), u.steps+1
+	}
+	x = append(x, slices.Repeat([]float64{0, 1}, data.GroupCount())...)
+	const usualNodes = 48
+	f.layout, err = engine.NewLayout(job, data, categories, usualNodes)
+	return f, x, err
+}
+
+// locate returns the model's item for each item of the data, or nil.
+func locate(m *Model, data *response.Data, option string) ([]*Item, error) {
+	items := make([]*Item, len(data.Items))
+	if m == nil {
+		return items, nil
+	}
+	found, err := m.catalog.Locate(data.Items, "the source")
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", option, err)
+	}
+	for item, i := range found {
+		if i >= 0 {
+			items[item] = &m.Items[i]
+		}
+	}
+	return items, nil
+}
+
+func referenceGroup(data *response.Data, id response.ID) (int, error) {
+	sizes := groupSizes(data)
+	if empty := slices.Index(sizes, 0); empty >= 0 {
+		return 0, fmt.Errorf("group %s has no responses; leave its persons out of the source", data.Groups[empty])
+	}
+	if id.Kind != response.None {
+		if g := response.NewIndex(data.Groups).Find(id); g >= 0 {
+			return g, nil
+		}
+		return 0, fmt.Errorf("reference=%s is not among the groups, which are %s", id.Key(), response.Sample(data.Groups))
+	}
+	largest := 0
+	for g, n := range sizes {
+		// Ties go by name, so that the order of the rows does not choose the scale.
+		if n > sizes[largest] || g > 0 && n == sizes[largest] && data.Groups[g].Key() < data.Groups[largest].Key() {
+			largest = g
+		}
+	}
+	return largest, nil
+}
+
+func groupSizes(data *response.Data) []float64 {
+	sizes := make([]float64, data.GroupCount())
+	for person, answers := range data.Answers {
+		if len(answers) > 0 {
+			sizes[data.GroupOf(person)] += data.Weight(person)
+		}
+	}
+	return sizes
+}
+
+func (f *fit) checkScores(data *response.Data, anchors []*Item) error {
+	if f.Models.Polytomous != "" {
+		// An anchor's categories are known, so a gap in its scores does no harm.
+		return data.CheckGaps(func(item int) bool { return anchors[item] == nil })
+	}
+	room := func(item int) int {
+		if anchors[item] != nil {
+			return response.MaxCategories
+		}
+		return 2
+	}
+	return data.CheckRange(room, "model "+string(f.Models.Binary), "for partial credit choose model=gpcm, pcm or grm")
+}
+
+// adoptScale takes the anchors' population as the unit of the fit, and returns
+// the slope of the items that have none of their own.
+func (f *fit) adoptScale(anchors []*Item) (commonSlope float64) {
+	if f.anchored = f.Anchor != nil; !f.anchored {
+		return f.Scale
+	}
+	if f.Anchor.Population.SD.Known() {
+		f.origin, f.unit = f.Anchor.Population.moments()
+	}
+	var slopes, thresholds []float64
+	for _, anchor := range anchors {
+		if anchor != nil {
+			slopes, thresholds = append(slopes, anchor.Scale*float64(anchor.A)), append(thresholds, float64(anchor.B))
+		}
+	}
+	meanSlope, meanThreshold := floats.Sum(slopes)/float64(len(slopes)), floats.Sum(thresholds)/float64(len(slopes))
+	// A bank on a reporting scale may come without its population.
+	if logits := math.Abs(meanSlope) * f.unit; logits > 0 && (logits < 0.1 || math.Abs(meanThreshold-f.origin) > gridReach*f.unit) {
+		f.origin, f.unit = meanThreshold, 1/math.Abs(meanSlope)
+	}
+	if f.Models.Binary == OnePL {
+		return meanSlope * f.unit
+	}
+	return f.Scale * f.unit
+}
+
+func (f *fit) newUnknown(tally response.Tally, anchor, start *Item, commonSlope float64) (unknown, curve) {
+	if anchor != nil {
+		c := anchor.curve(f.origin, f.unit)
+		return unknown{kind: c.kind, steps: c.steps, first: len(c.parameters)}, c
+	}
+	u := unknown{kind: f.Models.Binary, steps: max(1, len(tally.Scores)-1)}
+	if u.steps > 1 || u.kind == "" {
+		u.kind = f.Models.Polytomous
+	}
+	slope := 1.0
+	if !u.kind.ownSlope() {
+		u.first, slope, f.fixedSlope = 1, commonSlope, true
+	}
+	c := guess(u, tally, slope)
+	if start != nil && len(start.thresholds()) == u.steps && (u.kind != GRM || start.Kind == GRM) {
+		given := start.curve(f.origin, f.unit).parameters
+		copy(c.parameters[u.first:], given[u.first:])
+	}
+	switch lopsided := slices.Contains(tally.Scores, 0); {
+	case tally.N == 0:
+		u.first = len(c.parameters)
+	case f.Prior != model.None:
+		u.floorPrior, u.weakPrior = true, f.Prior == model.Weak || lopsided || tally.N < priorBelow
+		if u.kind == ThreePL {
+			c.parameters[2] = max(c.floor(), 0.01)
+		}
+	case tally.Constant():
+		// The maximum is at infinity, so there is nothing to iterate towards.
+		u.first = len(c.parameters)
+		for k := range c.intercepts() {
+			c.intercepts()[k] = math.Copysign(mostIntercept/2, tally.Mean()-0.5) - float64(k)
+		}
+		if u.kind == ThreePL {
+			c.parameters[2] = 0
+		}
+	}
+	u.confine(c.parameters)
+	return u, c
+}
+
+// guess returns starting values that match the item's shares of each score.
+func guess(u unknown, tally response.Tally, slope float64) curve {
+	c := curve{u.kind, u.steps, []float64{slope}}
+	scores := append(slices.Clone(tally.Scores), 0, 0)[:u.steps+1]
+	floats.AddConst(0.5, scores)
+	floor := 0.0
+	if u.kind == ThreePL {
+		floor = min(0.18, scores[1]/floats.Sum(scores)/2)
+	}
+	for k := 1; k <= u.steps; k++ {
+		above, below := floats.Sum(scores[k:]), floats.Sum(scores[:k])
+		if u.kind == PCM || u.kind == GPCM {
+			above, below = scores[k], scores[k-1]
+		}
+		// A logistic curve averaged over N(0, 1) is about this much flatter.
+		c.parameters = append(c.parameters, math.Log((above-floor*(above+below))/below)*math.Sqrt(1+0.35*slope*slope))
+	}
+	if u.kind == ThreePL {
+		c.parameters = append(c.parameters, floor)
+	}
+	return c
+}

@@ -1,0 +1,85 @@
+package response
+
+import (
+	"math"
+
+	"github.com/psyql/psyql/estimators/work"
+)
+
+// Count sets Tallies, Cells and Repeats.
+func (d *Data) Count(job *work.Job) error {
+	// Whole numbers add up exactly in any order; sampling weights do not.
+	parts := 1
+	if !d.Sampled && len(d.Answers) > max(len(d.Items), 2000) {
+		parts = job.Threads
+	}
+	counters := make([]counter, parts)
+	err := job.Each(parts, func(_, part int) {
+		counters[part].run(d, part*len(d.Answers)/parts, (part+1)*len(d.Answers)/parts)
+	})
+	if err != nil {
+		return err
+	}
+	d.Tallies, d.Cells, d.Repeats = make([]Tally, len(d.Items)), 0, false
+	for _, c := range counters {
+		d.Repeats, d.Cells = d.Repeats || c.repeats, d.Cells+c.cells
+		for item := range c.items {
+			c.items[item].addTo(&d.Tallies[item], d.Sampled)
+		}
+	}
+	return nil
+}
+
+type counter struct {
+	items   []itemCounter
+	cells   int
+	repeats bool
+}
+
+type itemCounter struct {
+	lastPerson, n int32
+	low           [2]float64
+	high          []float64 // scores from 2
+}
+
+func (c *counter) run(d *Data, from, to int) {
+	items, repeats, cells := make([]itemCounter, len(d.Items)), false, 0
+	for person := from; person < to; person++ {
+		weight, mark := d.Weight(person), int32(person+1)
+		cells += len(d.Answers[person])
+		for _, cell := range d.Answers[person] {
+			item, score := &items[cell.Item()], cell.Score()
+			if item.lastPerson == mark {
+				repeats = true
+			}
+			item.lastPerson = mark
+			item.n++
+			if score < 2 {
+				item.low[score] += weight
+			} else {
+				item.high = addAt(item.high, score-2, weight)
+			}
+		}
+	}
+	*c = counter{items, cells, repeats}
+}
+
+func (c *itemCounter) addTo(t *Tally, sampled bool) {
+	if c.n == 0 {
+		return
+	}
+	for score, n := range append(c.low[:], c.high...) {
+		t.Scores = addAt(t.Scores, score, n)
+	}
+	if t.N += int(c.n); !sampled || t.Total() == 0 {
+		t.N = int(math.Round(t.Total()))
+	}
+}
+
+func addAt(sums []float64, i int, x float64) []float64 {
+	for len(sums) <= i {
+		sums = append(sums, 0)
+	}
+	sums[i] += x
+	return sums
+}

@@ -1,0 +1,97 @@
+/* Scalar, aggregate and window functions. */
+#include "shim.h"
+
+static void answer(sqlite3_context *context, const psyql_call *call) {
+  if (call->code == SQLITE_OK) {
+    psyql_result(context, &call->out, 0);
+  } else if (!call->message) {
+    sqlite3_result_error_nomem(context);
+  } else {
+    sqlite3_result_error(context, call->message, -1);
+    sqlite3_result_error_code(context, call->code);
+  }
+}
+
+static void discard(void *call) {
+  psyql_end(call);
+  free(call);
+}
+
+static void evaluate(sqlite3_context *context, psyql_call *call, int argc, sqlite3_value **argv) {
+  call->db = sqlite3_context_db_handle(context);
+  call->id = ((psyql_function *)sqlite3_user_data(context))->id;
+  if (!(call->code = psyql_append(&call->in, argc, argv))) psyql_go(call, PSYQL_EVALUATE);
+  answer(context, call);
+}
+
+static void scalar(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  psyql_call call = {0};
+  evaluate(context, &call, argc, argv);
+  psyql_end(&call);
+}
+
+/* SQLite works out a constant call again for each row under a LEFT JOIN, so the
+** statement keeps a fit for as long as its arguments stay the same. */
+static void remembered_scalar(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  psyql_call *call = sqlite3_get_auxdata(context, 0);
+  if (call && call->code == SQLITE_OK && psyql_holds(&call->in, argc, argv)) {
+    answer(context, call);
+  } else if ((call = calloc(1, sizeof *call))) {
+    evaluate(context, call, argc, argv);
+    sqlite3_set_auxdata(context, 0, call, discard);
+  } else {
+    sqlite3_result_error_nomem(context);
+  }
+}
+
+/* An aggregate's rows wait here, and cross to Go when a value is due. */
+static psyql_call *group(sqlite3_context *context) {
+  psyql_call *call = sqlite3_aggregate_context(context, sizeof *call);
+  if (!call) sqlite3_result_error_nomem(context);
+  return call;
+}
+
+static void hand_over(sqlite3_context *context, psyql_call *call, int request) {
+  call->id = ((psyql_function *)sqlite3_user_data(context))->id;
+  if (call->code == SQLITE_OK) psyql_go(call, request);
+  call->in.count = call->in.text_length = call->dropped = 0;
+  answer(context, call);
+}
+
+static void step(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  psyql_call *call = group(context);
+  if (!call) return;
+  call->width = argc;
+  if ((call->code = psyql_append(&call->in, argc, argv))) answer(context, call);
+}
+
+static void inverse(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  psyql_call *call = group(context);
+  (void)argc, (void)argv;
+  if (call) call->dropped++;
+}
+
+static void value(sqlite3_context *context) {
+  psyql_call *call = group(context);
+  if (call) hand_over(context, call, PSYQL_ACCUMULATE);
+}
+
+static void final(sqlite3_context *context) {
+  psyql_call *call = group(context);
+  if (!call) return;
+  hand_over(context, call, PSYQL_CONCLUDE);
+  psyql_end(call);
+}
+
+int psyql_add_function(sqlite3 *db, psyql_function *f) {
+  /* What reads the database is DIRECTONLY, so that a stored view or trigger cannot run SQL through it. */
+  const int pure = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, direct = SQLITE_UTF8 | SQLITE_DIRECTONLY;
+  if (f->form == PSYQL_SCALAR) return sqlite3_create_function(db, f->name, -1, direct | SQLITE_DETERMINISTIC, f, remembered_scalar, NULL, NULL);
+  if (f->form == PSYQL_WRITER) return sqlite3_create_function(db, f->name, -1, direct, f, scalar, NULL, NULL);
+  int code = SQLITE_OK;
+  for (int n = f->least_arguments; code == SQLITE_OK && n <= f->most_arguments; n++) {
+    code = f->form == PSYQL_PURE ? sqlite3_create_function(db, f->name, n, pure, f, scalar, NULL, NULL)
+                                 : sqlite3_create_window_function(db, f->name, n, pure, f, step, final, value, inverse, NULL);
+  }
+  return code;
+}

@@ -1,0 +1,7 @@
+// Command loadable is the main package of the loadable library. Build it with
+// `make build`, which adds the tag psyql_loadable and finds SQLite's headers.
+package main
+
+import _ "github.com/psyql/psyql/extension" // exports sqlite3_psyql_init
+
+func main() {}

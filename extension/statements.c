@@ -1,0 +1,77 @@
+/* The statements that Go runs on the calling connection. */
+#include "_cgo_export.h"
+#include "shim.h"
+
+int psyql_prepare(sqlite3 *db, const char *sql, sqlite3_stmt **statement, int *length) {
+  const char *tail = sql;
+  int code = sqlite3_prepare_v2(db, sql, -1, statement, &tail);
+  *length = (int)(tail - sql);
+  return code;
+}
+
+void psyql_describe(sqlite3_stmt *statement, int *columns, int *read_only, int *parameters) {
+  *columns = sqlite3_column_count(statement);
+  *read_only = sqlite3_stmt_readonly(statement);
+  *parameters = sqlite3_bind_parameter_count(statement);
+}
+
+const char *psyql_column_name(sqlite3_stmt *statement, int column) { return sqlite3_column_name(statement, column); }
+
+int psyql_bind(sqlite3_stmt *statement, int parameter, const char *text, int length) {
+  return sqlite3_bind_text(statement, parameter, length ? text : "", length, SQLITE_TRANSIENT);
+}
+
+void psyql_finalize(sqlite3_stmt *statement) { sqlite3_finalize(statement); }
+
+const char *psyql_message(sqlite3 *db) { return sqlite3_errmsg(db); }
+
+int psyql_exec(sqlite3 *db, const char *sql) {
+  int paused = psyql_pause(), code = sqlite3_exec(db, sql, NULL, NULL, NULL);
+  psyql_resume(paused);
+  return code;
+}
+
+/* Rows are read through an aggregate, whose first argument is a pointer that SQL cannot forge. */
+typedef struct {
+  psyql_cells cells;
+  size_t width;
+  uintptr_t receiver;
+} sink;
+
+static const char sink_type[] = "psyql";
+enum { BATCH_CELLS = 12288, BATCH_TEXT = 1 << 18 };
+
+static int deliver(sink *s) {
+  int restore, refused = psyql_enter(&restore) || psyqlReceive(s->receiver, &s->cells);
+  psyql_leave(restore);
+  s->cells.count = s->cells.text_length = 0;
+  return refused;
+}
+
+static void collect(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  sink **known = sqlite3_aggregate_context(context, sizeof *known);
+  if (known && !*known && argc > 0) *known = sqlite3_value_pointer(argv[0], sink_type);
+  sink *s = known ? *known : NULL;
+  if (!s) {
+    sqlite3_result_error(context, "psyql_collect() is for psyql's own use", -1);
+  } else if (psyql_append(&s->cells, argc - 1, argv + 1)) {
+    sqlite3_result_error_nomem(context);
+  } else if ((s->cells.count >= BATCH_CELLS || s->cells.text_length >= BATCH_TEXT) && s->cells.count % s->width == 0 && deliver(s)) {
+    sqlite3_result_error(context, "the rows were refused", -1);
+  }
+}
+
+static void collected(sqlite3_context *context) { (void)context; }
+
+int psyql_add_collector(sqlite3 *db) {
+  return sqlite3_create_function(db, "psyql_collect", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL, NULL, collect, collected);
+}
+
+int psyql_collect(sqlite3_stmt *statement, int width, uintptr_t receiver) {
+  sink s = {.width = width, .receiver = receiver};
+  int paused = psyql_pause(), code = sqlite3_bind_pointer(statement, 1, &s, sink_type, NULL);
+  if (code == SQLITE_OK && (code = sqlite3_step(statement)) == SQLITE_ROW) code = s.cells.count && deliver(&s) ? SQLITE_ERROR : SQLITE_OK;
+  psyql_resume(paused);
+  psyql_release(&s.cells);
+  return code;
+}

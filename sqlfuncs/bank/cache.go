@@ -1,0 +1,58 @@
+package bank
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/psyql/psyql/estimators/model"
+)
+
+// cache remembers the models parsed last, so that an adaptive test does not
+// parse its bank for every item. The key is the whole text, so it is never stale.
+type cache struct {
+	sync.Mutex
+	entries []cached // the latest used first
+}
+
+type cached struct {
+	text  string
+	model model.Model
+}
+
+var parsed cache
+
+func (c *cache) get(text string) (model.Model, error) {
+	if m := c.find(text); m != nil {
+		return m, nil
+	}
+	m, err := Parse([]byte(text))
+	if err == nil {
+		c.add(cached{strings.Clone(text), m})
+	}
+	return m, err
+}
+
+func (c *cache) find(text string) model.Model {
+	c.Lock()
+	defer c.Unlock()
+	i := slices.IndexFunc(c.entries, func(e cached) bool { return e.text == text })
+	if i < 0 {
+		return nil
+	}
+	found := c.entries[i]
+	c.entries = slices.Insert(slices.Delete(c.entries, i, i+1), 0, found)
+	return found.model
+}
+
+func (c *cache) add(entry cached) {
+	const mostModels, mostBytes = 32, 32 << 20
+	c.Lock()
+	defer c.Unlock()
+	c.entries = slices.Insert(c.entries, 0, entry)
+	for i, bytes := 0, 0; i < len(c.entries); i++ {
+		if bytes += len(c.entries[i].text); i == mostModels || i > 0 && bytes > mostBytes {
+			c.entries = slices.Delete(c.entries, i, len(c.entries))
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package function
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/psyql/psyql/estimators/response"
+	"github.com/psyql/psyql/estimators/work"
+	"github.com/psyql/psyql/sqlfuncs/host"
+	"github.com/psyql/psyql/sqlfuncs/option"
+)
+
+// MaxDepth limits how deeply psyql calls may stand in each other's sources.
+const MaxDepth = 8
+
+// Call is one call of a function that reads the database.
+type Call struct {
+	Conn      host.Conn
+	Job       *work.Job
+	Arguments []string // the positional ones
+	Options   option.Values
+
+	function       *Function
+	used           ColumnSet
+	cancel         func()
+	began, watched time.Time
+}
+
+// ColumnSet has a bit for each column that a query reads.
+type ColumnSet uint64
+
+// Has reports whether a column is in the set.
+func (s ColumnSet) Has(column int) bool { return s>>column&1 == 1 }
+
+const everyColumn = ^ColumnSet(0)
+
+func (f *Function) begin(conn host.Conn, arguments []host.Value, used ColumnSet) (*Call, error) {
+	if conn.Depth() > MaxDepth {
+		return nil, fmt.Errorf("psyql calls stand %d deep in each other's sources and the limit is %d; does a view read itself?", conn.Depth(), MaxDepth)
+	}
+	if len(arguments) < f.Required() {
+		return nil, fmt.Errorf("the argument %s is missing; call it as %s", f.Arguments[len(arguments)].Name, f.Signature())
+	}
+	texts := make([]string, len(arguments))
+	for i, v := range arguments {
+		if texts[i] = v.Key(); v.Kind == response.None {
+			return nil, fmt.Errorf("argument %d is NULL; call it as %s", i+1, f.Signature())
+		}
+	}
+	positional := min(len(texts), len(f.Arguments))
+	options, err := option.Parse(f.Options, texts[positional:])
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	c := &Call{Conn: conn, Job: work.New(ctx), Arguments: texts[:positional], Options: options, function: f, used: used, cancel: cancel, began: time.Now()}
+	if c.watched = c.began; options.Has(option.Threads.Key) {
+		c.Job.Threads = min(options.Int(option.Threads.Key), 4*c.Job.Threads)
+	}
+	if options.Has(option.MaxMemory.Key) {
+		c.Job.MaxMemory = int64(options.Float(option.MaxMemory.Key))
+	}
+	return c, nil
+}
+
+// Evaluate runs the function as a value.
+func (f *Function) Evaluate(conn host.Conn, arguments []host.Value) (host.Value, error) {
+	c, err := f.begin(conn, arguments, everyColumn)
+	if err != nil {
+		return host.Null, err
+	}
+	defer c.cancel()
+	return f.Scalar(c)
+}
+
+// Reads reports whether the query reads one of the columns. A value reads them all.
+func (c *Call) Reads(names ...string) bool {
+	for i, column := range c.function.Table.Columns {
+		if c.used.Has(i) && slices.Contains(names, column.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+// Progress is a report on a call that is taking a while.
+type Progress struct {
+	// Function is the SQL function, and Stage what it is doing, such as reading or fitting.
+	Function, Stage string
+	// Done counts rows or steps, out of Total unless that is 0.
+	Done, Total int64
+	Elapsed     time.Duration
+}
+
+// Watcher, unless it is nil, gets the progress of every call in the process.
+var Watcher atomic.Pointer[func(Progress)]
+
+const watchEvery = 20 * time.Millisecond
+
+// Watch reports progress if it is time to.
+func (c *Call) Watch() {
+	if watcher := Watcher.Load(); watcher != nil && time.Since(c.watched) >= watchEvery/2 {
+		p := c.Job.Progress()
+		c.watched = time.Now()
+		(*watcher)(Progress{c.function.Name, p.Stage, p.Done, p.Total, c.watched.Sub(c.began)})
+	}
+}
+
+// Compute runs task on another goroutine, where it must not use the connection,
+// while this one listens for an interrupt. An interrupted task is left to end
+// at its next look at the job, so that the host need not wait for it.
+func Compute[T any](c *Call, task func() (T, error)) (T, error) {
+	var result, nothing T
+	done := make(chan error, 1)
+	go func() {
+		done <- work.Guard(func() (err error) {
+			result, err = task()
+			return err
+		})
+	}()
+	ticker := time.NewTicker(watchEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case err := <-done:
+			return result, err
+		case <-ticker.C:
+			if c.Conn.Interrupted() {
+				return nothing, host.ErrInterrupted
+			}
+			c.Watch()
+		}
+	}
+}

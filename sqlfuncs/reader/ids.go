@@ -1,0 +1,119 @@
+package reader
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/psyql/psyql/estimators/response"
+	"github.com/psyql/psyql/sqlfuncs/host"
+)
+
+// interner numbers ids in order of appearance, by [response.ID.Key].
+type interner struct {
+	ids []response.ID
+	// Each holds an index + 1. Small whole numbers, the usual ids, need no hashing.
+	small []int32
+	whole map[int64]int32
+	texts map[string]int32
+	// Rows mostly repeat the last id or come in the order seen before.
+	last int32
+	next []int32
+}
+
+func newInterner() *interner {
+	return &interner{whole: map[int64]int32{}, texts: map[string]int32{}}
+}
+
+// blank is the index of NULL and of empty text.
+const blank = -1
+
+// at returns the index of a cell's id.
+func (in *interner) at(cells *host.Cells, i int) int32 {
+	if n := uint64(cells.Bits[i]); cells.Kinds[i] == response.Integer && n < uint64(len(in.small)) && in.small[n] != 0 {
+		return in.small[n] - 1
+	}
+	return in.index(cells.At(i))
+}
+
+func (in *interner) index(v host.Value) int32 {
+	if len(in.ids) > 0 {
+		if guess := in.next[in.last]; in.ids[guess] == v {
+			in.last = guess
+			return guess
+		}
+		if in.ids[in.last] == v {
+			return in.last
+		}
+	}
+	if host.Blank(v) {
+		return blank
+	}
+	index := in.lookUp(v)
+	in.next[in.last], in.last = index, index
+	return index
+}
+
+func (in *interner) lookUp(v host.Value) int32 {
+	n, isWhole := wholeNumber(v)
+	if !isWhole {
+		index, known := in.texts[v.Key()]
+		if !known {
+			index = in.add(v)
+			in.texts[in.ids[index-1].Key()] = index
+		}
+		return index - 1
+	}
+	if uint64(n) < uint64(len(in.small)) && in.small[n] != 0 {
+		return in.small[n] - 1
+	}
+	index, known := in.whole[n]
+	if !known {
+		index = in.add(v)
+	}
+	if 0 <= n && n < 4096+8*int64(len(in.ids)) {
+		in.small = append(in.small, make([]int32, max(0, int(n)+1-len(in.small)))...)
+		in.small[n] = index
+	} else if !known {
+		in.whole[n] = index
+	}
+	return index - 1
+}
+
+func (in *interner) add(v host.Value) int32 {
+	in.ids, in.next = append(grown(in.ids), host.Own(v)), append(in.next, 0)
+	return int32(len(in.ids))
+}
+
+// grown doubles a full slice. Append's own gentler growth copies a long one
+// five times over, and leaves that much garbage.
+func grown[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return append(make([]T, 0, max(16, 2*len(list))), list...)
+}
+
+// wholeNumber returns the integer whose key the value has, if any.
+func wholeNumber(v host.Value) (n int64, ok bool) {
+	switch v.Kind {
+	case response.Integer:
+		return v.Bits, true
+	case response.Real:
+		x := v.Float()
+		return int64(x), x == math.Trunc(x) && math.Abs(x) < 1<<53
+	}
+	digits := v.Text
+	if len(digits) > 1 && digits[0] == '-' {
+		digits = digits[1:]
+	}
+	if len(digits) == 0 || len(digits) > 19 || digits[0] == '0' && len(v.Text) > 1 {
+		return 0, false
+	}
+	for _, c := range []byte(digits) {
+		if c < '0' || c > '9' {
+			return 0, false
+		}
+	}
+	n, err := strconv.ParseInt(v.Text, 10, 64)
+	return n, err == nil
+}
