@@ -11,8 +11,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mattn/go-sqlite3"
+
 	"github.com/psyql/psyql/cli/database"
 	"github.com/psyql/psyql/cli/render"
+	"github.com/psyql/psyql/extension"
 )
 
 const (
@@ -47,6 +50,13 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	case inv.help:
 		_, err = fmt.Fprintf(stdout, usage, new(invocation).flagSet().FlagUsages())
 		return err
+	case inv.version:
+		sqliteVersion, _, _ := sqlite3.Version()
+		_, err = fmt.Fprintf(stdout, "psyql %s (SQLite %s)\n", extension.Version, sqliteVersion)
+		return err
+	}
+	if err := extension.Register(); err != nil {
+		return err
 	}
 
 	// Listening stops in the background, because it waits for the signal thread.
@@ -57,6 +67,10 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 		return explainInterrupt(ctx, err)
 	}
 	s := newShell(db, inv.readOnly, stdout, stderr)
+	if s.bar != nil {
+		extension.OnProgress(func(p extension.Progress) { s.bar.Update(p.Function+": "+p.Stage, p.Done, p.Total) })
+		defer extension.OnProgress(nil)
+	}
 	return s.close(s.start(ctx, inv, stdin))
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/psyql/psyql/cli/database"
 	"github.com/psyql/psyql/cli/script"
+	"github.com/psyql/psyql/extension"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 // converse prompts until .quit or Ctrl-D. An error ends only its own command.
 func (s *shell) converse(databaseName string) error {
 	s.interactive = true
-	s.tell("psyql. End SQL with a semicolon; .help lists commands and functions.")
+	s.tell("psyql %s. End SQL with a semicolon; .help lists commands and functions.", extension.Version)
 	if databaseName == database.Memory {
 		s.tell("This database is in memory, and will be lost; .open FILE keeps your work.")
 	}
