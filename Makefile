@@ -1,17 +1,73 @@
 GO ?= go
 PREFIX ?= /usr/local
+BUILD ?= build
 
-GOOS := $(shell $(GO) env GOOS)
-LIBRARY := psyql.$(if $(filter windows,$(GOOS)),dll,$(if $(filter darwin,$(GOOS)),dylib,so))
-SHELL_PROGRAM := psyql$(shell $(GO) env GOEXE)
-# The loadable library takes SQLite's headers from the driver's module.
-SQLITE_HEADERS = $(shell $(GO) mod download github.com/mattn/go-sqlite3 && $(GO) list -m -f '{{.Dir}}' github.com/mattn/go-sqlite3)
+# To cross-build, set GOOS, GOARCH and CC. Go would then turn cgo off, and SQLite needs it.
+export CGO_ENABLED = 1
+TARGET_OS := $(shell $(GO) env GOOS)
+TARGET_ARCH := $(shell $(GO) env GOARCH)
+PROGRAM := psyql$(shell $(GO) env GOEXE)
+LIBRARY := psyql.$(if $(filter windows,$(TARGET_OS)),dll,$(if $(filter darwin,$(TARGET_OS)),dylib,so))
 
-.PHONY: build shell library
+VERSION = $(shell sed -n 's/^[[:space:]]*Version = "\(.*\)"/\1/p' estimators/model/summary.go)
+RELEASE = psyql-$(VERSION)-$(TARGET_OS)-$(TARGET_ARCH)
+# SQLite's headers come from the driver's module, which has no folder until it is downloaded.
+DRIVER := github.com/mattn/go-sqlite3
+SQLITE_HEADERS = $(shell $(GO) mod download $(DRIVER) && $(GO) list -m -f '{{.Dir}}' $(DRIVER))
+# ./... leaves out testdata, and the generator is a module of its own.
+PACKAGES := ./... ./testdata/bench
+GENERATOR := estimators/kernel/generate
+
+.PHONY: build shell library test lint check-api generate install dist clean demo bench study
+
 build: shell library
 
 shell:
-	$(GO) build -o build/$(SHELL_PROGRAM) ./cli/psyql
+	$(GO) build $(BUILD_FLAGS) -o $(BUILD)/$(PROGRAM) ./cli/psyql
 
 library:
-	CGO_CPPFLAGS='"-I$(SQLITE_HEADERS)"' $(GO) build -tags psyql_loadable -buildmode=c-shared -o build/$(LIBRARY) ./extension/loadable
+	CGO_CPPFLAGS='"-I$(SQLITE_HEADERS)"' $(GO) build $(BUILD_FLAGS) -tags psyql_loadable -buildmode=c-shared -o $(BUILD)/$(LIBRARY) ./extension/loadable
+	@rm -f $(BUILD)/psyql.h
+
+# A test that needs another program, such as R, is skipped without it, unless CI is set.
+test: build
+	$(GO) test ./...
+
+lint:
+	@unformatted=$$(gofmt -l cli docs estimators extension sqlfuncs testdata) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
+	$(GO) vet $(PACKAGES)
+	golangci-lint run $(PACKAGES)
+	cd $(GENERATOR) && $(GO) vet ./... && golangci-lint run ./...
+
+check-api:
+	$(CC) -fsyntax-only -Wall -Werror -pedantic-errors -Iextension -I"$(SQLITE_HEADERS)" .ci/check_api.c
+
+generate:
+	$(GO) generate ./...
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/lib"
+	install $(BUILD)/$(PROGRAM) "$(DESTDIR)$(PREFIX)/bin"
+	install $(BUILD)/$(LIBRARY) "$(DESTDIR)$(PREFIX)/lib"
+
+dist:
+	rm -rf dist/$(RELEASE)
+	$(MAKE) build BUILD=dist/$(RELEASE) BUILD_FLAGS='-trimpath -ldflags=-s'
+	cp -R LICENSE $(wildcard *.md) docs dist/$(RELEASE)
+	GO=$(GO) sh .ci/licences dist/$(RELEASE)/licences
+	tar -C dist -czf dist/$(RELEASE).tar.gz $(RELEASE)
+	rm -r dist/$(RELEASE)
+
+clean:
+	rm -rf build dist
+
+demo: build
+	rm -f $(BUILD)/demo.db
+	$(BUILD)/$(PROGRAM) $(BUILD)/demo.db < testdata/load.sql
+	$(BUILD)/$(PROGRAM) $(BUILD)/demo.db < testdata/demo.sql
+
+bench: build
+	$(GO) run ./testdata/bench
+
+study:
+	$(GO) run ./estimators/calibrate/study

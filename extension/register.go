@@ -2,18 +2,13 @@
 
 package extension
 
-/*
-// The driver holds SQLite, so its symbols are found only in the final link.
-#cgo linux freebsd LDFLAGS: -Wl,--unresolved-symbols=ignore-in-object-files
-#cgo darwin LDFLAGS: -Wl,-undefined,dynamic_lookup
-#include "shim.h"
-*/
+// #include "shim.h"
 import "C"
 
 import (
 	"fmt"
 
-	_ "github.com/mattn/go-sqlite3" // the driver "sqlite3"
+	_ "github.com/mattn/go-sqlite3" // the driver "sqlite3", which holds the SQLite that the shim calls
 )
 
 // Register adds psyql's functions to every connection that the driver
