@@ -18,10 +18,11 @@ type Section struct {
 func sections() []Section {
 	section := func(title string, functions ...*function.Function) Section { return Section{title, functions} }
 	return []Section{
-		section("Item response models", irtFit(), irtBank()),
-		section("Abilities", irtEAP(), irtScore(), irtEAPAggregate(), irtEAPErrorAggregate()),
+		section("Item response models", irtFit(), irtLink(), irtBank(), irtCurves(), irtProb(), irtInfo()),
+		section("Abilities", irtEAP(), irtScore(), irtEAPAggregate(), irtEAPErrorAggregate(), irtScoreTable()),
 		section("Diagnosis models", dinaFit(), gdinaFit(), cdmBank()),
 		section("Mastery", cdmMastery(), cdmClassify(), cdmClasses(), cdmAccuracy(), cdmValidate()),
+		section("Adaptive testing and simulation", psyqlNext(), psyqlPredict(), psyqlSimulate()),
 		section("Stored models and help", psyqlInit(), psyqlVersion(), psyqlHelp()),
 	}
 }

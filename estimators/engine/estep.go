@@ -9,13 +9,17 @@ import (
 // processor can overlap their chains of dependent steps.
 const batch = kernel.Block
 
+// Points this far below a person's best, in logarithms, get no weight: they
+// would add less than the precision can hold. Padding lies at nowhere.
+const singleFloor, doubleFloor, nowhere = -16, -36, -1e30
+
 // pass computes every person's posterior in the precision T.
 type pass[T kernel.Float] struct {
 	*Layout
 	job     *work.Job
 	kernels *kernel.Set[T]
 	width   int
-	floor   T // points this far below a person's best, in logarithms, get no weight
+	floor   T
 	table   []T
 	scratch work.PerWorker[passScratch[T]]
 }
@@ -37,9 +41,9 @@ type posterior[T kernel.Float] struct {
 }
 
 func newPass[T kernel.Float](job *work.Job, l *Layout, width int) *pass[T] {
-	p := &pass[T]{Layout: l, job: job, kernels: kernel.For[T](), width: width, floor: -36}
+	p := &pass[T]{Layout: l, job: job, kernels: kernel.For[T](), width: width, floor: doubleFloor}
 	if _, single := any(p.floor).(float32); single {
-		p.floor = -16
+		p.floor = singleFloor
 	}
 	p.table = make([]T, (l.Rows()+len(l.bundled))*width)
 	p.scratch = work.NewPerWorker(job, func() *passScratch[T] {
@@ -71,7 +75,7 @@ func (p *pass[T]) load(logP Table) error {
 	}
 	for group := range p.Data.GroupCount() {
 		for q := logP.Points; q < p.width; q++ {
-			p.row(p.table, group)[q] = -1e30
+			p.row(p.table, group)[q] = nowhere
 		}
 	}
 	return p.job.Ranges(len(p.bundled), p.rowsPerTask(), func(_, from, to int) {
@@ -147,36 +151,5 @@ func (p *pass[T]) expect(logP, counts Table) (loglik float64, err error) {
 			counts.Values[i] += float64(n)
 		}
 	})
-	return loglik, err
-}
-
-// Expect runs one E step in float64. It returns the expected number of persons
-// at each row and point, and the marginal log-likelihood.
-func (l *Layout) Expect(job *work.Job, logP Table) (counts Table, loglik float64, err error) {
-	counts = NewTable(l.Rows(), logP.Points)
-	loglik, err = newPass[float64](job, l, logP.Width).expect(logP, counts)
-	return counts, loglik, err
-}
-
-// Posteriors returns the marginal log-likelihood in float64, and shows each
-// person's posterior to see, unless that is nil. A posterior is scale times the
-// weights, which are padded with zeros to the table's Width and are valid
-// during the call. Workers call see at the same time.
-func (l *Layout) Posteriors(job *work.Job, logP Table, see func(worker, person int, weights []float64, scale float64)) (loglik float64, err error) {
-	p := newPass[float64](job, l, logP.Width)
-	if err := p.load(logP); err != nil {
-		return 0, err
-	}
-	parts := make([]float64, len(l.blocks))
-	err = job.Each(len(l.blocks), func(worker, i int) {
-		parts[i] = p.visit(worker, &l.blocks[i], func(one *posterior[float64]) {
-			if see != nil {
-				see(worker, one.person, one.weights, one.scale)
-			}
-		})
-	})
-	for _, part := range parts {
-		loglik += part
-	}
 	return loglik, err
 }

@@ -96,13 +96,19 @@ func (l *Layout) listRows(job *work.Job, plan *bundlePlan) error {
 		}
 		rows := make([]uint32, 0, size)
 		for person := b.from; person < b.to; person++ {
-			rows = append(rows, uint32(l.Data.GroupOf(person)))
-			for _, cell := range l.Data.Answers[person] {
-				rows = append(rows, l.first[cell.Item()]+uint32(cell.Score()))
-			}
+			rows = l.appendRows(rows, person)
 		}
 		b.rows = rows
 	})
+}
+
+// appendRows lists a person's rows without bundles.
+func (l *Layout) appendRows(rows []uint32, person int) []uint32 {
+	rows = append(rows, uint32(l.Data.GroupOf(person)))
+	for _, cell := range l.Data.Answers[person] {
+		rows = append(rows, l.first[cell.Item()]+uint32(cell.Score()))
+	}
+	return rows
 }
 
 // person returns the rows of the block's i-th person.

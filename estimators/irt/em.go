@@ -216,7 +216,7 @@ func (f *fit) checkGrid(x []float64, distance float64) (changed bool, err error)
 		return false, nil
 	}
 	f.gridSlopes = slopes
-	finest, err := finestSD(f.job, f.layout, func(item int) curve { return f.items[item].curve(x) }, groups)
+	finest, err := finestSD(f.job, f.layout, func(item int) curve { return f.items[item].curve(x) }, floats.Norm(slopes[1:], math.Inf(1)), groups)
 	if err != nil || covered && f.nodes[1]-f.nodes[0] <= mostSpacing*finest {
 		return false, err
 	}

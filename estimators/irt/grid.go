@@ -57,8 +57,8 @@ func tabulate(job *work.Job, l *engine.Layout, nodes []float64, points int, fill
 }
 
 // finestSD returns the posterior SD of the best-measured person at the point
-// where their test tells most: 1/√(1/σ² + information).
-func finestSD(job *work.Job, l *engine.Layout, curveOf func(item int) curve, groups []Distribution) (float64, error) {
+// where their test tells most: 1/√(1/σ² + information). Slope is the bank's steepest.
+func finestSD(job *work.Job, l *engine.Layout, curveOf func(item int) curve, slope float64, groups []Distribution) (float64, error) {
 	span, sd := covering(groups, gridReach*3/4)
 	nodes := span.nodes(3 * kernel.Block)
 	table, err := tabulate(job, l, nodes, len(nodes), func(w *sheet, item int, rows engine.Table) {
@@ -75,10 +75,12 @@ func finestSD(job *work.Job, l *engine.Layout, curveOf func(item int) curve, gro
 		return 0, err
 	}
 	peak, err := l.Peak(job, table)
-	// One steep item's peak of a²/4 can fall between those nodes.
-	for item := range l.Data.Items {
-		slope := min(math.Abs(curveOf(item).slope()), steepest/sd)
-		peak = max(peak, slope*slope/4)
-	}
-	return 1 / math.Sqrt(1/(sd*sd)+peak), err
+	// One steep item's peak can fall between those nodes.
+	return 1 / math.Sqrt(1/(sd*sd)+max(peak, peakInformation(slope, sd))), err
+}
+
+// peakInformation is the most that a 0/1 item with this slope can tell.
+func peakInformation(slope, sd float64) float64 {
+	slope = min(math.Abs(slope), steepest/sd)
+	return slope * slope / 4
 }

@@ -26,7 +26,8 @@ var Kinds = []Kind{TwoPL, Rasch, OnePL, ThreePL, GRM, PCM, GPCM}
 // Polytomous reports whether items of this kind have steps.
 func (k Kind) Polytomous() bool { return k == GRM || k == PCM || k == GPCM }
 
-func (k Kind) ownSlope() bool { return k != Rasch && k != OnePL && k != PCM }
+func (k Kind) unitSlope() bool { return k == Rasch || k == PCM }
+func (k Kind) ownSlope() bool  { return !k.unitSlope() && k != OnePL }
 
 // Models chooses the kind for items scored 0/1 and for those with more scores. Either may be empty.
 type Models struct{ Binary, Polytomous Kind }

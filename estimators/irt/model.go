@@ -4,6 +4,7 @@ package irt
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
@@ -20,6 +21,8 @@ type Model struct {
 
 	catalog *model.Catalog
 	curves  []curve
+	// steepest is the largest slope on the logit scale.
+	steepest float64
 }
 
 // NewModel checks a bank of items and returns it as a model.
@@ -75,7 +78,7 @@ func (m *Model) prepare() (err error) {
 		}
 		if ids[i] = item.ID; item.B.Known() || item.Steps != nil {
 			m.curves[i] = item.curve(0, 1)
-			categories[i] = m.curves[i].steps + 1
+			categories[i], m.steepest = m.curves[i].steps+1, max(m.steepest, math.Abs(m.curves[i].slope()))
 		}
 	}
 	if m.catalog, err = model.NewCatalog(ids, categories); err != nil {

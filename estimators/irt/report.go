@@ -108,7 +108,7 @@ func (r reporter) slope(u *unknown) float64 {
 
 func (r reporter) estimates(it *Item, u *unknown) {
 	c, a := u.curve(r.x), r.slope(u)
-	if it.A = model.Number(a / r.unit / r.Scale); u.kind == Rasch || u.kind == PCM {
+	if it.A = model.Number(a / r.unit / r.Scale); u.kind.unitSlope() {
 		it.A = 1
 	}
 	for _, d := range c.intercepts() {

@@ -81,8 +81,7 @@ func (r *Running) Forget() {
 }
 
 func (r *Running) mostInformation(item Logistic) float64 {
-	slope := min(math.Abs(item.slope), steepest/float64(r.population[0].SD))
-	return slope * slope / 4
+	return peakInformation(item.slope, float64(r.population[0].SD))
 }
 
 func (r *Running) sum(answer runningAnswer, weight float64) {

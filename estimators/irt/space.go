@@ -34,7 +34,7 @@ func (m *Model) Space(job *work.Job, block *model.Block) (model.Space, error) {
 		return nil, err
 	}
 	curveOf := func(item int) curve { return m.curves[block.Bank[item]] }
-	sd, err := finestSD(job, block.Layout, curveOf, groups)
+	sd, err := finestSD(job, block.Layout, curveOf, m.steepest, groups)
 	if err != nil {
 		return nil, err
 	}

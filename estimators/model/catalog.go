@@ -59,6 +59,19 @@ func (c *Catalog) Usable() []int {
 	return items
 }
 
+// Select returns the indices of ids, in the model's order and once each. All must have parameters.
+func (c *Catalog) Select(ids []response.ID) ([]int, error) {
+	items, err := c.Locate(ids, "the list")
+	if err != nil {
+		return nil, err
+	}
+	if absent := slices.Index(items, -1); absent >= 0 {
+		return nil, fmt.Errorf("item %s has no parameters in the model; leave it out of the list", ids[absent])
+	}
+	slices.Sort(items)
+	return slices.Compact(items), nil
+}
+
 // Locate finds each of ids in the catalog. It fails if one is there only under
 // a slightly different spelling, or if there are ids and none is there.
 func (c *Catalog) Locate(ids []response.ID, whose string) ([]int, error) {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/psyql/psyql/estimators/engine"
@@ -17,6 +18,18 @@ type Model interface {
 	// Space lays one block of the model on latent points that are fine enough
 	// for the given answers. It may use the block's Layout and Bank.
 	Space(job *work.Job, block *Block) (Space, error)
+	// Examinee returns a source of simulated persons.
+	Examinee() (Examinee, error)
+}
+
+// Examinee is one simulated person at a time.
+type Examinee interface {
+	// Draw replaces the person by a new one from the population.
+	Draw(random *rand.Rand)
+	// Chance returns the probability of each score on an item, valid until the next call.
+	Chance(item int) []float64
+	// Truth returns the ability as a float64, or the attributes mastered as a []string.
+	Truth() any
 }
 
 // Space is one block of a model, laid on latent points.

@@ -3,6 +3,7 @@ package model
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/psyql/psyql/estimators/response"
 )
@@ -15,4 +16,11 @@ func ItemSeed(seed uint64, attempt int, tally response.Tally) rand.Source {
 		stream = (stream*0x9e3779b97f4a7c15 + uint64(math.Round(n))) * 0xbf58476d1ce4e5b9
 	}
 	return rand.NewPCG(seed, stream)
+}
+
+// Pick draws an index, given the running sums of the probabilities.
+func Pick(cumulative []float64, random *rand.Rand) int {
+	u := (1 - random.Float64()) * cumulative[len(cumulative)-1]
+	i, _ := slices.BinarySearch(cumulative, u)
+	return i
 }

@@ -1,0 +1,191 @@
+package irt
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/psyql/psyql/estimators/kernel"
+)
+
+// chain is Metropolis within Gibbs (Patz & Junker 1999).
+type chain struct {
+	*sampler
+	random *rand.Rand
+	x      []float64
+
+	theta, loglik           []float32 // by person
+	proposed, proposedLik   []float32
+	gathered, kept, offered []float32 // by taker of one item
+	personSteps, itemSteps  []float64
+	trial                   []float64
+}
+
+func (s *sampler) newChain(mode []float64, number int) *chain {
+	c := &chain{sampler: s, random: rand.New(rand.NewPCG(s.Seed, uint64(number+1)*0x9e3779b97f4a7c15)), x: slices.Clone(mode)}
+	width, longest := kernel.Pad(len(s.groupOf)), 0
+	for _, column := range s.columns {
+		longest = max(longest, len(column.signs))
+	}
+	c.theta, c.loglik, c.proposed, c.proposedLik = make([]float32, width), make([]float32, width), make([]float32, width), make([]float32, width)
+	c.gathered, c.kept, c.offered = make([]float32, longest), make([]float32, longest), make([]float32, longest)
+	for person, g := range s.groupOf {
+		group := s.group(c.x, g)
+		c.theta[person] = float32(group[0] + group[1]*c.random.NormFloat64())
+		c.personSteps = append(c.personSteps, 2.4/math.Sqrt(1/(group[1]*group[1])+0.2*s.answers[person]))
+	}
+	// R-hat needs chains that start further apart than the posterior is wide.
+	const dispersion, settling = 4, 30
+	for item := range s.items {
+		u := &s.items[item]
+		c.itemSteps = append(c.itemSteps, 2.4/math.Sqrt(float64(max(1, u.free()))))
+		if u.free() > 0 && c.propose(item, dispersion) {
+			copy(u.span.Of(c.x), c.trial)
+		}
+	}
+	c.likelihoods(c.theta, c.loglik)
+	for sweep := 0; sweep < settling && s.job.Err() == nil; sweep++ {
+		c.movePersons(0)
+	}
+	return c
+}
+
+// sweep updates everything once. Rate is how fast the step sizes adapt.
+func (c *chain) sweep(rate float64) {
+	c.movePersons(rate)
+	c.moveItems(rate)
+	c.drawGroups()
+	if !c.anchored {
+		c.moveScale()
+	}
+}
+
+func (c *chain) accept(logRatio float64) bool { return logRatio > -c.random.ExpFloat64() }
+
+func (c *chain) likelihoods(theta, dst []float32) {
+	clear(dst)
+	for item := range c.items {
+		if column, curve := &c.columns[item], c.items[item].curve(c.x); column.persons == nil {
+			column.logChances(curve, theta, dst)
+		} else {
+			clear(c.kept[:len(column.signs)])
+			column.logChances(curve, column.gather(theta, c.gathered), c.kept)
+			column.scatter(dst, c.kept)
+		}
+	}
+}
+
+func (c *chain) movePersons(rate float64) {
+	for person, step := range c.personSteps {
+		c.proposed[person] = c.theta[person] + float32(step*c.random.NormFloat64())
+	}
+	c.likelihoods(c.proposed, c.proposedLik)
+	groups := c.x[c.itemParameters():]
+	for person, g := range c.groupOf {
+		mean, sd := groups[2*g], groups[2*g+1]
+		from, to := float64(c.theta[person])-mean, float64(c.proposed[person])-mean
+		accepted := c.accept(float64(c.proposedLik[person]-c.loglik[person]) + (from*from-to*to)/(2*sd*sd))
+		if accepted {
+			c.theta[person], c.loglik[person] = c.proposed[person], c.proposedLik[person]
+		}
+		if rate > 0 {
+			c.personSteps[person] = tuned(c.personSteps[person], accepted, 0.44, rate)
+		}
+	}
+}
+
+// propose sets trial to a random step from an item's parameters, and reports
+// whether it is in range. Clamping it instead would bias the posterior.
+func (c *chain) propose(item int, step float64) bool {
+	u, root := &c.items[item], &c.columns[item].root
+	c.trial = append(c.trial[:0], u.span.Of(c.x)...)
+	for j := range u.free() {
+		z := step * c.random.NormFloat64()
+		for i := range j + 1 {
+			c.trial[u.first+i] += root.At(i, j) * z
+		}
+	}
+	return u.kind != ThreePL || leastFloor < c.trial[2] && c.trial[2] < mostFloor
+}
+
+// moveItems also adds up each person's log-likelihood afresh, for their next move.
+func (c *chain) moveItems(rate float64) {
+	clear(c.loglik)
+	for item := range c.items {
+		u, column := &c.items[item], &c.columns[item]
+		theta, kept, offered, now := column.gather(c.theta, c.gathered), c.kept[:len(column.signs)], c.offered[:len(column.signs)], u.curve(c.x)
+		clear(kept)
+		before, accepted := column.logChances(now, theta, kept)+u.logPrior(now.parameters), false
+		if u.free() > 0 && c.propose(item, c.itemSteps[item]) {
+			clear(offered)
+			accepted = c.accept(column.logChances(curve{u.kind, 1, c.trial}, theta, offered) + u.logPrior(c.trial) - before)
+		}
+		if accepted {
+			copy(now.parameters, c.trial)
+			kept = offered
+		}
+		column.scatter(c.loglik, kept)
+		c.itemSteps[item] = min(10, tuned(c.itemSteps[item], accepted, 0.35, rate))
+	}
+}
+
+// moments returns each group's number of persons, and their sums of θ and θ².
+func (c *chain) moments() [][3]float64 {
+	sums := make([][3]float64, c.layout.Data.GroupCount())
+	for person, g := range c.groupOf {
+		theta := float64(c.theta[person])
+		sums[g] = [3]float64{sums[g][0] + 1, sums[g][1] + theta, sums[g][2] + theta*theta}
+	}
+	return sums
+}
+
+// drawGroups draws the free means and SDs, under flat priors within the SD's bounds.
+func (c *chain) drawGroups() {
+	for g, sums := range c.moments() {
+		group, n := c.group(c.x, g), sums[0]
+		if c.firstFreeMoment(g) == 0 {
+			group[0] = sums[1]/n + group[1]/math.Sqrt(n)*c.random.NormFloat64()
+		}
+		if c.firstFreeMoment(g) <= 1 && n > 1 {
+			squares := sums[2] - 2*group[0]*sums[1] + n*group[0]*group[0]
+			if sd := math.Sqrt(squares / (distuv.ChiSquared{K: n - 1, Src: c.random}).Rand()); leastSD < sd && sd < mostSD {
+				group[1] = sd
+			}
+		}
+	}
+}
+
+// moveScale shifts and stretches all abilities and items together, which the
+// likelihood cannot see and single moves do slowly (Liu & Sabatti 2000).
+func (c *chain) moveScale() {
+	sums, sd := c.moments()[c.reference], c.group(c.x, c.reference)[1]
+	n, stretch := sums[0], 1.0
+	shift := 1.5 * sd / math.Sqrt(n) * c.random.NormFloat64()
+	if !c.fixedSlope {
+		stretch = math.Exp(1.5 / math.Sqrt(2*n) * c.random.NormFloat64())
+	}
+	// θ becomes √stretch·(√stretch·θ + shift), a map whose inverse is proposed as often.
+	shift *= math.Sqrt(stretch)
+	squares := stretch*stretch*sums[2] + 2*stretch*shift*sums[1] + n*shift*shift
+	logRatio := (sums[2]-squares)/(2*sd*sd) + (n+2*float64(c.layout.Data.GroupCount()-1))*math.Log(stretch)
+	c.trial = append(c.trial[:0], c.x...)
+	for item := range c.items {
+		if u := &c.items[item]; u.free() > 0 {
+			u.curve(c.trial).substitute(-shift/stretch, 1/stretch)
+			logRatio += u.logPrior(u.span.Of(c.trial)) - u.logPrior(u.span.Of(c.x)) - math.Log(stretch)
+		}
+	}
+	for g := range c.layout.Data.GroupCount() {
+		if group := c.group(c.trial, g); g != c.reference {
+			group[0], group[1] = stretch*group[0]+shift, stretch*group[1]
+		}
+	}
+	if c.accept(logRatio) {
+		copy(c.x, c.trial)
+		for person := range c.groupOf {
+			c.theta[person] = float32(stretch*float64(c.theta[person]) + shift)
+		}
+	}
+}
