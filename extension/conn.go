@@ -17,16 +17,20 @@ import (
 type conn struct {
 	db    *C.sqlite3
 	depth int
+	busy  C.int // SQLite's code if a lock stopped a statement, so that the host knows to try again
 }
 
-func (c conn) Depth() int { return c.depth }
+func (c *conn) Depth() int { return c.depth }
 
-func (c conn) check(code C.int) error {
-	switch code {
+func (c *conn) check(code C.int) error {
+	const primary = 0xff // the host may have asked for extended codes
+	switch code & primary {
 	case C.SQLITE_OK:
 		return nil
 	case C.SQLITE_INTERRUPT:
 		return host.ErrInterrupted
+	case C.SQLITE_BUSY:
+		c.busy = code
 	}
 	return errors.New(C.GoString(C.psyql_message(c.db)))
 }
@@ -36,12 +40,12 @@ func cString(text string) *C.char {
 	return (*C.char)(unsafe.Pointer(unsafe.StringData(text + "\x00")))
 }
 
-func (c conn) prepare(sql string) (statement *C.sqlite3_stmt, length C.int, err error) {
+func (c *conn) prepare(sql string) (statement *C.sqlite3_stmt, length C.int, err error) {
 	err = c.check(C.psyql_prepare(c.db, cString(sql), &statement, &length))
 	return statement, length, err
 }
 
-func (c conn) Describe(sql string) (host.Statement, error) {
+func (c *conn) Describe(sql string) (host.Statement, error) {
 	statement, length, err := c.prepare(sql)
 	if err != nil {
 		return host.Statement{}, err
@@ -61,7 +65,7 @@ type receiver struct {
 	err     error
 }
 
-func (c conn) Collect(sql string, width int, texts []string, receive func(*host.Cells) error) error {
+func (c *conn) Collect(sql string, width int, texts []string, receive func(*host.Cells) error) error {
 	statement, _, err := c.prepare(sql)
 	if err != nil {
 		return err
@@ -90,7 +94,7 @@ func psyqlReceive(handle C.uintptr_t, cells *C.psyql_cells) C.int {
 	return 0
 }
 
-func (c conn) Exec(sql string) error { return c.check(C.psyql_exec(c.db, cString(sql))) }
+func (c *conn) Exec(sql string) error { return c.check(C.psyql_exec(c.db, cString(sql))) }
 
 // Interrupted runs a statement, since sqlite3_is_interrupted is newer than 3.40.
-func (c conn) Interrupted() bool { return errors.Is(c.Exec("SELECT 1"), host.ErrInterrupted) }
+func (c *conn) Interrupted() bool { return errors.Is(c.Exec("SELECT 1"), host.ErrInterrupted) }

@@ -17,9 +17,13 @@ static void discard(void *call) {
   free(call);
 }
 
-static void evaluate(sqlite3_context *context, psyql_call *call, int argc, sqlite3_value **argv) {
+static void address(sqlite3_context *context, psyql_call *call) {
   call->db = sqlite3_context_db_handle(context);
   call->id = ((psyql_function *)sqlite3_user_data(context))->id;
+}
+
+static void evaluate(sqlite3_context *context, psyql_call *call, int argc, sqlite3_value **argv) {
+  address(context, call);
   if (!(call->code = psyql_append(&call->in, argc, argv))) psyql_go(call, PSYQL_EVALUATE);
   answer(context, call);
 }
@@ -44,7 +48,9 @@ static void remembered_scalar(sqlite3_context *context, int argc, sqlite3_value 
   }
 }
 
-/* An aggregate's rows wait here, and cross to Go when a value is due. */
+/* An aggregate's rows wait here, and cross to Go when a value is due or they fill a batch. */
+enum { BATCH_CELLS = 1 << 14 };
+
 static psyql_call *group(sqlite3_context *context) {
   psyql_call *call = sqlite3_aggregate_context(context, sizeof *call);
   if (!call) sqlite3_result_error_nomem(context);
@@ -52,28 +58,28 @@ static psyql_call *group(sqlite3_context *context) {
 }
 
 static void hand_over(sqlite3_context *context, psyql_call *call, int request) {
-  call->id = ((psyql_function *)sqlite3_user_data(context))->id;
+  address(context, call);
   if (call->code == SQLITE_OK) psyql_go(call, request);
   call->in.count = call->in.text_length = call->dropped = 0;
-  answer(context, call);
+  if (request != PSYQL_ACCUMULATE || call->code != SQLITE_OK) answer(context, call);
 }
 
 static void step(sqlite3_context *context, int argc, sqlite3_value **argv) {
   psyql_call *call = group(context);
   if (!call) return;
   call->width = argc;
-  if ((call->code = psyql_append(&call->in, argc, argv))) answer(context, call);
+  if ((call->code = psyql_append(&call->in, argc, argv)) || call->in.count >= BATCH_CELLS) hand_over(context, call, PSYQL_ACCUMULATE);
 }
 
 static void inverse(sqlite3_context *context, int argc, sqlite3_value **argv) {
   psyql_call *call = group(context);
-  (void)argc, (void)argv;
-  if (call) call->dropped++;
+  (void)argv;
+  if (call && ++call->dropped * argc >= BATCH_CELLS) hand_over(context, call, PSYQL_ACCUMULATE);
 }
 
 static void value(sqlite3_context *context) {
   psyql_call *call = group(context);
-  if (call) hand_over(context, call, PSYQL_ACCUMULATE);
+  if (call) hand_over(context, call, PSYQL_REPORT);
 }
 
 static void final(sqlite3_context *context) {

@@ -4,12 +4,11 @@ package extension
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"runtime/cgo"
 	"strings"
-	"unsafe"
 
-	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 	"github.com/psyql/psyql/sqlfuncs"
 	"github.com/psyql/psyql/sqlfuncs/function"
@@ -20,20 +19,20 @@ import (
 //
 //export psyqlServe
 func psyqlServe(call *C.psyql_call, request C.int) {
-	f := sqlfuncs.All()[call.id]
+	f, c := sqlfuncs.All()[call.id], &conn{db: call.db, depth: int(call.depth)}
 	err := work.Guard(func() error {
 		switch request {
 		case C.PSYQL_EVALUATE:
-			return evaluate(f, call)
+			return evaluate(f, c, call)
 		case C.PSYQL_SEEK:
-			return seek(f, call)
+			return seek(f, c, call)
 		case C.PSYQL_FILL:
 			return fill(call)
 		case C.PSYQL_FORGET:
 			forget(call)
 			return nil
 		}
-		return accumulate(f, call, request == C.PSYQL_CONCLUDE)
+		return accumulate(f, c, call, request)
 	})
 	switch {
 	case errors.Is(err, host.ErrInterrupted):
@@ -43,63 +42,16 @@ func psyqlServe(call *C.psyql_call, request C.int) {
 		if !strings.HasPrefix(message, f.Name+": ") {
 			message = f.Name + ": " + message
 		}
-		call.code, call.message = C.SQLITE_ERROR, C.CString(strings.ToValidUTF8(strings.ReplaceAll(message, "\x00", `\0`), "\ufffd"))
+		call.code, call.message = cmp.Or(c.busy, C.SQLITE_ERROR), C.CString(strings.ToValidUTF8(strings.ReplaceAll(message, "\x00", `\0`), "\ufffd"))
 	}
 }
 
-// view returns C's cells without copying them.
-func view(cells *C.psyql_cells) host.Cells {
-	return host.Cells{
-		Kinds: unsafe.Slice((*response.Kind)(cells.kinds), cells.count),
-		Bits:  unsafe.Slice((*int64)(cells.bits), cells.count),
-		Text:  unsafe.Slice((*byte)(unsafe.Pointer(cells.text)), cells.text_length),
-	}
-}
-
-// values returns C's cells, whose texts are valid during the request.
-func values(cells *C.psyql_cells) []host.Value {
-	all := view(cells)
-	list := make([]host.Value, all.Len())
-	for i := range list {
-		list[i] = all.At(i)
-	}
-	return list
-}
-
-// owned returns a copy that a result, or a task left to end by itself, can keep.
-func owned(cells *C.psyql_cells) []host.Value {
-	list := values(cells)
-	for i, v := range list {
-		list[i] = host.Own(v)
-	}
-	return list
-}
-
-var errTooLarge = errors.New("the result is too large for the memory that is free, or is over 2 GiB")
-
-func give(call *C.psyql_call, cells *host.Cells) error {
-	if C.psyql_set(&call.out, (*C.uint8_t)(unsafe.SliceData(cells.Kinds)), (*C.int64_t)(unsafe.SliceData(cells.Bits)), C.size_t(cells.Len()),
-		(*C.char)(unsafe.Pointer(unsafe.SliceData(cells.Text))), C.size_t(len(cells.Text))) != C.SQLITE_OK {
-		return errTooLarge
-	}
-	return nil
-}
-
-func giveOne(call *C.psyql_call, v host.Value, err error) error {
-	if err != nil {
-		return err
-	}
-	var cell host.Cells
-	cell.Append(v)
-	return give(call, &cell)
-}
-
-func evaluate(f *function.Function, call *C.psyql_call) error {
+func evaluate(f *function.Function, c *conn, call *C.psyql_call) error {
 	if f.Pure != nil {
 		v, err := f.Pure(values(&call.in))
 		return giveOne(call, v, err)
 	}
-	v, err := f.Evaluate(conn{call.db, int(call.depth)}, owned(&call.in))
+	v, err := f.Evaluate(c, owned(&call.in))
 	return giveOne(call, v, err)
 }
 
@@ -108,9 +60,9 @@ type cursor struct {
 	page host.Cells
 }
 
-func seek(f *function.Function, call *C.psyql_call) error {
+func seek(f *function.Function, c *conn, call *C.psyql_call) error {
 	if call.state == 0 {
-		opened, err := f.Open(conn{call.db, int(call.depth)}, owned(&call.in), function.ColumnSet(call.used))
+		opened, err := f.Open(c, owned(&call.in), function.ColumnSet(call.used))
 		if err != nil {
 			return err
 		}
@@ -135,7 +87,8 @@ func forget(call *C.psyql_call) {
 	}
 }
 
-func accumulate(f *function.Function, call *C.psyql_call, last bool) error {
+func accumulate(f *function.Function, c *conn, call *C.psyql_call, request C.int) error {
+	last := request == C.PSYQL_CONCLUDE
 	var accumulator function.Accumulator
 	if call.state != 0 {
 		accumulator = cgo.Handle(call.state).Value().(function.Accumulator)
@@ -153,6 +106,9 @@ func accumulate(f *function.Function, call *C.psyql_call, last bool) error {
 	for range call.dropped {
 		accumulator.DropOldest()
 	}
-	v, err := accumulator.Result()
+	if request == C.PSYQL_ACCUMULATE {
+		return nil
+	}
+	v, err := accumulator.Result(c)
 	return giveOne(call, v, err)
 }

@@ -53,7 +53,7 @@ typedef struct {
   int width, dropped;
 } psyql_call;
 
-enum { PSYQL_EVALUATE, PSYQL_SEEK, PSYQL_FILL, PSYQL_ACCUMULATE, PSYQL_CONCLUDE, PSYQL_FORGET };
+enum { PSYQL_EVALUATE, PSYQL_SEEK, PSYQL_FILL, PSYQL_ACCUMULATE, PSYQL_REPORT, PSYQL_CONCLUDE, PSYQL_FORGET };
 int psyql_go(psyql_call *call, int request);
 void psyql_end(psyql_call *call);
 

@@ -6,6 +6,7 @@
 
 #define SQLITE_OK 0
 #define SQLITE_ERROR 1
+#define SQLITE_BUSY 5
 #define SQLITE_NOMEM 7
 #define SQLITE_INTERRUPT 9
 #define SQLITE_CONSTRAINT 19

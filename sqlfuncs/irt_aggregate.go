@@ -116,10 +116,15 @@ func (r *running) DropOldest() {
 	}
 }
 
-func (r *running) Result() (host.Value, error) {
+func (r *running) Result(conn host.Conn) (host.Value, error) {
 	if r.Running == nil {
 		return host.Null, nil
 	}
-	ability, err := r.Estimate()
+	ability, err := r.Estimate(func() error {
+		if conn.Interrupted() {
+			return host.ErrInterrupted
+		}
+		return nil
+	})
 	return host.Real(r.pick(ability)), err
 }

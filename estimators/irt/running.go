@@ -93,7 +93,9 @@ func (r *Running) sum(answer runningAnswer, weight float64) {
 }
 
 // Estimate returns the posterior mean and SD, which are unknown with no answer.
-func (r *Running) Estimate() (Ability, error) {
+// Every few milliseconds of work it calls stop, whose error ends it.
+func (r *Running) Estimate(stop func() error) (Ability, error) {
+	const nodesBetweenStops = 1 << 21
 	for r.given > 0 {
 		spacing := mostSpacing / math.Sqrt(r.precision)
 		if r.nodes == nil || r.nodes[1]-r.nodes[0] > spacing {
@@ -101,7 +103,13 @@ func (r *Running) Estimate() (Ability, error) {
 				return Ability{}, err
 			}
 		}
-		for ; r.summed < len(r.answers); r.summed++ {
+		for nodes := 0; r.summed < len(r.answers); r.summed++ {
+			if nodes += len(r.nodes); nodes > nodesBetweenStops {
+				if err := stop(); err != nil {
+					return Ability{}, err
+				}
+				nodes = 0
+			}
 			r.sum(r.answers[r.summed], 1)
 		}
 		const leastFall = 9 // from the mode to either end of the grid

@@ -43,7 +43,8 @@ type Accumulator interface {
 	Add(rows *host.Cells, width int) error
 	// DropOldest takes the earliest row out of the window.
 	DropOldest()
-	Result() (host.Value, error)
+	// Result may take long over a huge group, and so listens to the connection for an interrupt.
+	Result(host.Conn) (host.Value, error)
 }
 
 // Required returns the number of arguments that must be given.
