@@ -44,6 +44,8 @@ int psyql_connect(sqlite3 *db, char **message, const void *api) {
   psyql_function *function = psyqlFunctions();
   psyql_leave(restore);
   int code = psyql_add_collector(db);
+  /* It is there already and cannot be replaced: load_extension() in SQL, a second time. */
+  if (code == SQLITE_BUSY) return SQLITE_OK;
   for (; code == SQLITE_OK && function->name; function++) {
     code = function->form == PSYQL_TABLE ? psyql_add_table(db, function) : psyql_add_function(db, function);
   }
