@@ -13,9 +13,11 @@ import (
 	"github.com/psyql/psyql/sqlfuncs/reader"
 )
 
+var monotoneOption = option.Choice("monotone", "Whether mastering one more attribute may never lower the chance of success.", "off", "on")
+
 func diagnosisOptions(own ...option.Spec) []option.Spec {
 	return fitOptions(append(own,
-		option.Choice("monotone", "Whether mastering one more attribute may never lower the chance of success.", "off", "on"),
+		monotoneOption,
 		option.Choice("classes", "The population: a free proportion for each profile, all equal, independent attributes, or free within sets of attributes that share items.",
 			cdm.Estimated, cdm.Uniform, cdm.Independent, cdm.Blocks),
 		option.Text("hierarchy", "TABLE", "Prerequisites, as rows of (attribute, requires)."),

@@ -97,7 +97,7 @@ func (f *fit) scores(x []float64, population engine.Span) (*engine.Scores, error
 		gradients := engine.NewTable(s.Cells(), s.Size())
 		for cell, p := range f.p[item] {
 			// A probability at its bound counts as fixed.
-			if !atBoundary(p) {
+			if !AtBoundary(p) {
 				s.Gradient(f.spans[item].Of(x), cell, gradients.Row(cell))
 			}
 		}

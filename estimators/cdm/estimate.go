@@ -51,7 +51,8 @@ func (c Cells) LogPrior(p []float64) (sum float64) {
 	return sum
 }
 
-func atBoundary(p float64) bool { return min(p, 1-p) < 1e-4 }
+// AtBoundary reports whether a probability is so near 0 or 1 that it counts as fixed.
+func AtBoundary(p float64) bool { return min(p, 1-p) < 1e-4 }
 
 // PriorInformation returns what the weak prior adds to the information on the parameters x.
 func (c Cells) PriorInformation(rule Rule, x []float64) engine.Symmetric {
@@ -93,8 +94,8 @@ func (e Estimate) Describe(it *Item, tally response.Tally) {
 	for cell := range cells {
 		c := &cells[cell]
 		c.P, c.SE = model.Number(p[cell]), model.Unknown
-		c.Flags = it.Flags | response.Prior.If(e.Cells.Prior[cell]) | response.Boundary.If(atBoundary(p[cell]))
-		if e.Covariance != nil && !atBoundary(p[cell]) {
+		c.Flags = it.Flags | response.Prior.If(e.Cells.Prior[cell]) | response.Boundary.If(AtBoundary(p[cell]))
+		if e.Covariance != nil && !AtBoundary(p[cell]) {
 			c.SE = model.Number(math.Sqrt(e.variance(cell)))
 			c.Flags |= response.NotIdentified.If(!c.SE.Known())
 		}

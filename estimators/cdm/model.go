@@ -34,8 +34,8 @@ func (b Bits) Pattern(profile uint32) (pattern int) {
 	return pattern
 }
 
-// NewModel checks a bank of items and returns it as a model. Attributes that
-// the population does not list yet are added in the order in which items name them.
+// NewModel checks a bank of items and returns it as a model. A population with no
+// blocks gets the attributes that it does not list yet, in the order in which items name them.
 func NewModel(items []Item, population Population) (*Model, error) {
 	listed, kind, parameters := map[string]bool{}, Kind(""), 0
 	population.Attributes = slices.Clone(population.Attributes)
@@ -44,7 +44,7 @@ func NewModel(items []Item, population Population) (*Model, error) {
 	}
 	for _, item := range items {
 		for _, name := range item.Attributes {
-			if !listed[name] {
+			if !listed[name] && len(population.Blocks) == 0 {
 				listed[name], population.Attributes = true, append(population.Attributes, Attribute{Name: name, Prevalence: model.Unknown})
 			}
 		}

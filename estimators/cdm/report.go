@@ -49,7 +49,7 @@ func (f *fit) conclude(estimate engine.Estimate) (*fittedBlock, error) {
 		it := NewItem(f.layout.Data.Items[item], f.Model, f.Link, names)
 		it.Flags = shared | response.NotIdentified.If(s.bits.Pattern(unmeasured) != 0)
 		own := slices.Clone(f.spans[item].Of(x))
-		empty := f.Model == GDINA && fillUnreached(own, s.reached)
+		empty := f.Model == GDINA && FillUnreached(own, s.reached)
 		Estimate{s.Rule, own, f.collect(item, counts), f.persons(item, counts), covariances[item]}.Describe(&it, f.layout.Data.Tallies[item])
 		for pattern := 0; empty && pattern < len(it.Patterns); pattern++ {
 			it.Patterns[pattern].Flags |= response.NotIdentified.If(!s.reached[pattern])
@@ -59,9 +59,9 @@ func (f *fit) conclude(estimate engine.Estimate) (*fittedBlock, error) {
 	})
 }
 
-// fillUnreached gives each pattern that the hierarchy rules out the highest
+// FillUnreached gives each pattern that the hierarchy rules out the highest
 // probability among those it contains, and reports whether there was any.
-func fillUnreached(p []float64, reached []bool) bool {
+func FillUnreached(p []float64, reached []bool) bool {
 	for pattern := range p {
 		if reached[pattern] {
 			continue
