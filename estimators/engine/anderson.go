@@ -8,11 +8,10 @@ const andersonMemory = 10
 // & Ni 2011). With f = g − x, and the latest differences of f and g as the
 // columns of ΔF and ΔG, the next point is g − ΔG·γ, where γ minimises ‖f − ΔF·γ‖.
 type anderson struct {
-	f, g     []float64
-	dF, dG   [][]float64
-	gram     [andersonMemory][andersonMemory]float64 // ΔFᵀΔF
-	steps    int                                     // since the history was last forgotten
-	retreats int
+	f, g   []float64
+	dF, dG [][]float64
+	gram   [andersonMemory][andersonMemory]float64 // ΔFᵀΔF
+	steps  int                                     // since the history was last forgotten
 }
 
 func newAnderson(n int) *anderson {
@@ -21,13 +20,8 @@ func newAnderson(n int) *anderson {
 
 func (a *anderson) forget() { a.steps = 0 }
 
-// retreat replaces an x that lowered the objective, and reports whether the new
-// x is still an extrapolation from the plain step g.
-func (a *anderson) retreat(x, g []float64) bool {
-	copy(x, g)
-	a.steps = min(a.steps, 1)
-	return false
-}
+// restart forgets all but the last step.
+func (a *anderson) restart() { a.steps = min(a.steps, 1) }
 
 // extrapolate records that x led to g and moves x on. It reports whether x now differs from g.
 func (a *anderson) extrapolate(x, g []float64) bool {
@@ -47,11 +41,18 @@ func (a *anderson) extrapolate(x, g []float64) bool {
 		gamma[i] = floats.Dot(a.dF[i], a.f)
 	}
 	if !normal.Solve(gamma) {
-		a.steps = 1
+		a.restart()
 		return false
 	}
 	for i := range columns {
 		floats.AddScaled(x, -gamma[i], a.dG[i])
+	}
+	// A saddle is a fixed point too. EM leaves one slowly, so a step that goes
+	// against EM's is heading for it, and the opposite step leaves it quickly.
+	if floats.Dot(x, a.f)-floats.Dot(g, a.f) < -floats.Dot(a.f, a.f) {
+		for i := range x {
+			x[i] = 2*g[i] - x[i]
+		}
 	}
 	return true
 }

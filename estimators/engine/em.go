@@ -70,7 +70,7 @@ func (l *Layout) EM(job *work.Job, model Model, start []float64, control Control
 		x, plain     = slices.Clone(start), slices.Clone(start)
 		history      = newAnderson(len(x))
 		extrapolated bool
-		calm         int
+		calm         calmSteps
 		logP, counts Table
 	)
 	for e.Iterations < control.MaxIterations && !e.Converged {
@@ -93,7 +93,9 @@ func (l *Layout) EM(job *work.Job, model Model, start []float64, control Control
 		gain := loglik + logPrior - e.Objective
 		if extrapolated && !(gain >= -noise) {
 			trace("it %d rejected %g\n", e.Iterations, gain)
-			extrapolated = history.retreat(x, plain)
+			history.restart()
+			copy(x, plain)
+			extrapolated = false
 			continue
 		}
 		e.Objective = loglik + logPrior
@@ -104,14 +106,10 @@ func (l *Layout) EM(job *work.Job, model Model, start []float64, control Control
 		if extrapolated = history.extrapolate(x, plain); extrapolated {
 			model.Confine(x, plain)
 		}
-		distance := max(model.Distance(before, x), model.Distance(before, plain))
-		trace("it %d obj %.4f gain %.3g dist %.3g plain %.3g pts %d\n", e.Iterations, e.Objective, gain, distance, model.Distance(before, plain), model.Points())
-
-		// The extrapolated step estimates the way still to go; the margins cover its error.
-		if calm++; distance > control.Tolerance/4 || gain > 10*control.Tolerance+noise {
-			calm = 0
-		}
-		e.Converged = calm >= 2
+		residual := model.Distance(before, plain)
+		distance := max(model.Distance(before, x), residual)
+		trace("it %d obj %.4f gain %.3g dist %.3g plain %.3g pts %d\n", e.Iterations, e.Objective, gain, distance, residual, model.Points())
+		e.Converged = calm.settled(distance, residual, gain-noise, control.Tolerance)
 		changed, err := model.Revise(plain, distance)
 		if err != nil {
 			return e, err
@@ -124,6 +122,19 @@ func (l *Layout) EM(job *work.Job, model Model, start []float64, control Control
 	}
 	e.X = plain
 	return e, nil
+}
+
+// calmSteps counts the steps in a row that moved and gained next to nothing.
+type calmSteps int
+
+// settled is the stopping rule. The extrapolated step estimates the way still
+// to go, but is short on a plateau too. There EM's own step, the residual,
+// does not vanish; if it will not after many tries, it is rounding error.
+func (c *calmSteps) settled(distance, residual, gain, tolerance float64) bool {
+	if *c++; distance > tolerance/4 || gain > 10*tolerance {
+		*c = 0
+	}
+	return *c >= 2 && residual < tolerance/150 || *c >= 12
 }
 
 // Resume goes on from an earlier estimate, within the same limit on iterations.
