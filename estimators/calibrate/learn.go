@@ -1,0 +1,81 @@
+package calibrate
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/psyql/psyql/estimators/cdm"
+	"github.com/psyql/psyql/estimators/engine"
+	"github.com/psyql/psyql/estimators/work"
+)
+
+// defaultWorth is the number of bank items that each part of the default prior counts for.
+const defaultWorth = 4
+
+// learnLevels fits floor and rise to the bank's items. The broad level keeps a
+// share, since a new item need not be as good as those that made it into the bank.
+func (b *belief) learnLevels(examples []*cdm.Item) {
+	const unlikeTheBank = 0.1
+	if len(examples) == 0 {
+		return
+	}
+	n := float64(defaultWorth + len(examples))
+	var floor, rise, floors, products, rises float64
+	add := func(l level) {
+		share := l.weight / n
+		floor, rise = floor+share*l.floor, rise+share*l.rise
+		floors += share * (l.floor*l.floor + l.floorVariance)
+		products += share * (l.floor*l.rise + l.covariance)
+		rises += share * (l.rise*l.rise + l.riseVariance)
+	}
+	general := broad
+	general.weight = defaultWorth
+	add(general)
+	for _, it := range examples {
+		none, all := angle(it.Chance(0)), angle(it.Chance(1<<len(it.Attributes)-1))
+		add(level{weight: 1, floor: none, rise: all - none})
+	}
+	general.weight = unlikeTheBank
+	b.levels = []level{{1 - unlikeTheBank, floor, rise, floors - floor*floor, products - floor*rise, rises - rise*rise}, general}
+}
+
+// learnShares fits the families' shares to the bank's items, by EM.
+func (b *belief) learnShares(job *work.Job, examples []*cdm.Item) error {
+	// One attribute has one shape, and with many the draws are too sparse to recognise an item.
+	const fewest, most, steps = 2, 4, 30
+	fits := make([][families]float64, len(examples))
+	rooms := work.NewPerWorker(job, func() *[]float64 { return new([]float64) })
+	err := job.Each(len(examples), func(worker, i int) {
+		if size := len(examples[i].Attributes); fewest <= size && size <= most {
+			_, fits[i] = b.average(likelihoodOf(examples[i]), size, rooms.Get(worker))
+		}
+	})
+	initial := b.shares
+	for step := 0; step < steps && err == nil; step, err = step+1, job.Err() {
+		var counts, joint [families]float64
+		floats.ScaleTo(counts[:], defaultWorth, initial[:])
+		for i := range fits {
+			if total := floats.Sum(floats.MulTo(joint[:], fits[i][:], b.shares[:])); total > 0 {
+				floats.AddScaled(counts[:], 1/total, joint[:])
+			}
+		}
+		floats.ScaleTo(b.shares[:], 1/floats.Sum(counts[:]), counts[:])
+	}
+	return err
+}
+
+// likelihoodOf returns what a bank item's estimates say about its true angles.
+// A pattern's takers count half, since nobody's pattern is known for sure.
+func likelihoodOf(it *cdm.Item) *quadratic {
+	const mostInformation = 4000
+	f := &quadratic{b: make([]float64, len(it.Patterns)), h: engine.NewSymmetric(len(it.Patterns))}
+	for i, pattern := range it.Patterns {
+		p, information := float64(pattern.P), float64(mostInformation)
+		if pattern.N.Known() && !it.Kind.Gated() {
+			information = math.Min(information, 2*math.Max(0, float64(pattern.N)))
+		}
+		f.b[i], f.row(i)[i] = information*angle(p), information
+	}
+	return f
+}
