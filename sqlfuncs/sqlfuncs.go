@@ -20,7 +20,7 @@ func sections() []Section {
 	return []Section{
 		section("Item response models", irtFit(), irtLink(), irtBank(), irtCurves(), irtProb(), irtInfo()),
 		section("Abilities", irtEAP(), irtScore(), irtEAPAggregate(), irtEAPErrorAggregate(), irtScoreTable()),
-		section("Diagnosis models", dinaFit(), gdinaFit(), cdmBank()),
+		section("Diagnosis models", dinaFit(), gdinaFit(), gdinaCalibrate(), cdmBank()),
 		section("Mastery", cdmMastery(), cdmClassify(), cdmClasses(), cdmAccuracy(), cdmValidate()),
 		section("Adaptive testing and simulation", psyqlNext(), psyqlPredict(), psyqlSimulate()),
 		section("Stored models and help", psyqlInit(), psyqlVersion(), psyqlHelp()),
