@@ -66,6 +66,13 @@ int psyql_append(psyql_cells *cells, int argc, sqlite3_value **argv) {
   return SQLITE_OK;
 }
 
+int psyql_append_null(psyql_cells *cells) {
+  if (cells->count == cells->room && make_room(cells, cells->count + 1)) return SQLITE_NOMEM;
+  cells->bits[cells->count] = 0;
+  cells->kinds[cells->count++] = PSYQL_NULL;
+  return SQLITE_OK;
+}
+
 int psyql_set(psyql_cells *cells, const uint8_t *kinds, const int64_t *bits, size_t count, const char *text, size_t text_length) {
   cells->count = cells->text_length = 0;
   if (count == 0) return SQLITE_OK;

@@ -24,6 +24,7 @@ typedef struct {
 } psyql_cells;
 
 int psyql_append(psyql_cells *cells, int argc, sqlite3_value **argv);
+int psyql_append_null(psyql_cells *cells);
 int psyql_set(psyql_cells *cells, const uint8_t *kinds, const int64_t *bits, size_t count, const char *text, size_t text_length);
 int psyql_holds(const psyql_cells *cells, int argc, sqlite3_value **argv);
 void psyql_result(sqlite3_context *context, const psyql_cells *cells, size_t i);
@@ -38,6 +39,16 @@ typedef struct {
   uint32_t keys; /* the columns that a join can look up */
 } psyql_function;
 
+/* What xBestIndex tells xFilter. Of the keyed columns, the listed ones are on the left of an IN. */
+typedef struct {
+  unsigned serial, arguments;
+  uint32_t used, keyed, listed;
+} psyql_plan;
+
+int psyql_choose_plan(const psyql_function *function, unsigned serial, sqlite3_index_info *info);
+psyql_plan psyql_read_plan(const char *text);
+int psyql_read_keys(psyql_cells *keys, psyql_plan plan, sqlite3_value **argv);
+
 /* What goes to Go and what comes back. Go sets code and message if it fails. */
 typedef struct {
   sqlite3 *db;
@@ -45,7 +56,8 @@ typedef struct {
   char *message; /* from malloc */
   uintptr_t state; /* a handle of Go's, or 0 */
   psyql_cells in, out;
-  /* A table: the columns read and looked up, the values looked up, and whether rows follow those in out. */
+  /* A table: the columns read and looked up, the values looked up, and whether rows follow those in out.
+  ** A NULL, which equals nothing, ends each column's values. */
   uint32_t used, keyed;
   psyql_cells keys;
   int more;

@@ -107,6 +107,9 @@ int sqlite3_create_window_function(sqlite3 *, const char *, int, int, void *, ps
 int sqlite3_declare_vtab(sqlite3 *, const char *);
 int sqlite3_vtab_config(sqlite3 *, int, ...);
 const char *sqlite3_vtab_collation(sqlite3_index_info *, int);
+int sqlite3_vtab_in(sqlite3_index_info *, int, int);
+int sqlite3_vtab_in_first(sqlite3_value *, sqlite3_value **);
+int sqlite3_vtab_in_next(sqlite3_value *, sqlite3_value **);
 
 int sqlite3_prepare_v2(sqlite3 *, const char *, int, sqlite3_stmt **, const char **);
 int sqlite3_exec(sqlite3 *, const char *, int (*)(void *, int, char **, char **), void *, char **);

@@ -11,12 +11,6 @@ typedef struct {
   cursor *fresh; /* opened last, and not used yet */
 } table;
 
-/* What xBestIndex tells xFilter, as the text of idxStr. */
-typedef struct {
-  unsigned serial, arguments;
-  uint32_t used, keyed;
-} plan;
-
 struct cursor {
   sqlite3_vtab_cursor base;
   psyql_call call; /* in holds the arguments, out a page of rows */
@@ -44,54 +38,9 @@ static int disconnect_table(sqlite3_vtab *t) {
   return SQLITE_OK;
 }
 
-/* equality returns a usable constraint that a column equals something, −1 if
-** there is none, or −2 if there is one that this order of tables cannot use. */
-static int equality(sqlite3_index_info *info, int column) {
-  int found = -1;
-  for (int i = 0; i < info->nConstraint; i++) {
-    if (info->aConstraint[i].iColumn != column || info->aConstraint[i].op != SQLITE_INDEX_CONSTRAINT_EQ) continue;
-    if (info->aConstraint[i].usable) return i;
-    found = -2;
-  }
-  return found;
-}
-
 static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
   table *t = (table *)vtab;
-  const psyql_function *f = t->function;
-  plan p = {++t->plans, 0, (uint32_t)(info->colUsed & ((1u << f->columns) - 1)), 0};
-  int next = 0;
-  for (int i; next < PSYQL_MOST_ARGUMENTS && (i = equality(info, f->columns + next)) != -1;) {
-    if (i == -2) return SQLITE_CONSTRAINT;
-    info->aConstraintUsage[i].argvIndex = p.arguments = ++next;
-    info->aConstraintUsage[i].omit = 1;
-  }
-  info->estimatedCost = 1e6;
-  info->estimatedRows = 10000;
-  for (int column = 0; column < f->columns; column++) {
-    int i = f->keys >> column & 1 ? equality(info, column) : -1;
-    if (i < 0 || sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY")) continue;
-    /* The look-up is loose, so SQLite checks these again. */
-    info->aConstraintUsage[i].argvIndex = ++next;
-    p.keyed |= 1u << column;
-    info->estimatedCost /= 1000;
-    info->estimatedRows = 1 + info->estimatedRows / 1000;
-  }
-  /* 3.40 also asks about the arms of an OR alone, and an error here would fail the query. */
-  if ((int)p.arguments < f->least_arguments) info->estimatedCost = 1e50;
-  info->idxStr = sqlite3_mprintf("%x %x %x %x", p.serial, p.arguments, p.used, p.keyed);
-  info->needToFreeIdxStr = 1;
-  return info->idxStr ? SQLITE_OK : SQLITE_NOMEM;
-}
-
-static plan read_plan(const char *text) {
-  char *rest;
-  plan p;
-  p.serial = strtoul(text, &rest, 16);
-  p.arguments = strtoul(rest, &rest, 16);
-  p.used = strtoul(rest, &rest, 16);
-  p.keyed = strtoul(rest, &rest, 16);
-  return p;
+  return psyql_choose_plan(t->function, ++t->plans, info);
 }
 
 static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **made) {
@@ -131,8 +80,8 @@ static int filter(sqlite3_vtab_cursor *base, int number, const char *text, int a
   table *t = (table *)base->pVtab;
   cursor *c = (cursor *)base;
   psyql_call *call = &c->call;
-  plan p = read_plan(text);
-  (void)number;
+  psyql_plan p = psyql_read_plan(text);
+  (void)number, (void)argc;
   t->fresh = NULL;
   if (!call->state || (c->inherited && c->serial != p.serial) || call->used != p.used || !psyql_holds(&call->in, p.arguments, argv)) {
     psyql_end(call);
@@ -146,9 +95,8 @@ static int filter(sqlite3_vtab_cursor *base, int number, const char *text, int a
   call->id = t->function->id;
   call->used = p.used;
   call->keyed = p.keyed;
-  call->keys.count = call->keys.text_length = 0;
-  if (psyql_append(&call->keys, argc - p.arguments, argv + p.arguments)) return SQLITE_NOMEM;
-  return fetch(c, PSYQL_SEEK);
+  int code = psyql_read_keys(&call->keys, p, argv + p.arguments);
+  return code == SQLITE_OK ? fetch(c, PSYQL_SEEK) : code;
 }
 
 static int at_end(sqlite3_vtab_cursor *base) { return ((cursor *)base)->row >= ((cursor *)base)->call.out.count; }

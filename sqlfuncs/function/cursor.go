@@ -2,6 +2,7 @@ package function
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/psyql/psyql/sqlfuncs/host"
@@ -43,18 +44,20 @@ func (f *Function) Open(conn host.Conn, arguments []host.Value, used ColumnSet) 
 	return &Cursor{result: r, columns: f.Table.Columns, used: used}, err
 }
 
-// Seek starts a search for the rows whose keyed columns may equal the values,
-// one for each in order. It can find too many, so the caller checks each row.
+// Seek starts a search for the rows whose keyed columns may equal one of their
+// values, which come in order with a NULL after each column's. It can find too
+// many, so the caller checks each row.
 func (c *Cursor) Seek(keyed ColumnSet, values []host.Value) {
 	c.chosen[Outer], c.chosen[Inner], c.written = selection{n: c.outer}, selection{n: c.inner}, 0
 	for i, column := range c.columns {
 		if !keyed.Has(i) {
 			continue
 		}
-		if found := c.index(i).find(values[0]); len(found) <= c.chosen[column.Axis].n {
+		end := slices.Index(values, host.Null)
+		if found := c.index(i).findAny(values[:end]); len(found) <= c.chosen[column.Axis].n {
 			c.chosen[column.Axis] = selection{len(found), found}
 		}
-		values = values[1:]
+		values = values[end+1:]
 	}
 }
 
@@ -99,7 +102,7 @@ func (c *Cursor) index(column int) *index {
 		if number, ok := looseNumber(v); ok {
 			x.numbers[number] = append(x.numbers[number], int32(i))
 		} else {
-			text := strings.Clone(v.Text)
+			text := strings.Clone(looseText(v))
 			x.texts[text] = append(x.texts[text], int32(i))
 		}
 	}
@@ -110,12 +113,26 @@ func (c *Cursor) index(column int) *index {
 	return x
 }
 
+func (x *index) findAny(values []host.Value) (found []int32) {
+	if len(values) == 1 {
+		return x.find(values[0])
+	}
+	for _, v := range values {
+		found = append(found, x.find(v)...)
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
 func (x *index) find(v host.Value) []int32 {
 	if number, ok := looseNumber(v); ok {
 		return x.numbers[number]
 	}
-	return x.texts[v.Text]
+	return x.texts[looseText(v)]
 }
+
+// looseText follows NOCASE and RTRIM, since SQLite does not tell the collation of an IN's subquery.
+func looseText(v host.Value) string { return strings.ToLower(strings.TrimRight(v.Text, " ")) }
 
 // looseNumber drops the last bits of a fraction, on which SQLite's conversions and Go's can differ.
 func looseNumber(v host.Value) (float64, bool) {
