@@ -37,17 +37,8 @@ func (b Bits) Pattern(profile uint32) (pattern int) {
 // NewModel checks a bank of items and returns it as a model. A population with no
 // blocks gets the attributes that it does not list yet, in the order in which items name them.
 func NewModel(items []Item, population Population) (*Model, error) {
-	listed, kind, parameters := map[string]bool{}, Kind(""), 0
-	population.Attributes = slices.Clone(population.Attributes)
-	for _, attribute := range population.Attributes {
-		listed[attribute.Name] = true
-	}
+	kind, parameters := Kind(""), 0
 	for _, item := range items {
-		for _, name := range item.Attributes {
-			if !listed[name] && len(population.Blocks) == 0 {
-				listed[name], population.Attributes = true, append(population.Attributes, Attribute{Name: name, Prevalence: model.Unknown})
-			}
-		}
 		if kind != "" && kind != item.Kind {
 			kind = GDINA
 		} else {
@@ -81,7 +72,26 @@ func Parse(text []byte) (*Model, error) {
 // Catalog lists the items.
 func (m *Model) Catalog() *model.Catalog { return m.catalog }
 
+// listAttributes adds to the population those that only the items name.
+func (m *Model) listAttributes() {
+	listed, attributes := map[string]bool{}, slices.Clone(m.Population.Attributes)
+	for _, attribute := range attributes {
+		listed[attribute.Name] = true
+	}
+	for _, item := range m.Items {
+		for _, name := range item.Attributes {
+			if !listed[name] {
+				listed[name], attributes = true, append(attributes, Attribute{Name: name, Prevalence: model.Unknown})
+			}
+		}
+	}
+	m.Population.Attributes = attributes
+}
+
 func (m *Model) prepare() (err error) {
+	if len(m.Population.Blocks) == 0 {
+		m.listAttributes()
+	}
 	ids, categories := make([]response.ID, len(m.Items)), make([]int, len(m.Items))
 	for i := range m.Items {
 		item := &m.Items[i]
