@@ -1,0 +1,101 @@
+package main
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/psyql/psyql/estimators/cdm"
+	"github.com/psyql/psyql/estimators/response"
+)
+
+// realPart hides a few items at a time, fits a bank to the rest, and compares
+// the hidden items' calibrated Q-vectors with the published ones.
+func realPart() error {
+	var all trials
+	table("Share of published Q-vectors recovered exactly (and of their entries)", "data and model", "mean q_prob of bayes")
+	for _, set := range []struct {
+		name   string
+		hidden int
+	}{{"ecpe", 4}, {"fraction", 2}} {
+		data, q, err := readSet(set.name)
+		if err != nil {
+			return err
+		}
+		for _, kind := range []cdm.Kind{cdm.GDINA, cdm.DINA} {
+			t, err := hideInTurn(data, q, kind, set.hidden)
+			if err != nil {
+				return err
+			}
+			entries := t.show(func(o outcome) float64 { return o.entries })
+			figures(fmt.Sprintf("%s, %s", set.name, kind), func(m int) string { return t.show(exact)(m) + " (" + entries(m) + ")" }, t.show(qProb)(bayes))
+			all = append(all, t...)
+		}
+	}
+	all.printHonesty(0, 0.5, 0.9, 1)
+	return nil
+}
+
+func hideInTurn(data *response.Data, q *cdm.QMatrix, kind cdm.Kind, atATime int) (trials, error) {
+	var turns [][]int
+	random := rand.New(rand.NewPCG(*seed, 0))
+	for range *banks {
+		turns = slices.AppendSeq(turns, slices.Chunk(random.Perm(len(q.Items)), atATime))
+	}
+	results := make([]trials, len(turns))
+	err := newJob().Try(len(turns), func(_, turn int) error {
+		into, truth := make([]int, len(q.Items)), []cdm.Item{}
+		for _, item := range turns[turn] {
+			into[item], truth = -1, append(truth, cdm.NewItem(q.Items[item], cdm.DINA, "", q.Names(q.Needs[item])))
+		}
+		job := newJob()
+		job.Threads = 1
+		bank, err := cdm.Fit(job, data.Split(into, 1)[0].Data, q, cdm.FitOptions{Model: kind, Seed: *seed, SkipErrors: true})
+		if err == nil {
+			results[turn], err = contest(bank, data, kind, truth)
+		}
+		return err
+	})
+	return slices.Concat(results...), err
+}
+
+// readSet reads rows of (person, item, score) and a wide Q-matrix. Both list the items in the latter's order.
+func readSet(name string) (*response.Data, *cdm.QMatrix, error) {
+	rows, err := readCSV(name + "_q")
+	if err != nil {
+		return nil, nil, err
+	}
+	q := &cdm.QMatrix{Attributes: rows[0][1:], Needs: make([][]int, len(rows)-1)}
+	for item, row := range rows[1:] {
+		q.Items = append(q.Items, response.TextID(row[0]))
+		for attribute, entry := range row[1:] {
+			if entry == "1" {
+				q.Needs[item] = append(q.Needs[item], attribute)
+			}
+		}
+	}
+	if rows, err = readCSV(name); err != nil {
+		return nil, nil, err
+	}
+	data, items, persons := &response.Data{Items: q.Items}, response.NewIndex(q.Items), response.Index{}
+	for _, row := range rows[1:] {
+		if _, seen := persons[row[0]]; !seen {
+			persons[row[0]], data.Persons, data.Answers = len(persons), append(data.Persons, response.TextID(row[0])), append(data.Answers, nil)
+		}
+		own := &data.Answers[persons[row[0]]]
+		*own = append(*own, response.NewCell(items[row[1]], int(row[2][0]-'0')))
+	}
+	return data, q, data.Count(newJob())
+}
+
+func readCSV(name string) ([][]string, error) {
+	text, err := os.ReadFile(filepath.Join("testdata", name+".csv"))
+	if err != nil {
+		return nil, fmt.Errorf("%w; run the study from the project's root", err)
+	}
+	return csv.NewReader(bytes.NewReader(text)).ReadAll()
+}
