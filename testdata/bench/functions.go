@@ -1,0 +1,68 @@
+package main
+
+import (
+	"cmp"
+	"strings"
+)
+
+// counted reads every column of a table function without printing its rows.
+func counted(call, columns string) string {
+	return "SELECT count(" + strings.ReplaceAll(columns, " ", "), count(") + ") FROM " + call
+}
+
+func functions() {
+	const withBank = " FROM responses JOIN items USING (item) GROUP BY person)"
+	bank := "CREATE TEMP TABLE items(item INTEGER PRIMARY KEY, a, b); INSERT INTO items SELECT item, a, b FROM bank; "
+	jobs := []struct {
+		name, query string
+		diagnosis   bool
+		yardstick   string
+	}{
+		{name: "`irt_fit`", query: counted("irt_fit('responses')", "a se_a")},
+		{name: "`irt_eap`", query: counted("irt_eap('responses', 'truth')", "person theta se n total flags")},
+		{name: "`irt_score`, WLE", query: counted("irt_score('responses', 'truth', 'method=wle')", "person theta se")},
+		{name: "`psyql_next`", query: counted("psyql_next('responses', 'truth')", "person item value")},
+		{name: "`psyql_item_fit`", query: counted("psyql_item_fit('responses', 'truth')", "rmsd infit s_x2")},
+		{name: "`psyql_model_fit`", query: counted("psyql_model_fit('responses', 'truth')", "loglik srmsr max_q3")},
+		{name: "`psyql_report`", query: "SELECT length(psyql_report('responses', 'truth'))"},
+		{name: "`ctt_items`", query: counted("ctt_items('responses')", "mean r_rest alpha_without")},
+		{name: "`ctt_test`", query: counted("ctt_test('responses')", "alpha")},
+		{name: "`dina_fit`", query: counted("dina_fit('responses', 'qmatrix')", "guess se_guess"), diagnosis: true},
+		{name: "`gdina_fit`", query: counted("gdina_fit('responses', 'qmatrix')", "p se"), diagnosis: true},
+		{name: "`cdm_mastery`", query: counted("cdm_mastery('responses', 'truth')", "person attribute p mastered"), diagnosis: true},
+		{name: "`cdm_classify`", query: counted("cdm_classify('responses', 'truth')", "person attributes p"), diagnosis: true},
+		{name: "`cdm_accuracy`", query: counted("cdm_accuracy('responses', 'truth')", "accuracy"), diagnosis: true},
+		{name: "`cdm_validate`", query: counted("cdm_validate('responses', 'truth')", "suggested"), diagnosis: true},
+		{
+			name: "aggregate `irt_eap`, against `sum()`", query: bank + counted("(SELECT irt_eap(score, a, b) AS x"+withBank, "x"),
+			yardstick: bank + counted("(SELECT sum(score * a * b) AS x"+withBank, "x"),
+		},
+		{
+			name: "`psyql_predict` joined to the responses, against a join to a table", query: counted("responses LEFT JOIN psyql_predict('responses', 'truth') USING (person, item)", "expected"),
+			yardstick: bank + counted("responses LEFT JOIN items USING (item)", "a"),
+		},
+	}
+	hosts, names := []host{shell, inGo}, "shell / Go"
+	if installed("sqlite3") {
+		hosts, names = append(hosts, library), names+" / library"
+	}
+	header("scans: "+names, "class, "+class.size(), "form, "+form.size(), "log, "+practice.size())
+	for _, job := range jobs {
+		if !wanted(job.name) {
+			continue
+		}
+		cells := []string{job.name}
+		for _, w := range []workload{class, form, practice} {
+			if job.diagnosis {
+				w.name, w.model, w.attributes = w.name+"-k5", "dina", 5
+			}
+			var ratios []string
+			for _, h := range hosts {
+				_, ratio := against(h.job(w.database(), job.query), h.job(w.database(), cmp.Or(job.yardstick, scan)))
+				ratios = append(ratios, figure(ratio))
+			}
+			cells = append(cells, strings.Join(ratios, " / "))
+		}
+		row(cells...)
+	}
+}
