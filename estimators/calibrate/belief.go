@@ -25,7 +25,7 @@ type belief struct {
 	shapes [mostAttributes + 1]func() *shapes
 }
 
-var roughness = 0.03
+const roughness = 0.03
 
 // level is a normal distribution of floor and rise, with its weight in a mixture.
 type level struct {

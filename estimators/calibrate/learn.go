@@ -10,13 +10,16 @@ import (
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// defaultWorth is the number of bank items that each part of the default prior counts for.
-const defaultWorth = 4
+const (
+	// defaultWorth is the number of bank items that each part of the default prior counts for.
+	defaultWorth = 4
+	// unlikeTheBank is the share that each part of the default keeps however
+	// large the bank, since new items need not be like those that made it in.
+	unlikeTheBank = 0.1
+)
 
-// learnLevels fits floor and rise to the bank's items. The broad level keeps a
-// share, since a new item need not be as good as those that made it into the bank.
+// learnLevels fits floor and rise to the bank's items.
 func (b *belief) learnLevels(examples []*cdm.Item) {
-	const unlikeTheBank = 0.1
 	if len(examples) == 0 {
 		return
 	}
@@ -62,6 +65,8 @@ func (b *belief) learnShares(job *work.Job, examples []*cdm.Item) error {
 		}
 		floats.ScaleTo(b.shares[:], 1/floats.Sum(counts[:]), counts[:])
 	}
+	floats.Scale(1-unlikeTheBank, b.shares[:])
+	floats.AddScaled(b.shares[:], unlikeTheBank, initial[:])
 	return err
 }
 

@@ -15,10 +15,11 @@ import (
 //
 //	P(q) = (bank items with q + novelty·base(q)) / (bank items + novelty).
 type vectorPrior struct {
-	base    [mostAttributes + 1]float64 // of one Q-vector, by size
-	counts  map[vector]float64
-	items   float64
-	novelty float64
+	// The probability of one Q-vector by its size, by default and in the base.
+	general, base [mostAttributes + 1]float64
+	counts        map[vector]float64
+	items         float64
+	novelty       float64
 }
 
 func newVectorPrior(blocks []*block, named vectors, examples []*cdm.Item) vectorPrior {
@@ -28,10 +29,11 @@ func newVectorPrior(blocks []*block, named vectors, examples []*cdm.Item) vector
 		for size := 1; size <= b.largest; size++ {
 			possible[size] += float64(combin.Binomial(len(b.Attributes), size))
 			// By default sizes 1 to 3 are equally common, and each further one e times rarer.
-			p.base[size] = math.Exp(-float64(max(0, size-3)))
+			p.general[size] = math.Exp(-float64(max(0, size-3)))
 		}
 	}
-	floats.Scale(defaultWorth/floats.Sum(p.base[:]), p.base[:])
+	floats.Scale(1/floats.Sum(p.general[:]), p.general[:])
+	floats.ScaleTo(p.base[:], defaultWorth, p.general[:])
 	for _, it := range examples {
 		if q, err := named.of(it.Attributes); err == nil && q.size() <= blocks[q.block].largest {
 			p.counts[q]++
@@ -40,6 +42,7 @@ func newVectorPrior(blocks []*block, named vectors, examples []*cdm.Item) vector
 		}
 	}
 	for size, n := range possible {
+		p.general[size] /= max(n, 1)
 		p.base[size] /= max(n, 1) * (p.items + defaultWorth)
 	}
 	p.fitNovelty()
@@ -69,5 +72,6 @@ func logRising(x, n float64) float64 {
 }
 
 func (p *vectorPrior) logPrior(q vector) float64 {
-	return math.Log((p.counts[q] + p.novelty*p.base[q.size()]) / (p.items + p.novelty))
+	urn := (p.counts[q] + p.novelty*p.base[q.size()]) / (p.items + p.novelty)
+	return math.Log((1-unlikeTheBank)*urn + unlikeTheBank*p.general[q.size()])
 }

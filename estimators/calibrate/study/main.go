@@ -63,13 +63,19 @@ func main() {
 
 func newJob() *work.Job { return work.New(context.Background()) }
 
+func oneThread() *work.Job {
+	job := newJob()
+	job.Threads = 1
+	return job
+}
+
 // contest has every method calibrate the new items, on one thread, and judges them against the truth.
 func contest(bank *cdm.Model, data *response.Data, kind cdm.Kind, truth []cdm.Item) (trials, error) {
 	all := make(trials, len(truth))
 	for m, one := range methods {
-		job, began := newJob(), time.Now()
-		job.Threads, one.Model, one.Seed = 1, kind, *seed
-		result, err := calibrate.Run(job, bank, data, one.Options)
+		began := time.Now()
+		one.Model, one.Seed = kind, *seed
+		result, err := calibrate.Run(oneThread(), bank, data, one.Options)
 		if err != nil {
 			return nil, err
 		}

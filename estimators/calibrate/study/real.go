@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/response"
 )
@@ -16,7 +18,10 @@ import (
 // realPart hides a few items at a time, fits a bank to the rest, and compares
 // the hidden items' calibrated Q-vectors with the published ones.
 func realPart() error {
-	var all trials
+	var (
+		all         trials
+		predictions [][]string
+	)
 	table("Share of published Q-vectors recovered exactly (and of their entries)", "data and model", "mean q_prob of bayes")
 	for _, set := range []struct {
 		name   string
@@ -27,40 +32,50 @@ func realPart() error {
 			return err
 		}
 		for _, kind := range []cdm.Kind{cdm.GDINA, cdm.DINA} {
-			t, err := hideInTurn(data, q, kind, set.hidden)
+			t, losses, err := hideInTurn(data, q, kind, set.hidden)
 			if err != nil {
 				return err
 			}
 			entries := t.show(func(o outcome) float64 { return o.entries })
-			figures(fmt.Sprintf("%s, %s", set.name, kind), func(m int) string { return t.show(exact)(m) + " (" + entries(m) + ")" }, t.show(qProb)(bayes))
-			all = append(all, t...)
+			label := fmt.Sprintf("%s, %s", set.name, kind)
+			figures(label, func(m int) string { return t.show(exact)(m) + " (" + entries(m) + ")" }, t.show(qProb)(bayes))
+			all, predictions = append(all, t...), append(predictions, losses.cells(label))
 		}
+	}
+	table("Log loss on the answers of persons held out of the calibration (lower is better)", "data and model", "published Q-vector")
+	for _, cells := range predictions {
+		row(cells...)
 	}
 	all.printHonesty(0, 0.5, 0.9, 1)
 	return nil
 }
 
-func hideInTurn(data *response.Data, q *cdm.QMatrix, kind cdm.Kind, atATime int) (trials, error) {
+func hideInTurn(data *response.Data, q *cdm.QMatrix, kind cdm.Kind, atATime int) (trials, losses, error) {
 	var turns [][]int
 	random := rand.New(rand.NewPCG(*seed, 0))
 	for range *banks {
 		turns = slices.AppendSeq(turns, slices.Chunk(random.Perm(len(q.Items)), atATime))
 	}
-	results := make([]trials, len(turns))
+	results, lost := make([]trials, len(turns)), make([]losses, len(turns))
 	err := newJob().Try(len(turns), func(_, turn int) error {
 		into, truth := make([]int, len(q.Items)), []cdm.Item{}
 		for _, item := range turns[turn] {
 			into[item], truth = -1, append(truth, cdm.NewItem(q.Items[item], cdm.DINA, "", q.Names(q.Needs[item])))
 		}
-		job := newJob()
-		job.Threads = 1
-		bank, err := cdm.Fit(job, data.Split(into, 1)[0].Data, q, cdm.FitOptions{Model: kind, Seed: *seed, SkipErrors: true})
+		bank, err := cdm.Fit(oneThread(), data.Split(into, 1)[0].Data, q, cdm.FitOptions{Model: kind, Seed: *seed, SkipErrors: true})
 		if err == nil {
 			results[turn], err = contest(bank, data, kind, truth)
 		}
+		if err == nil {
+			lost[turn], err = crossValidate(bank, data, q, into)
+		}
 		return err
 	})
-	return slices.Concat(results...), err
+	var mean losses
+	for _, one := range lost {
+		floats.AddScaled(mean[:], 1/float64(len(lost)), one[:])
+	}
+	return slices.Concat(results...), mean, err
 }
 
 // readSet reads rows of (person, item, score) and a wide Q-matrix. Both list the items in the latter's order.
