@@ -26,6 +26,13 @@ func (m *Model) WithClasses(job *work.Job, classes Classes, data *response.Data)
 	if err != nil {
 		return nil, err
 	}
+	bytes := 0.0
+	for _, attributes := range blocks {
+		bytes += math.Ldexp(8, len(attributes))
+	}
+	if err := job.Hold(bytes, "the proportions of the profiles"); err != nil {
+		return nil, err
+	}
 	changed := &Model{Summary: m.Summary, Items: m.Items, Population: Population{Classes: classes}}
 	for _, attributes := range blocks {
 		profiles := 1 << len(attributes)

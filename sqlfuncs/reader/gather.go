@@ -77,10 +77,12 @@ func (g *gatherer) take(cells *host.Cells) (err error) {
 	if len(g.items.ids) > response.MaxItems {
 		return fmt.Errorf("%s has %d or more items and the limit is %d; check that the column of items is the right one", g.name, len(g.items.ids), response.MaxItems)
 	}
-	const bytesPerID = 100
-	ids := len(g.persons.ids) + len(g.items.ids)
-	held := g.job.Hold(float64(bytesPerID*(ids-g.charged)), "the responses")
-	g.charged = ids
+	bytes := g.persons.bytes + g.items.bytes
+	if g.marker != nil {
+		bytes += 2 * g.marker.spellings.bytes // each is also kept in lower case
+	}
+	held := g.job.Hold(float64(bytes-g.charged), "the responses")
+	g.charged = bytes
 	return cmp.Or(err, g.answers.err, g.attempts.err, held)
 }
 

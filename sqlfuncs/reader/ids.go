@@ -10,7 +10,8 @@ import (
 
 // interner numbers ids in order of appearance, by [response.ID.Key].
 type interner struct {
-	ids []response.ID
+	ids   []response.ID
+	bytes int // roughly what they take, with their places in the maps
 	// Each holds an index + 1. Small whole numbers, the usual ids, need no hashing.
 	small []int32
 	whole map[int64]int32
@@ -80,6 +81,8 @@ func (in *interner) lookUp(v host.Value) int32 {
 }
 
 func (in *interner) add(v host.Value) int32 {
+	const bytesPerID = 100
+	in.bytes += bytesPerID + len(v.Text)
 	in.ids, in.next = append(grown(in.ids), host.Own(v)), append(in.next, 0)
 	return int32(len(in.ids))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
 )
 
@@ -92,9 +93,14 @@ func (s *Source) One(names ...string) (int, error) {
 }
 
 // Each shows some columns of every row to visit. The row is valid during the call.
+// It is for tables about items, which are held whole, and so it limits their length.
 func (s *Source) Each(columns []int, visit func(row []host.Value) error) error {
-	row := make([]host.Value, len(columns))
+	const mostRows = 4 * response.MaxItems
+	row, rows := make([]host.Value, len(columns)), 0
 	return s.Scan(columns, func(cells *host.Cells) error {
+		if rows += cells.Len() / len(row); rows > mostRows {
+			return fmt.Errorf("%s has %d or more rows and the limit for a table about items is %d; check that it is the right table", s.Name, rows, mostRows)
+		}
 		for from := 0; from < cells.Len(); from += len(row) {
 			for i := range row {
 				row[i] = host.Own(cells.At(from + i))
