@@ -46,6 +46,12 @@ type Data struct {
 	Repeats bool
 }
 
+// Choice is one raw answer to an item, as it was first spelled. A blank that counts as wrong has no Value.
+type Choice struct {
+	Value ID
+	IsKey bool
+}
+
 // Tally counts the answers to one item.
 type Tally struct {
 	// N is the number of answers. Counts enter it, sampling weights do not.

@@ -32,13 +32,15 @@ const (
 	CheckKey
 	Tie
 	Incomplete
+	FewItems
+	Unmatched
 )
 
 // FlagNames lists the flags' names, by bit.
 var FlagNames = []string{
 	"not_converged", "constant", "few_responses", "no_responses", "prior", "negative_slope", "boundary",
 	"not_monotone", "not_identified", "not_connected", "unknown_items", "unbounded", "drift", "misfit",
-	"too_easy", "too_hard", "low_discrimination", "check_key", "tie", "incomplete",
+	"too_easy", "too_hard", "low_discrimination", "check_key", "tie", "incomplete", "few_items", "unmatched",
 }
 
 // FewResponsesBelow is the number of answers under which an item is flagged.

@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,11 +11,8 @@ import (
 	"github.com/psyql/psyql/sqlfuncs/source"
 )
 
-// Choice is one raw answer to an item, as it was first spelled. Value is NULL for a blank of wrong=.
-type Choice struct {
-	Value host.Value
-	IsKey bool
-}
+// ErrTooManyChoices is in the error for an item whose raw answers are too varied to keep apart.
+var ErrTooManyChoices = errors.New("different answers")
 
 // marker scores raw answers against a key.
 type marker struct {
@@ -41,7 +39,7 @@ type answer struct {
 type markedItem struct {
 	keys    int
 	forms   []int32 // the keys', then the other choices'
-	choices []Choice
+	choices []response.Choice
 }
 
 func newMarker(r Request, c codes) (*marker, error) {
@@ -105,7 +103,7 @@ func (m *marker) reach(items []response.ID) {
 		var item markedItem
 		for _, key := range m.accepted[id.Key()] {
 			if !slices.Contains(item.forms, key.form) {
-				item.keys, item.forms, item.choices = item.keys+1, append(item.forms, key.form), append(item.choices, Choice{key.value, true})
+				item.keys, item.forms, item.choices = item.keys+1, append(item.forms, key.form), append(item.choices, response.Choice{Value: key.value, IsKey: true})
 			}
 		}
 		m.items = append(m.items, item)
@@ -138,10 +136,10 @@ func (m *marker) mark(cells *host.Cells, i int, item int32, items []response.ID)
 	case !m.keep:
 		return 0, nil
 	case choice < 0:
-		choice, it.forms, it.choices = len(it.forms), append(it.forms, a.form), append(it.choices, Choice{Value: a.value})
+		choice, it.forms, it.choices = len(it.forms), append(it.forms, a.form), append(it.choices, response.Choice{Value: a.value})
 	}
 	if choice >= response.MaxCategories {
-		return 0, fmt.Errorf("item %s has %d or more different answers and the limit is %d; group the rare ones in a query", id, choice+1, response.MaxCategories)
+		return 0, fmt.Errorf("item %s has %d or more %w and the limit is %d; group the rare ones in a query", id, choice+1, ErrTooManyChoices, response.MaxCategories)
 	}
 	return choice, nil
 }

@@ -39,7 +39,7 @@ type Responses struct {
 	Match []host.Value
 	// Choices lists each item's raw answers, if the request was for them. A
 	// cell's score is then an index into its item's list.
-	Choices [][]Choice
+	Choices [][]response.Choice
 }
 
 // Request is one reading. Besides [Options], the reader heeds group= and match=.
