@@ -114,15 +114,15 @@ func (s *structure) estimate(job *work.Job) (*fittedBlock, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := s.newFit(job, s.Prior)
-	if estimate, err = s.layout.Resume(job, f, estimate, s.Control); err != nil {
+	r, err := s.refine(job, estimate)
+	if err != nil {
 		return nil, err
 	}
-	if x := f.reorient(estimate.X); x != nil {
-		f, estimate.X = s.newFit(job, s.Prior), x
-		if estimate, err = s.layout.Resume(job, f, estimate, s.Control); err != nil {
+	if x := r.reorient(r.X); x != nil {
+		r.X = x
+		if r, err = s.refine(job, r.Estimate); err != nil {
 			return nil, err
 		}
 	}
-	return f.conclude(estimate)
+	return r.conclude()
 }

@@ -19,22 +19,15 @@ type fittedBlock struct {
 	described  []Item
 }
 
-func (f *fit) conclude(estimate engine.Estimate) (*fittedBlock, error) {
-	x, logP := estimate.X, engine.NewTable(f.layout.Rows(), f.Points())
-	if _, err := f.Fill(x, logP); err != nil {
-		return nil, err
-	}
-	counts, loglik, err := f.layout.Expect(f.job, logP)
-	if err != nil {
-		return nil, err
-	}
+func (f refined) conclude() (_ *fittedBlock, err error) {
+	estimate, x, counts := f.Estimate, f.X, f.counts
 	covariances := make([]*engine.Symmetric, len(f.items))
 	if !f.SkipErrors {
-		if covariances, err = f.covariances(x, logP, counts); err != nil {
+		if covariances, err = f.covariances(x, f.logP, counts); err != nil {
 			return nil, err
 		}
 	}
-	r := &fittedBlock{structure: f.structure, Estimate: estimate, loglik: loglik, described: make([]Item, len(f.items))}
+	r := &fittedBlock{structure: f.structure, Estimate: estimate, loglik: f.loglik, described: make([]Item, len(f.items))}
 	r.block = Block{f.names, f.lattice.spread(f.weights(x))}
 	unmeasured, ambiguous := f.unmeasured(), f.lattice.ambiguous()
 	shared := response.NotConverged.If(!estimate.Converged)

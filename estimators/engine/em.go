@@ -151,10 +151,13 @@ func (l *Layout) Resume(job *work.Job, model Model, earlier Estimate, control Co
 
 // stepper returns an E step that keeps its memory while the points stay the same.
 func stepper[T kernel.Float](job *work.Job, l *Layout) func(logP, counts Table) (float64, error) {
-	var p *pass[T]
+	var (
+		p     *pass[T]
+		width int
+	)
 	return func(logP, counts Table) (float64, error) {
-		if p == nil || p.width != logP.Width {
-			p = newPass[T](job, l, logP.Width)
+		if width != logP.Width {
+			p, width = newPass[T](job, l, logP.Width), logP.Width
 		}
 		return p.expect(logP, counts)
 	}

@@ -11,7 +11,7 @@ const batch = kernel.Block
 
 // Points this far below a person's best, in logarithms, get no weight: they
 // would add less than the precision can hold. Padding lies at nowhere.
-const singleFloor, doubleFloor, nowhere = -16, -36, -1e30
+const singleFloor, doubleFloor, nowhere = -14, -36, -1e30
 
 // pass computes every person's posterior in the precision T.
 type pass[T kernel.Float] struct {
@@ -41,6 +41,10 @@ type posterior[T kernel.Float] struct {
 }
 
 func newPass[T kernel.Float](job *work.Job, l *Layout, width int) *pass[T] {
+	// Rows a large power of two apart would all compete for the same few cache lines.
+	if width%128 == 0 {
+		width += 2 * kernel.Block
+	}
 	p := &pass[T]{Layout: l, job: job, kernels: kernel.For[T](), width: width, floor: doubleFloor}
 	if _, single := any(p.floor).(float32); single {
 		p.floor = singleFloor
@@ -68,7 +72,9 @@ func (p *pass[T]) rowsPerTask() int { return 1 + 32768/p.width }
 // load takes a table of log-probabilities and works out the bundles' rows.
 func (p *pass[T]) load(logP Table) error {
 	err := p.job.Ranges(p.Rows(), p.rowsPerTask(), func(_, from, to int) {
-		kernel.Convert(p.table[from*p.width:], logP.Values[from*p.width:to*p.width])
+		for r := from; r < to; r++ {
+			p.kernels.Round(p.row(p.table, r), logP.Rows(r, 1).Values)
+		}
 	})
 	if err != nil {
 		return err
@@ -147,8 +153,8 @@ func (p *pass[T]) expect(logP, counts Table) (loglik float64, err error) {
 	}, func(worker, _ int) {
 		s := p.scratch.Get(worker)
 		loglik += s.loglik
-		for i, n := range s.counts[:len(counts.Values)] {
-			counts.Values[i] += float64(n)
+		for r := range p.Rows() {
+			p.kernels.Accumulate(counts.Rows(r, 1).Values, p.row(s.counts, r))
 		}
 	})
 	return loglik, err

@@ -11,8 +11,13 @@ import (
 // at each row and point, and the marginal log-likelihood.
 func (l *Layout) Expect(job *work.Job, logP Table) (counts Table, loglik float64, err error) {
 	counts = NewTable(l.Rows(), logP.Points)
-	loglik, err = newPass[float64](job, l, logP.Width).expect(logP, counts)
+	loglik, err = l.Expecter(job)(logP, counts)
 	return counts, loglik, err
+}
+
+// Expecter returns [Layout.Expect] for repeated use, which keeps its memory.
+func (l *Layout) Expecter(job *work.Job) func(logP, counts Table) (loglik float64, err error) {
+	return stepper[float64](job, l)
 }
 
 // Posterior sets dst, which is Width long, to one person's posterior. A person
@@ -44,7 +49,7 @@ func (l *Layout) Posteriors(job *work.Job, logP Table, see func(worker, person i
 	err = job.Each(len(l.blocks), func(worker, i int) {
 		parts[i] = p.visit(worker, &l.blocks[i], func(one *posterior[float64]) {
 			if see != nil {
-				see(worker, one.person, one.weights, one.scale)
+				see(worker, one.person, one.weights[:logP.Width], one.scale)
 			}
 		})
 	})

@@ -162,7 +162,7 @@ func (s *Scores) CrossProduct(job *work.Job, logP Table, class []uint32, sum Out
 // quickly, so a few outer products do the work of one for every node.
 func (s *Scores) Missing(job *work.Job, logP Table, nodes []float64, terms int, sum Outer) error {
 	theta := make([]float32, s.width)
-	kernel.Convert(theta, nodes)
+	kernel.Single.Round(theta, nodes)
 	return s.each(job, logP, sum, func(o *outerScratch, from int, posterior []float32, weight float32) {
 		n := len(posterior)
 		theta, current, earlier, weights := theta[from:][:n], o.current[:n], o.earlier[:n], o.weights[:n]

@@ -111,7 +111,7 @@ func (f *fit) information(x []float64, logP engine.Table) (*information, error) 
 				continue
 			}
 			for score := range c.steps + 1 {
-				kernel.Convert(in.scores.OfItem(item, score, k-u.first), w.s.Row(k*(c.steps+1)+score))
+				kernel.Single.Round(in.scores.OfItem(item, score, k-u.first), w.s.Row(k*(c.steps+1)+score))
 			}
 		}
 	})
@@ -157,7 +157,7 @@ func (f *fit) groupInformation(scores *engine.Scores, g int, group Distribution,
 	for i := range block.N {
 		tilt := tilts.Row(first + i)
 		floats.AddConst(-stat.Mean(tilt, weights), tilt)
-		kernel.Convert(scores.OfGroup(g, i), tilt)
+		kernel.Single.Round(scores.OfGroup(g, i), tilt)
 		for j := range i + 1 {
 			*block.At(i, j) = n * floats.Dot(weights, floats.MulTo(make([]float64, len(tilt)), tilt, tilts.Row(first+j)))
 		}

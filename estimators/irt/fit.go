@@ -55,8 +55,7 @@ func Fit(job *work.Job, data *response.Data, options FitOptions) (*Model, error)
 		estimate, err = f.layout.Resume(job, f, estimate, f.Control)
 	}
 	if err == nil && options.Histogram {
-		estimate.X = f.freeShape(estimate.X)
-		estimate, err = f.layout.Resume(job, f, estimate, f.Control)
+		estimate, err = f.freeShape(estimate)
 	}
 	if err != nil {
 		return nil, err
@@ -128,16 +127,31 @@ func (f *fit) reversed(x []float64) bool {
 	return true
 }
 
-// freeShape turns the normal populations into histograms on the present grid.
-func (f *fit) freeShape(x []float64) []float64 {
-	groups, weights := f.groups(x), make([]float64, len(f.nodes))
+// freeShape turns the normal populations into histograms on the present grid, and fits those.
+func (f *fit) freeShape(e engine.Estimate) (_ engine.Estimate, err error) {
+	groups, logP := f.groups(e.X), engine.NewTable(f.layout.Rows(), f.Points())
 	f.form = histogram{f.nodes}
-	x = slices.Concat(x[:f.itemParameters()], make([]float64, len(groups)*len(f.nodes)))
+	e.X = slices.Concat(e.X[:f.itemParameters()], make([]float64, len(groups)*len(f.nodes)))
 	for g, group := range groups {
-		group.weigh(f.nodes, weights)
-		engine.ToRoots(f.group(x, g), weights)
+		group.weigh(f.nodes, logP.Row(g))
+		engine.ToRoots(f.group(e.X, g), logP.Row(g))
 	}
-	return x
+	for revived := true; revived; {
+		if e, err = f.layout.Resume(f.job, f, e, f.Control); err != nil || !e.Converged {
+			return e, err
+		}
+		if _, err = f.Fill(e.X, logP); err != nil {
+			return e, err
+		}
+		counts, _, err := f.layout.Expect(f.job, logP)
+		if revived = false; err != nil {
+			return e, err
+		}
+		for g := range groups {
+			revived = engine.Revive(f.group(e.X, g), counts.Row(g)) || revived
+		}
+	}
+	return e, nil
 }
 
 func (f *fit) conclude(estimate engine.Estimate) (*Model, error) {

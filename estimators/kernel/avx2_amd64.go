@@ -20,6 +20,12 @@ func combine32(dst []float32, table []float32, width int, rows []uint32, coeffic
 func dots32(dst []float32, table []float32, width int, rows []uint32, v []float32)
 
 //go:noescape
+func round32(dst []float32, src []float64)
+
+//go:noescape
+func accumulate32(dst []float64, src []float32)
+
+//go:noescape
 func log32(v []float32)
 
 //go:noescape
@@ -42,6 +48,12 @@ func combine64(dst []float64, table []float64, width int, rows []uint32, coeffic
 
 //go:noescape
 func dots64(dst []float64, table []float64, width int, rows []uint32, v []float64)
+
+//go:noescape
+func round64(dst []float64, src []float64)
+
+//go:noescape
+func accumulate64(dst []float64, src []float64)
 
 //go:noescape
 func log64(v []float64)

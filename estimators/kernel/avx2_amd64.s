@@ -976,15 +976,57 @@ l86:
 	VZEROUPPER
 	RET
 
+// func round32(dst []float32, src []float64)
+// Requires: AVX
+TEXT ·round32(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ src_len+32(FP), DX
+	XORL BX, BX
+	JMP  l90
+
+l89:
+	VMOVUPS    (CX)(BX*8), Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (AX)(BX*4)
+	ADDQ       $0x04, BX
+
+l90:
+	CMPQ BX, DX
+	JLT  l89
+	VZEROUPPER
+	RET
+
+// func accumulate32(dst []float64, src []float32)
+// Requires: AVX
+TEXT ·accumulate32(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	XORL BX, BX
+	JMP  l92
+
+l91:
+	VCVTPS2PD (CX)(BX*4), Y0
+	VADDPD    (AX)(BX*8), Y0, Y0
+	VMOVUPS   Y0, (AX)(BX*8)
+	ADDQ      $0x04, BX
+
+l92:
+	CMPQ BX, DX
+	JLT  l91
+	VZEROUPPER
+	RET
+
 // func log32(v []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·log32(SB), NOSPLIT, $0-24
 	MOVQ v_base+0(FP), AX
 	MOVQ v_len+8(FP), CX
 	XORL DX, DX
-	JMP  l90
+	JMP  l94
 
-l89:
+l93:
 	VMOVUPS     (AX)(DX*4), Y0
 	VPADDD      c32_4afb0d<>+0(SB), Y0, Y0
 	VPSRLD      $0x17, Y0, Y1
@@ -1006,9 +1048,9 @@ l89:
 	VMOVUPS     Y3, (AX)(DX*4)
 	ADDQ        $0x08, DX
 
-l90:
+l94:
 	CMPQ DX, CX
-	JLT  l89
+	JLT  l93
 	VZEROUPPER
 	RET
 
@@ -1087,9 +1129,9 @@ TEXT ·logistic32(SB), NOSPLIT, $0-72
 	VMOVUPS c32_3f800000<>+0(SB), Y0
 	MOVQ    z_len+56(FP), BX
 	XORL    SI, SI
-	JMP     l92
+	JMP     l96
 
-l91:
+l95:
 	VXORPS       Y1, Y1, Y1
 	VSUBPS       (DX)(SI*4), Y1, Y1
 	VMINPS       c32_42700000<>+0(SB), Y1, Y1
@@ -1115,9 +1157,9 @@ l91:
 	VMOVUPS      Y3, (CX)(SI*4)
 	ADDQ         $0x08, SI
 
-l92:
+l96:
 	CMPQ SI, BX
-	JLT  l91
+	JLT  l95
 	VZEROUPPER
 	RET
 
@@ -1142,9 +1184,9 @@ TEXT ·logChance32(SB), NOSPLIT, $0-92
 	VSUBPS       Y2, Y5, Y5
 	MOVQ         answers_len+56(FP), BX
 	XORL         SI, SI
-	JMP          l94
+	JMP          l98
 
-l93:
+l97:
 	VMOVUPS      (DX)(SI*4), Y6
 	VMOVUPS      (CX)(SI*4), Y7
 	VFMADD213PS  Y1, Y0, Y7
@@ -1195,9 +1237,9 @@ l93:
 	VMOVUPS      Y10, (AX)(SI*4)
 	ADDQ         $0x08, SI
 
-l94:
+l98:
 	CMPQ         SI, BX
-	JLT          l93
+	JLT          l97
 	VEXTRACTF128 $0x01, Y4, X0
 	VADDPS       X0, X4, X4
 	VMOVHLPS     X4, X4, X0
@@ -1225,60 +1267,8 @@ TEXT ·sum64(SB), NOSPLIT, $0-80
 	MOVQ    table_base+24(FP), SI
 	XORL    DI, DI
 
-l95:
-	LEAQ   32(DI), R8
-	CMPQ   R8, CX
-	JGT    l96
-	LEAQ   (SI)(DI*8), R8
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	XORL   R9, R9
-	JMP    l98
-
-l97:
-	MOVL   (DX)(R9*4), R10
-	IMULQ  CX, R10
-	VADDPD (R8)(R10*8), Y1, Y1
-	VADDPD 32(R8)(R10*8), Y2, Y2
-	VADDPD 64(R8)(R10*8), Y3, Y3
-	VADDPD 96(R8)(R10*8), Y4, Y4
-	VADDPD 128(R8)(R10*8), Y5, Y5
-	VADDPD 160(R8)(R10*8), Y6, Y6
-	VADDPD 192(R8)(R10*8), Y7, Y7
-	VADDPD 224(R8)(R10*8), Y8, Y8
-	ADDQ   $0x01, R9
-
-l98:
-	CMPQ    R9, BX
-	JLT     l97
-	VMOVUPS Y1, (AX)(DI*8)
-	VMAXPD  Y1, Y0, Y0
-	VMOVUPS Y2, 32(AX)(DI*8)
-	VMAXPD  Y2, Y0, Y0
-	VMOVUPS Y3, 64(AX)(DI*8)
-	VMAXPD  Y3, Y0, Y0
-	VMOVUPS Y4, 96(AX)(DI*8)
-	VMAXPD  Y4, Y0, Y0
-	VMOVUPS Y5, 128(AX)(DI*8)
-	VMAXPD  Y5, Y0, Y0
-	VMOVUPS Y6, 160(AX)(DI*8)
-	VMAXPD  Y6, Y0, Y0
-	VMOVUPS Y7, 192(AX)(DI*8)
-	VMAXPD  Y7, Y0, Y0
-	VMOVUPS Y8, 224(AX)(DI*8)
-	VMAXPD  Y8, Y0, Y0
-	ADDQ    $0x20, DI
-	JMP     l95
-
-l96:
 l99:
-	LEAQ   24(DI), R8
+	LEAQ   32(DI), R8
 	CMPQ   R8, CX
 	JGT    l100
 	LEAQ   (SI)(DI*8), R8
@@ -1288,6 +1278,8 @@ l99:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
 	XORL   R9, R9
 	JMP    l102
 
@@ -1300,6 +1292,8 @@ l101:
 	VADDPD 96(R8)(R10*8), Y4, Y4
 	VADDPD 128(R8)(R10*8), Y5, Y5
 	VADDPD 160(R8)(R10*8), Y6, Y6
+	VADDPD 192(R8)(R10*8), Y7, Y7
+	VADDPD 224(R8)(R10*8), Y8, Y8
 	ADDQ   $0x01, R9
 
 l102:
@@ -1317,12 +1311,16 @@ l102:
 	VMAXPD  Y5, Y0, Y0
 	VMOVUPS Y6, 160(AX)(DI*8)
 	VMAXPD  Y6, Y0, Y0
-	ADDQ    $0x18, DI
+	VMOVUPS Y7, 192(AX)(DI*8)
+	VMAXPD  Y7, Y0, Y0
+	VMOVUPS Y8, 224(AX)(DI*8)
+	VMAXPD  Y8, Y0, Y0
+	ADDQ    $0x20, DI
 	JMP     l99
 
 l100:
 l103:
-	LEAQ   16(DI), R8
+	LEAQ   24(DI), R8
 	CMPQ   R8, CX
 	JGT    l104
 	LEAQ   (SI)(DI*8), R8
@@ -1330,6 +1328,8 @@ l103:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
 	XORL   R9, R9
 	JMP    l106
 
@@ -1340,6 +1340,8 @@ l105:
 	VADDPD 32(R8)(R10*8), Y2, Y2
 	VADDPD 64(R8)(R10*8), Y3, Y3
 	VADDPD 96(R8)(R10*8), Y4, Y4
+	VADDPD 128(R8)(R10*8), Y5, Y5
+	VADDPD 160(R8)(R10*8), Y6, Y6
 	ADDQ   $0x01, R9
 
 l106:
@@ -1353,17 +1355,23 @@ l106:
 	VMAXPD  Y3, Y0, Y0
 	VMOVUPS Y4, 96(AX)(DI*8)
 	VMAXPD  Y4, Y0, Y0
-	ADDQ    $0x10, DI
+	VMOVUPS Y5, 128(AX)(DI*8)
+	VMAXPD  Y5, Y0, Y0
+	VMOVUPS Y6, 160(AX)(DI*8)
+	VMAXPD  Y6, Y0, Y0
+	ADDQ    $0x18, DI
 	JMP     l103
 
 l104:
 l107:
-	LEAQ   8(DI), R8
+	LEAQ   16(DI), R8
 	CMPQ   R8, CX
 	JGT    l108
 	LEAQ   (SI)(DI*8), R8
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
 	XORL   R9, R9
 	JMP    l110
 
@@ -1372,6 +1380,8 @@ l109:
 	IMULQ  CX, R10
 	VADDPD (R8)(R10*8), Y1, Y1
 	VADDPD 32(R8)(R10*8), Y2, Y2
+	VADDPD 64(R8)(R10*8), Y3, Y3
+	VADDPD 96(R8)(R10*8), Y4, Y4
 	ADDQ   $0x01, R9
 
 l110:
@@ -1381,10 +1391,42 @@ l110:
 	VMAXPD  Y1, Y0, Y0
 	VMOVUPS Y2, 32(AX)(DI*8)
 	VMAXPD  Y2, Y0, Y0
-	ADDQ    $0x08, DI
+	VMOVUPS Y3, 64(AX)(DI*8)
+	VMAXPD  Y3, Y0, Y0
+	VMOVUPS Y4, 96(AX)(DI*8)
+	VMAXPD  Y4, Y0, Y0
+	ADDQ    $0x10, DI
 	JMP     l107
 
 l108:
+l111:
+	LEAQ   8(DI), R8
+	CMPQ   R8, CX
+	JGT    l112
+	LEAQ   (SI)(DI*8), R8
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORL   R9, R9
+	JMP    l114
+
+l113:
+	MOVL   (DX)(R9*4), R10
+	IMULQ  CX, R10
+	VADDPD (R8)(R10*8), Y1, Y1
+	VADDPD 32(R8)(R10*8), Y2, Y2
+	ADDQ   $0x01, R9
+
+l114:
+	CMPQ    R9, BX
+	JLT     l113
+	VMOVUPS Y1, (AX)(DI*8)
+	VMAXPD  Y1, Y0, Y0
+	VMOVUPS Y2, 32(AX)(DI*8)
+	VMAXPD  Y2, Y0, Y0
+	ADDQ    $0x08, DI
+	JMP     l111
+
+l112:
 	VEXTRACTF128 $0x01, Y0, X1
 	VMAXPD       X1, X0, X0
 	VMOVHLPS     X0, X0, X1
@@ -1411,9 +1453,9 @@ TEXT ·exp64(SB), NOSPLIT, $0-80
 	VXORPS       Y2, Y2, Y2
 	MOVQ         v_len+8(FP), BX
 	XORL         SI, SI
-	JMP          l112
+	JMP          l116
 
-l111:
+l115:
 	VMOVUPS      (AX)(SI*8), Y3
 	VMAXPD       32(AX)(SI*8), Y3, Y3
 	VCMPPD       $0x1e, Y1, Y3, Y4
@@ -1430,14 +1472,14 @@ l111:
 	VMOVUPS      Y3, 32(AX)(SI*8)
 	ADDQ         $0x08, SI
 
-l112:
+l116:
 	CMPQ   SI, BX
-	JLT    l111
+	JLT    l115
 	VXORPS Y1, Y1, Y1
 	XORL   BX, BX
-	JMP    l114
+	JMP    l118
 
-l113:
+l117:
 	MOVL         (CX)(BX*4), SI
 	VMOVUPS      (AX)(SI*8), Y2
 	VSUBPD       Y0, Y2, Y2
@@ -1491,9 +1533,9 @@ l113:
 	VADDPD       Y4, Y1, Y1
 	ADDQ         $0x01, BX
 
-l114:
+l118:
 	CMPQ         BX, DX
-	JLT          l113
+	JLT          l117
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X0, X1, X1
 	VMOVHLPS     X1, X1, X0
@@ -1618,10 +1660,10 @@ TEXT ·scatter64(SB), NOSPLIT, $0-104
 	XORL         R8, R8
 	MOVQ         live_len+88(FP), R9
 
-l115:
+l119:
 	LEAQ   3(R8), R10
 	CMPQ   R10, R9
-	JGT    l116
+	JGT    l120
 	MOVL   (DI)(R8*4), R10
 	VMULPD (BX)(R10*8), Y0, Y1
 	VMULPD 32(BX)(R10*8), Y0, Y2
@@ -1635,9 +1677,9 @@ l115:
 	VMULPD 32(BX)(R12*8), Y0, Y6
 	LEAQ   (AX)(R12*8), R12
 	XORL   R13, R13
-	JMP    l118
+	JMP    l122
 
-l117:
+l121:
 	MOVL    (CX)(R13*4), R14
 	IMULQ   SI, R14
 	VADDPD  (R10)(R14*8), Y1, Y7
@@ -1654,17 +1696,17 @@ l117:
 	VMOVUPS Y7, 32(R12)(R14*8)
 	ADDQ    $0x01, R13
 
-l118:
+l122:
 	CMPQ R13, DX
-	JLT  l117
+	JLT  l121
 	ADDQ $0x03, R8
-	JMP  l115
+	JMP  l119
 
-l116:
-l119:
+l120:
+l123:
 	LEAQ   2(R8), R10
 	CMPQ   R10, R9
-	JGT    l120
+	JGT    l124
 	MOVL   (DI)(R8*4), R10
 	VMULPD (BX)(R10*8), Y0, Y1
 	VMULPD 32(BX)(R10*8), Y0, Y2
@@ -1674,9 +1716,9 @@ l119:
 	VMULPD 32(BX)(R11*8), Y0, Y4
 	LEAQ   (AX)(R11*8), R11
 	XORL   R12, R12
-	JMP    l122
+	JMP    l126
 
-l121:
+l125:
 	MOVL    (CX)(R12*4), R13
 	IMULQ   SI, R13
 	VADDPD  (R10)(R13*8), Y1, Y5
@@ -1689,25 +1731,25 @@ l121:
 	VMOVUPS Y5, 32(R11)(R13*8)
 	ADDQ    $0x01, R12
 
-l122:
+l126:
 	CMPQ R12, DX
-	JLT  l121
+	JLT  l125
 	ADDQ $0x02, R8
-	JMP  l119
+	JMP  l123
 
-l120:
-l123:
+l124:
+l127:
 	LEAQ   1(R8), R10
 	CMPQ   R10, R9
-	JGT    l124
+	JGT    l128
 	MOVL   (DI)(R8*4), R10
 	VMULPD (BX)(R10*8), Y0, Y1
 	VMULPD 32(BX)(R10*8), Y0, Y2
 	LEAQ   (AX)(R10*8), R10
 	XORL   R11, R11
-	JMP    l126
+	JMP    l130
 
-l125:
+l129:
 	MOVL    (CX)(R11*4), R12
 	IMULQ   SI, R12
 	VADDPD  (R10)(R12*8), Y1, Y3
@@ -1716,13 +1758,13 @@ l125:
 	VMOVUPS Y3, 32(R10)(R12*8)
 	ADDQ    $0x01, R11
 
-l126:
+l130:
 	CMPQ R11, DX
-	JLT  l125
+	JLT  l129
 	ADDQ $0x01, R8
-	JMP  l123
+	JMP  l127
 
-l124:
+l128:
 	VZEROUPPER
 	RET
 
@@ -1738,10 +1780,10 @@ TEXT ·combine64(SB), NOSPLIT, $0-104
 	MOVQ table_base+24(FP), R8
 	XORL R9, R9
 
-l127:
+l131:
 	LEAQ    32(R9), R10
 	CMPQ    R10, DI
-	JGT     l128
+	JGT     l132
 	LEAQ    (R8)(R9*8), R10
 	VMOVUPS (AX)(R9*8), Y0
 	VMOVUPS 32(AX)(R9*8), Y1
@@ -1752,9 +1794,9 @@ l127:
 	VMOVUPS 192(AX)(R9*8), Y6
 	VMOVUPS 224(AX)(R9*8), Y7
 	XORL    R11, R11
-	JMP     l130
+	JMP     l134
 
-l129:
+l133:
 	MOVL         (CX)(R11*4), R12
 	IMULQ        SI, R12
 	VBROADCASTSD (BX)(R11*8), Y8
@@ -1768,9 +1810,9 @@ l129:
 	VFMADD231PD  224(R10)(R12*8), Y8, Y7
 	ADDQ         $0x01, R11
 
-l130:
+l134:
 	CMPQ    R11, DX
-	JLT     l129
+	JLT     l133
 	VMOVUPS Y0, (AX)(R9*8)
 	VMOVUPS Y1, 32(AX)(R9*8)
 	VMOVUPS Y2, 64(AX)(R9*8)
@@ -1780,13 +1822,13 @@ l130:
 	VMOVUPS Y6, 192(AX)(R9*8)
 	VMOVUPS Y7, 224(AX)(R9*8)
 	ADDQ    $0x20, R9
-	JMP     l127
+	JMP     l131
 
-l128:
-l131:
+l132:
+l135:
 	LEAQ    24(R9), R10
 	CMPQ    R10, DI
-	JGT     l132
+	JGT     l136
 	LEAQ    (R8)(R9*8), R10
 	VMOVUPS (AX)(R9*8), Y0
 	VMOVUPS 32(AX)(R9*8), Y1
@@ -1795,9 +1837,9 @@ l131:
 	VMOVUPS 128(AX)(R9*8), Y4
 	VMOVUPS 160(AX)(R9*8), Y5
 	XORL    R11, R11
-	JMP     l134
+	JMP     l138
 
-l133:
+l137:
 	MOVL         (CX)(R11*4), R12
 	IMULQ        SI, R12
 	VBROADCASTSD (BX)(R11*8), Y6
@@ -1809,9 +1851,9 @@ l133:
 	VFMADD231PD  160(R10)(R12*8), Y6, Y5
 	ADDQ         $0x01, R11
 
-l134:
+l138:
 	CMPQ    R11, DX
-	JLT     l133
+	JLT     l137
 	VMOVUPS Y0, (AX)(R9*8)
 	VMOVUPS Y1, 32(AX)(R9*8)
 	VMOVUPS Y2, 64(AX)(R9*8)
@@ -1819,22 +1861,22 @@ l134:
 	VMOVUPS Y4, 128(AX)(R9*8)
 	VMOVUPS Y5, 160(AX)(R9*8)
 	ADDQ    $0x18, R9
-	JMP     l131
+	JMP     l135
 
-l132:
-l135:
+l136:
+l139:
 	LEAQ    16(R9), R10
 	CMPQ    R10, DI
-	JGT     l136
+	JGT     l140
 	LEAQ    (R8)(R9*8), R10
 	VMOVUPS (AX)(R9*8), Y0
 	VMOVUPS 32(AX)(R9*8), Y1
 	VMOVUPS 64(AX)(R9*8), Y2
 	VMOVUPS 96(AX)(R9*8), Y3
 	XORL    R11, R11
-	JMP     l138
+	JMP     l142
 
-l137:
+l141:
 	MOVL         (CX)(R11*4), R12
 	IMULQ        SI, R12
 	VBROADCASTSD (BX)(R11*8), Y4
@@ -1844,28 +1886,28 @@ l137:
 	VFMADD231PD  96(R10)(R12*8), Y4, Y3
 	ADDQ         $0x01, R11
 
-l138:
+l142:
 	CMPQ    R11, DX
-	JLT     l137
+	JLT     l141
 	VMOVUPS Y0, (AX)(R9*8)
 	VMOVUPS Y1, 32(AX)(R9*8)
 	VMOVUPS Y2, 64(AX)(R9*8)
 	VMOVUPS Y3, 96(AX)(R9*8)
 	ADDQ    $0x10, R9
-	JMP     l135
+	JMP     l139
 
-l136:
-l139:
+l140:
+l143:
 	LEAQ    8(R9), R10
 	CMPQ    R10, DI
-	JGT     l140
+	JGT     l144
 	LEAQ    (R8)(R9*8), R10
 	VMOVUPS (AX)(R9*8), Y0
 	VMOVUPS 32(AX)(R9*8), Y1
 	XORL    R11, R11
-	JMP     l142
+	JMP     l146
 
-l141:
+l145:
 	MOVL         (CX)(R11*4), R12
 	IMULQ        SI, R12
 	VBROADCASTSD (BX)(R11*8), Y2
@@ -1873,15 +1915,15 @@ l141:
 	VFMADD231PD  32(R10)(R12*8), Y2, Y1
 	ADDQ         $0x01, R11
 
-l142:
+l146:
 	CMPQ    R11, DX
-	JLT     l141
+	JLT     l145
 	VMOVUPS Y0, (AX)(R9*8)
 	VMOVUPS Y1, 32(AX)(R9*8)
 	ADDQ    $0x08, R9
-	JMP     l139
+	JMP     l143
 
-l140:
+l144:
 	VZEROUPPER
 	RET
 
@@ -1895,10 +1937,10 @@ TEXT ·dots64(SB), NOSPLIT, $0-104
 	MOVQ v_len+88(FP), SI
 	XORL DI, DI
 
-l143:
+l147:
 	LEAQ   4(DI), R8
 	CMPQ   R8, rows_len+64(FP)
-	JGT    l144
+	JGT    l148
 	MOVL   (DX)(DI*4), R8
 	IMULQ  width+48(FP), R8
 	VXORPS Y0, Y0, Y0
@@ -1916,9 +1958,9 @@ l143:
 	VXORPS Y3, Y3, Y3
 	LEAQ   (CX)(R11*8), R11
 	XORL   R12, R12
-	JMP    l146
+	JMP    l150
 
-l145:
+l149:
 	VMOVUPS     (BX)(R12*8), Y4
 	VFMADD231PD (R8)(R12*8), Y4, Y0
 	VFMADD231PD (R9)(R12*8), Y4, Y1
@@ -1926,9 +1968,9 @@ l145:
 	VFMADD231PD (R11)(R12*8), Y4, Y3
 	ADDQ        $0x04, R12
 
-l146:
+l150:
 	CMPQ         R12, SI
-	JLT          l145
+	JLT          l149
 	VEXTRACTF128 $0x01, Y0, X4
 	VADDPD       X4, X0, X0
 	VMOVHLPS     X0, X0, X4
@@ -1950,37 +1992,78 @@ l146:
 	VADDPD       X0, X3, X3
 	VMOVSD       X3, 24(AX)(DI*8)
 	ADDQ         $0x04, DI
-	JMP          l143
+	JMP          l147
 
-l144:
-l147:
+l148:
+l151:
 	LEAQ   1(DI), R8
 	CMPQ   R8, rows_len+64(FP)
-	JGT    l148
+	JGT    l152
 	MOVL   (DX)(DI*4), R8
 	IMULQ  width+48(FP), R8
 	VXORPS Y0, Y0, Y0
 	LEAQ   (CX)(R8*8), R8
 	XORL   R9, R9
-	JMP    l150
+	JMP    l154
 
-l149:
+l153:
 	VMOVUPS     (BX)(R9*8), Y1
 	VFMADD231PD (R8)(R9*8), Y1, Y0
 	ADDQ        $0x04, R9
 
-l150:
+l154:
 	CMPQ         R9, SI
-	JLT          l149
+	JLT          l153
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VMOVHLPS     X0, X0, X1
 	VADDPD       X1, X0, X0
 	VMOVSD       X0, (AX)(DI*8)
 	ADDQ         $0x01, DI
-	JMP          l147
+	JMP          l151
 
-l148:
+l152:
+	VZEROUPPER
+	RET
+
+// func round64(dst []float64, src []float64)
+// Requires: AVX
+TEXT ·round64(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ src_len+32(FP), DX
+	XORL BX, BX
+	JMP  l156
+
+l155:
+	VMOVUPS (CX)(BX*8), Y0
+	VMOVUPS Y0, (AX)(BX*8)
+	ADDQ    $0x04, BX
+
+l156:
+	CMPQ BX, DX
+	JLT  l155
+	VZEROUPPER
+	RET
+
+// func accumulate64(dst []float64, src []float64)
+// Requires: AVX
+TEXT ·accumulate64(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	XORL BX, BX
+	JMP  l158
+
+l157:
+	VMOVUPS (CX)(BX*8), Y0
+	VADDPD  (AX)(BX*8), Y0, Y0
+	VMOVUPS Y0, (AX)(BX*8)
+	ADDQ    $0x04, BX
+
+l158:
+	CMPQ BX, DX
+	JLT  l157
 	VZEROUPPER
 	RET
 
@@ -1990,9 +2073,9 @@ TEXT ·log64(SB), NOSPLIT, $0-24
 	MOVQ v_base+0(FP), AX
 	MOVQ v_len+8(FP), CX
 	XORL DX, DX
-	JMP  l152
+	JMP  l160
 
-l151:
+l159:
 	VMOVUPS     (AX)(DX*8), Y0
 	VPADDQ      c64_95f619980c433<>+0(SB), Y0, Y0
 	VPSRLQ      $0x34, Y0, Y1
@@ -2019,9 +2102,9 @@ l151:
 	VMOVUPS     Y3, (AX)(DX*8)
 	ADDQ        $0x04, DX
 
-l152:
+l160:
 	CMPQ DX, CX
-	JLT  l151
+	JLT  l159
 	VZEROUPPER
 	RET
 
@@ -2130,9 +2213,9 @@ TEXT ·logistic64(SB), NOSPLIT, $0-72
 	VMOVUPS c64_3ff0000000000000<>+0(SB), Y0
 	MOVQ    z_len+56(FP), BX
 	XORL    SI, SI
-	JMP     l154
+	JMP     l162
 
-l153:
+l161:
 	VXORPS       Y1, Y1, Y1
 	VSUBPD       (DX)(SI*8), Y1, Y1
 	VMINPD       c64_4082c00000000000<>+0(SB), Y1, Y1
@@ -2164,9 +2247,9 @@ l153:
 	VMOVUPS      Y3, (CX)(SI*8)
 	ADDQ         $0x04, SI
 
-l154:
+l162:
 	CMPQ SI, BX
-	JLT  l153
+	JLT  l161
 	VZEROUPPER
 	RET
 
@@ -2191,9 +2274,9 @@ TEXT ·logChance64(SB), NOSPLIT, $0-112
 	VSUBPD       Y2, Y5, Y5
 	MOVQ         answers_len+56(FP), BX
 	XORL         SI, SI
-	JMP          l156
+	JMP          l164
 
-l155:
+l163:
 	VMOVUPS      (DX)(SI*8), Y6
 	VMOVUPS      (CX)(SI*8), Y7
 	VFMADD213PD  Y1, Y0, Y7
@@ -2255,9 +2338,9 @@ l155:
 	VMOVUPS      Y10, (AX)(SI*8)
 	ADDQ         $0x04, SI
 
-l156:
+l164:
 	CMPQ         SI, BX
-	JLT          l155
+	JLT          l163
 	VEXTRACTF128 $0x01, Y4, X0
 	VADDPD       X0, X4, X4
 	VMOVHLPS     X4, X4, X0

@@ -34,6 +34,10 @@ type Set[T Float] struct {
 	// Dots sets dst[i] to the dot product of v and the first len(v) elements of
 	// the row rows[i].
 	Dots func(dst, table []T, width int, rows []uint32, v []T)
+	// Round sets the start of dst to src.
+	Round func(dst []T, src []float64)
+	// Accumulate adds the start of src to dst.
+	Accumulate func(dst []float64, src []T)
 	// Log replaces each element, which must be positive and normal, by its logarithm.
 	Log func(v []T)
 	// Logistic sets p to 1/(1 + exp(−z)) and q to 1 − p, each to full relative precision.
@@ -63,12 +67,4 @@ func Sequence(n int) []uint32 {
 		rows[i] = uint32(i)
 	}
 	return rows
-}
-
-// Convert copies src into dst, which is at least as long.
-func Convert[T Float](dst []T, src []float64) {
-	dst = dst[:len(src)]
-	for i, x := range src {
-		dst[i] = T(x)
-	}
 }

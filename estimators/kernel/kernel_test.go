@@ -39,6 +39,11 @@ func exercise[T Float](k Set[T], seed uint64) map[string][]T {
 	out["Dots"] = make([]T, len(rows)+1)
 	k.Dots(out["Dots"], table, width, rows, random[T](r, part, 0, 1))
 
+	wide := random[float64](r, part, 1, 2)
+	k.Accumulate(wide, table)
+	out["Accumulate and Round"] = make([]T, width)
+	k.Round(out["Accumulate and Round"], wide)
+
 	out["Logistic p"], out["Logistic q"] = make([]T, width), make([]T, width)
 	k.Logistic(out["Logistic p"], out["Logistic q"], random[T](r, width, -700*r.Float64(), 700*r.Float64()))
 	out["Log"] = slices.Concat(out["Logistic q"], random[T](r, width, 1.5, 1e6))

@@ -10,7 +10,8 @@ import (
 func plain[T Float]() Set[T] {
 	return Set[T]{
 		Sum: sum[T], Exp: exp[T], Scatter: scatter[T], Combine: combine[T],
-		Dots: dots[T], Log: logarithm[T], Logistic: logistic[T], LogChance: logChance[T],
+		Dots: dots[T], Round: round[T], Accumulate: accumulate[T],
+		Log: logarithm[T], Logistic: logistic[T], LogChance: logChance[T],
 	}
 }
 
@@ -97,6 +98,18 @@ func dots[T Float](dst, table []T, width int, rows []uint32, v []T) {
 			odd += r[1]*b[1] + r[3]*b[3] + r[5]*b[5] + r[7]*b[7]
 		}
 		dst[i] = even + odd
+	}
+}
+
+func round[T Float](dst []T, src []float64) {
+	for i, x := range src {
+		dst[i] = T(x)
+	}
+}
+
+func accumulate[T Float](dst []float64, src []T) {
+	for i, x := range src[:len(dst)] {
+		dst[i] += float64(x)
 	}
 }
 

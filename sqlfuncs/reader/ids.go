@@ -17,8 +17,9 @@ type interner struct {
 	whole map[int64]int32
 	texts map[string]int32
 	// Rows mostly repeat the last id or come in the order seen before.
-	last int32
-	next []int32
+	last   int32
+	next   []int32
+	misses int
 }
 
 func newInterner() *interner {
@@ -37,12 +38,15 @@ func (in *interner) at(cells *host.Cells, i int) int32 {
 }
 
 func (in *interner) index(v host.Value) int32 {
-	if len(in.ids) > 0 {
+	// Where they do not, guessing costs more than looking up, and is tried only now and then.
+	const patience = 64
+	if in.misses++; len(in.ids) > 0 && (in.misses < patience || in.misses%patience == 0) {
 		if guess := in.next[in.last]; in.ids[guess] == v {
-			in.last = guess
+			in.last, in.misses = guess, 0
 			return guess
 		}
 		if in.ids[in.last] == v {
+			in.misses = 0
 			return in.last
 		}
 	}

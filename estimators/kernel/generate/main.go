@@ -12,6 +12,8 @@ func main() {
 		p.scatter()
 		p.combine()
 		p.dots()
+		p.round()
+		p.accumulate()
 		p.log()
 		p.logistic()
 		p.logChance()
