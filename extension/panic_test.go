@@ -40,14 +40,20 @@ func TestPanicBecomesAnError(t *testing.T) {
 			})
 		},
 		"receiver of rows": func(c *function.Call) (host.Value, error) {
-			return host.Null, c.Conn.Collect("SELECT "+host.Collector+"(?1, 1)", 1, nil, func(*host.Cells) error { panic("boom") })
+			returned := false
+			defer func() {
+				if !returned {
+					t.Error("the panic jumped over SQLite's frames")
+				}
+			}()
+			err := c.Conn.Collect("SELECT "+host.Collector+"(?1, 1)", 1, nil, func(*host.Cells) error { panic("boom") })
+			returned = true
+			return host.Null, err
 		},
 	} {
 		t.Run(where, func(t *testing.T) {
 			tamper(t, "irt_fit").Scalar = scalar
 			expectError(t, db, "SELECT irt_fit('x')", "irt_fit: internal error", "boom")
-			// A panic that had jumped over SQLite's frames would leave a statement running.
-			sqltest.Exec(t, db, "VACUUM")
 		})
 	}
 	t.Run("arithmetic", func(t *testing.T) {

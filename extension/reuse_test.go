@@ -11,6 +11,7 @@ func TestStatementFitsOncePerSource(t *testing.T) {
 	sqltest.Load(t, db, "lsat")
 	define(t, db, "reading", func() bool { reads++; return true })
 	sqltest.Exec(t, db, `CREATE TEMP VIEW r AS SELECT * FROM lsat WHERE reading();
+		CREATE TEMP VIEW reference AS SELECT * FROM irt_fit('r');
 		CREATE TABLE items AS SELECT DISTINCT item FROM lsat;
 		CREATE TABLE models AS VALUES ('model=1pl'), ('model=1pl'), ('model=2pl')`)
 	for query, want := range map[string]int{
@@ -22,6 +23,7 @@ func TestStatementFitsOncePerSource(t *testing.T) {
 		"SELECT irt_fit('r') ->> 'bic' FROM items":                                                    1,
 		"SELECT f.a FROM items LEFT JOIN irt_bank(irt_fit('r')) f USING (item)":                       1,
 		"SELECT (SELECT a FROM irt_bank(irt_fit('r')) f WHERE f.item = items.item) FROM items":        1,
+		"SELECT irt_link(irt_fit('lsat'), 'reference') FROM items":                                    1,
 		"SELECT f.a FROM models m CROSS JOIN irt_fit('r', m.column1) f":                               2,
 		"SELECT irt_fit('r', column1) ->> 'bic' FROM models":                                          2,
 		"SELECT (SELECT max(a) FROM irt_fit('r', column1)) FROM models":                               2,

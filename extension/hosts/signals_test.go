@@ -57,7 +57,8 @@ func TestRepeatedCtrlCLeavesRRunning(t *testing.T) {
 
 func TestGoThreadsNeverTakeTheHostsSignals(t *testing.T) {
 	t.Parallel()
-	expect(t, run(t, python(t), "testdata/signals.py", library, examples), "the host's own mask is unchanged", "the signals waited for the host")
+	expect(t, run(t, python(t), "testdata/signals.py", library, examples),
+		"the calling thread holds them back", "the host's own mask is unchanged", "the signals waited for the host")
 }
 
 func TestPythonInterruptsAFit(t *testing.T) {
