@@ -149,16 +149,21 @@ func withModelMatched[M model.Model, T any](c *function.Call, m M, task func(M, 
 		return result, err
 	}
 	return withResponses(c, func(responses *reader.Responses) (nothing T, _ error) {
-		used, err := populated(c, m, responses.Data)
+		matched, err := match(c, m, responses.Data)
 		if err != nil {
 			return nothing, err
 		}
-		matched, err := model.Match(c.Job, used, responses.Data)
-		if err != nil {
-			return nothing, err
-		}
-		return task(used.(M), matched)
+		return task(matched.Model.(M), matched)
 	})
+}
+
+// match sets responses against a model with the population that the options ask for.
+func match(c *function.Call, m model.Model, data *response.Data) (*model.Matched, error) {
+	used, err := populated(c, m, data)
+	if err != nil {
+		return nil, err
+	}
+	return model.Match(c.Job, used, data)
 }
 
 // withModel reads a model of the family M, the first argument, and then runs task on it.

@@ -69,6 +69,11 @@ func Parse(text []byte) (*Model, error) {
 	return m, nil
 }
 
+// Parameters returns how many parameters an item has.
+func (m *Model) Parameters(item int) int {
+	return parameterCount(m.Items[item].Kind, len(m.Items[item].Attributes))
+}
+
 // Catalog lists the items.
 func (m *Model) Catalog() *model.Catalog { return m.catalog }
 

@@ -42,11 +42,7 @@ func NewModel(items []Item, population Population) (*Model, error) {
 		} else if !item.Kind.Polytomous() && (binary == "" || !binary.ownSlope() || item.Kind == ThreePL) {
 			binary = item.Kind
 		}
-		if n := len(m.curves[i].parameters); item.Kind.ownSlope() {
-			parameters += n
-		} else {
-			parameters += max(0, n-1)
-		}
+		parameters += m.Parameters(i)
 	}
 	if binary == Rasch || binary == OnePL || polytomous == PCM {
 		parameters++ // the population's SD, or the common slope
@@ -85,6 +81,15 @@ func (m *Model) prepare() (err error) {
 		return err
 	}
 	return m.Population.check()
+}
+
+// Parameters returns how many parameters an item has to itself.
+func (m *Model) Parameters(item int) int {
+	n := len(m.curves[item].parameters)
+	if m.Items[item].Kind.ownSlope() {
+		return n
+	}
+	return max(0, n-1)
 }
 
 // Catalog lists the items.

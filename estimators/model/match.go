@@ -15,6 +15,8 @@ type Model interface {
 	Head() *Summary
 	// Catalog lists the items.
 	Catalog() *Catalog
+	// Parameters returns how many parameters an item has to itself.
+	Parameters(item int) int
 	// Space lays one block of the model on latent points that are fine enough
 	// for the given answers. It may use the block's Layout and Bank.
 	Space(job *work.Job, block *Block) (Space, error)

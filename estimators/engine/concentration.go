@@ -1,0 +1,45 @@
+package engine
+
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/psyql/psyql/estimators/work"
+)
+
+// Concentration returns Σh²/Σh at each point, over the posteriors h of the
+// persons with an answer. It is 1 where everyone is placed with certainty, and
+// is the factor by which an expected count varies less than an observed one.
+func (l *Layout) Concentration(job *work.Job, logP Table) ([]float64, error) {
+	p := newPass[float64](job, l, logP.Width)
+	if err := p.load(logP); err != nil {
+		return nil, err
+	}
+	whole := NewTable(2, logP.Points)
+	parts := work.NewPerWorker(job, func() *Table { return new(NewTable(2, logP.Points)) })
+	err := job.Ordered(len(p.blocks), func(worker, i int) {
+		sums, squares := parts.Get(worker).Row(0), parts.Get(worker).Row(1)
+		p.visit(worker, &p.blocks[i], func(one *posterior[float64]) {
+			if len(one.rows) == 1 {
+				return
+			}
+			w := l.Data.Weight(one.person)
+			for q, weight := range one.weights[:len(sums)] {
+				// The square of a negligible weight would be subnormal, which is slow.
+				if h := weight * one.scale; h > 1e-100 {
+					sums[q] += w * h
+					squares[q] += w * h * h
+				}
+			}
+		})
+	}, func(worker, _ int) {
+		floats.Add(whole.Values, parts.Get(worker).Values)
+		clear(parts.Get(worker).Values)
+	})
+	concentration := whole.Row(1)
+	for q, sum := range whole.Row(0) {
+		if sum > 0 {
+			concentration[q] /= sum
+		}
+	}
+	return concentration, err
+}
