@@ -9,6 +9,7 @@ import (
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/sqlfuncs/bank"
 	"github.com/psyql/psyql/sqlfuncs/function"
+	"github.com/psyql/psyql/sqlfuncs/host"
 	"github.com/psyql/psyql/sqlfuncs/option"
 	"github.com/psyql/psyql/sqlfuncs/reader"
 )
@@ -28,9 +29,21 @@ func gdinaCalibrate() *function.Function {
 			option.Choice("prior", "Which probabilities get a weak prior: all, those that the data cannot determine, or none.", model.Weak, model.Auto, model.None),
 			seOption, seedOption,
 		}, controlOptions)...),
-	}, calibrateItems, func(r *calibrate.Result) (function.Rows[*patternRow], error) { return patternRows(r.New) },
-		append(patternColumns(), realColumn("q_prob", "The posterior probability of the chosen Q-vector; NULL for one from qmatrix=.",
-			func(r *patternRow) model.Number { return r.item.QProb }))...)
+	}, calibrateItems, func(r *calibrate.Result) (function.Rows[*patternRow], error) { return patternRows(r.New) }, calibrationColumns()...)
+}
+
+func calibrationColumns() []function.Field[*patternRow] {
+	columns := patternColumns()
+	pattern := &columns[slices.IndexFunc(columns, func(f function.Field[*patternRow]) bool { return f.Name == "pattern" })]
+	pattern.Help += " An item that was left out has one row, where this is NULL."
+	pattern.Get = func(r *patternRow) host.Value {
+		if r.item.Attributes == nil {
+			return host.Null
+		}
+		return host.Text(r.Pattern.Pattern)
+	}
+	return append(columns, realColumn("q_prob", "The posterior probability of the chosen Q-vector; NULL for one from qmatrix=.",
+		func(r *patternRow) model.Number { return r.item.QProb }))
 }
 
 func calibrateItems(c *function.Call) (*calibrate.Result, error) {
