@@ -75,6 +75,14 @@ func TestTableFunctionJoinsLikeItsCopy(t *testing.T) {
 	}
 }
 
+func TestLookUpInMoreRowsThanAnIndexCouldHold(t *testing.T) {
+	db := sqltest.Open(t)
+	const query = "SELECT person FROM psyql_simulate('SELECT 1 AS item, 0 AS b', 'persons=1000000000') WHERE person = 5 LIMIT 1"
+	if person := sqltest.Value[int](t, db, query); person != 5 {
+		t.Errorf("got person %d", person)
+	}
+}
+
 func TestLeftJoinLooksRowsUp(t *testing.T) {
 	db, visits := sqltest.Open(t), 0
 	sqltest.Load(t, db, "lsat")

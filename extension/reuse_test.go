@@ -75,7 +75,7 @@ func TestStatementsDoNotShareResults(t *testing.T) {
 	if _, err := tx.Exec("UPDATE bank SET b = 2"); err != nil {
 		t.Fatal(err)
 	}
-	second, err := tx.Query("SELECT b FROM keys LEFT JOIN irt_bank('bank') ON column1 IS NOT NULL")
+	second, err := tx.Query("SELECT (SELECT b FROM keys k CROSS JOIN irt_bank('bank') WHERE k.column1 = keys.column1) FROM keys")
 	if err != nil || !second.Next() {
 		t.Fatal(err, second.Err())
 	}

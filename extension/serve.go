@@ -68,7 +68,9 @@ func seek(f *function.Function, c *conn, call *C.psyql_call) error {
 		}
 		call.state = C.uintptr_t(cgo.NewHandle(&cursor{Cursor: opened}))
 	}
-	cgo.Handle(call.state).Value().(*cursor).Seek(function.ColumnSet(call.keyed), values(&call.keys))
+	if err := cgo.Handle(call.state).Value().(*cursor).Seek(function.ColumnSet(call.keyed), values(&call.keys)); err != nil {
+		return err
+	}
 	return fill(call)
 }
 

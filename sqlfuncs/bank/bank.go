@@ -27,7 +27,7 @@ func Model(conn host.Conn, argument string) (model.Model, error) {
 // open returns either a model or a source.
 func open(conn host.Conn, argument string) (model.Model, *source.Source, error) {
 	if strings.HasPrefix(strings.TrimSpace(argument), "{") {
-		m, err := parsed.get(argument)
+		m, err := parsed.get(conn, argument)
 		return m, nil, err
 	}
 	m, err := stored(conn, argument)
@@ -49,7 +49,7 @@ var errUnreadable = errors.New("cannot read psyql_models")
 func stored(conn host.Conn, name string) (m model.Model, err error) {
 	var damaged error
 	err = conn.Collect("SELECT "+host.Collector+"(?1, CAST(json AS TEXT)) FROM psyql_models WHERE name = ?2", 1, []string{name}, func(cells *host.Cells) error {
-		m, damaged = parsed.get(cells.At(0).Text)
+		m, damaged = parsed.get(conn, cells.At(0).Text)
 		return nil
 	})
 	switch {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/sqlfuncs/host"
 )
 
 // cache remembers the models parsed last, so that an adaptive test does not
@@ -22,11 +23,12 @@ type cached struct {
 
 var parsed cache
 
-func (c *cache) get(text string) (model.Model, error) {
+func (c *cache) get(conn host.Conn, text string) (model.Model, error) {
 	if m := c.find(text); m != nil {
 		return m, nil
 	}
-	m, err := Parse([]byte(text))
+	own := []byte(text) // an interrupted parse outlives the text
+	m, err := host.Await(conn, func() {}, func() (model.Model, error) { return Parse(own) })
 	if err == nil {
 		c.add(cached{strings.Clone(text), m})
 	}

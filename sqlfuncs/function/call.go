@@ -98,40 +98,16 @@ type Progress struct {
 // Watcher, unless it is nil, gets the progress of every call in the process.
 var Watcher atomic.Pointer[func(Progress)]
 
-const watchEvery = 20 * time.Millisecond
-
 // Watch reports progress if it is time to.
 func (c *Call) Watch() {
-	if watcher := Watcher.Load(); watcher != nil && time.Since(c.watched) >= watchEvery/2 {
+	if watcher := Watcher.Load(); watcher != nil && time.Since(c.watched) >= host.ListenEvery/2 {
 		p := c.Job.Progress()
 		c.watched = time.Now()
 		(*watcher)(Progress{c.function.Name, p.Stage, p.Done, p.Total, c.watched.Sub(c.began)})
 	}
 }
 
-// Compute runs task on another goroutine, where it must not use the connection,
-// while this one listens for an interrupt. An interrupted task is left to end
-// at its next look at the job, so that the host need not wait for it.
+// Compute is [host.Await] with reports of progress. An interrupted task ends at its next look at the job.
 func Compute[T any](c *Call, task func() (T, error)) (T, error) {
-	var result, nothing T
-	done := make(chan error, 1)
-	go func() {
-		done <- work.Guard(func() (err error) {
-			result, err = task()
-			return err
-		})
-	}()
-	ticker := time.NewTicker(watchEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case err := <-done:
-			return result, err
-		case <-ticker.C:
-			if c.Conn.Interrupted() {
-				return nothing, host.ErrInterrupted
-			}
-			c.Watch()
-		}
-	}
+	return host.Await(c.Conn, c.Watch, task)
 }
