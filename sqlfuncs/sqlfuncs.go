@@ -23,7 +23,7 @@ func sections() []Section {
 		section("Diagnosis models", dinaFit(), gdinaFit(), gdinaCalibrate(), cdmBank()),
 		section("Mastery", cdmMastery(), cdmClassify(), cdmClasses(), cdmAccuracy(), cdmValidate()),
 		section("Adaptive testing and simulation", psyqlNext(), psyqlPredict(), psyqlSimulate()),
-		section("Fit and the report", psyqlItemFit(), psyqlModelFit()),
+		section("Fit and the report", psyqlItemFit(), psyqlModelFit(), psyqlReport()),
 		section("Classical analysis", cttItems(), cttTest(), cttOptions(), difMH()),
 		section("Stored models and help", psyqlInit(), psyqlVersion(), psyqlHelp()),
 	}

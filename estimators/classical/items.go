@@ -83,16 +83,20 @@ func (p *pooled) item(i int, tally response.Tally) Item {
 	if tally.N > 0 {
 		it.AlphaWithout, _ = p.vet(p.plus(1, own.dropping).alpha())
 	}
-	share := it.Mean / float64(len(tally.Scores)-1)
 	// Student's t of a correlation.
 	t := it.RRest * math.Sqrt((own.freedom()-1)/(1-it.RRest*it.RRest))
-	it.Flags |= tally.Flags() | response.TooEasy.If(share > TooEasyAbove) | response.TooHard.If(share < TooHardBelow) |
+	it.Flags |= tally.Flags() | Extreme(it.Mean/float64(len(tally.Scores)-1)) |
 		response.LowDiscrimination.If(it.RRest < LeastDiscrimination) | response.CheckKey.If(t < -oneSided)
 	if it.Flags.Has(response.NoResponses | response.Constant | response.Incomplete) {
 		return it
 	}
 	it.Flags |= response.FewItems.If(math.IsNaN(it.RRest + it.AlphaWithout))
 	return it
+}
+
+// Extreme flags an item by its mean score, as a share of its highest.
+func Extreme(share float64) response.Flags {
+	return response.TooEasy.If(share > TooEasyAbove) | response.TooHard.If(share < TooHardBelow)
 }
 
 // deviation returns the sample SD of an item's scores.
