@@ -38,15 +38,15 @@ type level struct {
 var broad = level{1, angle(0.2), angle(0.82) - angle(0.2), 0.025, -0.025, 0.05}
 
 func (c *calibration) newBelief(bank *cdm.Model) (*belief, error) {
-	b := &belief{levels: []level{broad}, shares: [families]float64{0.2, 0.05, 0.2, 0.15, 0.4}}
-	for size := range b.shapes {
-		b.shapes[size] = sync.OnceValue(func() *shapes { return newShapes(size, c.Seed) })
-	}
+	b := &belief{levels: []level{broad}, shares: [families]float64{0.2, 0.05, 0.2, 0.15, 0.3, 0.1}}
 	var examples []*cdm.Item
 	for _, i := range bank.Catalog().Usable() {
 		if !c.FixedPrior {
 			examples = append(examples, &bank.Items[i])
 		}
+	}
+	for size := range b.shapes {
+		b.shapes[size] = sync.OnceValue(func() *shapes { return newShapes(size, c.Seed, examples) })
 	}
 	b.vectorPrior = newVectorPrior(c.blocks, newVectors(bank.Population), examples)
 	b.learnLevels(examples)
@@ -66,9 +66,9 @@ func (b *belief) typical(size int) []float64 {
 }
 
 // average returns the mean of a likelihood over each family's items, as
-// multiples of exp(logScale). It uses f up. Given the shape w, f is a quadratic
-// in floor and rise, whose terms are sums over the patterns.
-func (b *belief) average(f *quadratic, size int, room *[]float64) (logScale float64, means [families]float64) {
+// multiples of exp(logScale); for stranger, see [shapes.means]. It uses f up. Given
+// the shape w, f is a quadratic in floor and rise, whose terms are sums over the patterns.
+func (b *belief) average(f *quadratic, size int, stranger *cdm.Item, room *[]float64) (logScale float64, means [families]float64) {
 	f.blur(roughness)
 	s := b.shapes[size]()
 	n := s.values.Width
@@ -89,14 +89,11 @@ func (b *belief) average(f *quadratic, size int, room *[]float64) (logScale floa
 		top = max(top, l.integrate(terms, exponents[i*n:][:s.values.Points], factors[i*n:]))
 	}
 	kernel.Double.Exp(exponents, top, -700, make([]uint32, len(exponents)/kernel.Block))
-	for i := range b.levels {
-		from := 0
-		for f, to := range s.ends {
-			means[f] += floats.Dot(exponents[i*n:][from:to], factors[i*n:][from:to]) / float64(to-from)
-			from = to
-		}
+	floats.Mul(exponents, factors)
+	for i := 1; i < len(b.levels); i++ {
+		floats.Add(exponents[:n], exponents[i*n:][:n])
 	}
-	return f.c + top, means
+	return f.c + top, s.means(exponents, stranger)
 }
 
 // terms holds bᵀ1 and 1ᵀH1, and for each shape w also bᵀw, 1ᵀHw and wᵀHw.

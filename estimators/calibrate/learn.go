@@ -43,15 +43,14 @@ func (b *belief) learnLevels(examples []*cdm.Item) {
 	b.levels = []level{{1 - unlikeTheBank, floor, rise, floors - floor*floor, products - floor*rise, rises - rise*rise}, general}
 }
 
-// learnShares fits the families' shares to the bank's items, by EM.
+// learnShares fits the families' shares to the bank's items, by EM. No item is explained by its own shape.
 func (b *belief) learnShares(job *work.Job, examples []*cdm.Item) error {
-	// One attribute has one shape, and with many the draws are too sparse to recognise an item.
-	const fewest, most, steps = 2, 4, 30
+	const steps = 30
 	fits := make([][families]float64, len(examples))
 	rooms := work.NewPerWorker(job, func() *[]float64 { return new([]float64) })
 	err := job.Each(len(examples), func(worker, i int) {
-		if size := len(examples[i].Attributes); fewest <= size && size <= most {
-			_, fits[i] = b.average(likelihoodOf(examples[i]), size, rooms.Get(worker))
+		if size := len(examples[i].Attributes); teachesShape(size) {
+			_, fits[i] = b.average(likelihoodOf(examples[i]), size, examples[i], rooms.Get(worker))
 		}
 	})
 	initial := b.shares

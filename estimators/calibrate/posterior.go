@@ -34,7 +34,7 @@ func (c *calibration) logEvidence(s *sample, q vector) float64 {
 		// Its two cells are those of an item with one attribute.
 		cells, size = s.pool(cells, cdm.NewRule(c.Model, size, false)), 1
 	}
-	logScale, means := c.belief.average(s.approximate(cells, c.belief.typical(size)), size, &s.room)
+	logScale, means := c.belief.average(s.approximate(cells, c.belief.typical(size)), size, nil, &s.room)
 	sum := 0.0
 	for f, mean := range means {
 		sum += c.belief.shares[f] * mean

@@ -18,7 +18,7 @@ import (
 type sample struct {
 	persons []int32
 	wrong   int
-	// weights are divided by the design effect, so that total is the effective number of answers.
+	// weights are divided by the takers' design effect, so that total is the effective number of answers.
 	weights       []float64
 	total, effect float64
 
@@ -51,12 +51,11 @@ func (s *sample) load(takers [2][]int32, data *response.Data) {
 	for _, v := range []*[]float64{&s.weights, &s.likelihood, &s.first, &s.second, &s.scaled} {
 		*v = zeros(*v, kernel.Pad(len(s.persons)))
 	}
-	if s.effect == 0 {
-		s.effect = data.DesignEffect()
-	}
 	for i, person := range s.persons {
-		s.weights[i] = data.Weight(int(person)) / s.effect
+		s.weights[i] = data.Weight(int(person))
 	}
+	s.effect = (&response.Data{Weights: s.weights, Sampled: data.Sampled}).DesignEffect()
+	floats.Scale(1/s.effect, s.weights)
 	s.total = floats.Sum(s.weights)
 }
 

@@ -4,10 +4,12 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"
 
+	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/engine"
 )
 
@@ -21,6 +23,7 @@ const (
 	additive                  // as ACDM
 	reinforcing               // as RRUM: attributes help more together
 	saturated                 // each pattern anywhere between its highest sub-pattern and 1
+	borrowed                  // the shapes of the bank's own items
 	families
 )
 
@@ -58,14 +61,16 @@ func (f family) draw(size int, random *rand.Rand) []float64 {
 // shapes holds the draws for items of one size, a column each.
 type shapes struct {
 	ends [families]int // where each family's columns end
+	// lenders names the bank item behind each borrowed shape.
+	lenders []*cdm.Item
 	// values has a row for each pattern, and products one for each pair of patterns.
 	values, products engine.Table
 }
 
-func newShapes(size int, seed uint64) *shapes {
+func newShapes(size int, seed uint64, examples []*cdm.Item) *shapes {
 	s, random := &shapes{}, rand.New(rand.NewPCG(seed, uint64(size)))
 	var all [][]float64
-	for f := range families {
+	for f := range borrowed {
 		wanted := len(all) + min(draws[f], 1+(size-1)*(size-1)*64)
 		for len(all) < wanted {
 			shape := f.draw(size, random)
@@ -75,6 +80,11 @@ func newShapes(size int, seed uint64) *shapes {
 		}
 		s.ends[f] = len(all)
 	}
+	for _, one := range borrow(examples, size) {
+		versions := append(reordered(one.shape, size), one.shape)
+		all, s.lenders = append(all, versions...), append(s.lenders, slices.Repeat([]*cdm.Item{one.lender}, len(versions))...)
+	}
+	s.ends[borrowed] = len(all)
 	patterns := 1 << size
 	s.values, s.products = engine.NewTable(patterns, len(all)), engine.NewTable(patterns*(patterns+1)/2, len(all))
 	for a, pair := 0, 0; a < patterns; a++ {
@@ -86,6 +96,25 @@ func newShapes(size int, seed uint64) *shapes {
 		}
 	}
 	return s
+}
+
+// means averages a figure over each family's shapes, less those borrowed from
+// the stranger, which may be nil. With none to borrow, saturated ones stand in.
+func (s *shapes) means(figures []float64, stranger *cdm.Item) (means [families]float64) {
+	from := 0
+	for f, to := range s.ends[:borrowed] {
+		means[f], from = floats.Sum(figures[from:to])/float64(to-from), to
+	}
+	sum, n := 0.0, 0.0
+	for i, lender := range s.lenders {
+		if lender != stranger {
+			sum, n = sum+figures[from+i], n+1
+		}
+	}
+	if means[borrowed] = means[saturated]; n > 0 {
+		means[borrowed] = sum / n
+	}
+	return means
 }
 
 // reordered returns a shape under every other order of its attributes, so that the draws favour none.

@@ -65,8 +65,14 @@ func (t trials) rmse(method int) string {
 	return fmt.Sprintf("%.3f", math.Sqrt(t.mean(method, func(o outcome) float64 { return o.squaredError })))
 }
 
+// milliseconds is the median time, which other work on the machine disturbs less than the mean.
 func (t trials) milliseconds(method int) string {
-	return fmt.Sprintf("%.2f", t.mean(method, func(o outcome) float64 { return o.took.Seconds() * 1000 }))
+	times := make([]time.Duration, len(t))
+	for i := range t {
+		times[i] = t[i][method].took
+	}
+	slices.Sort(times)
+	return fmt.Sprintf("%.1f", times[len(times)/2].Seconds()*1000)
 }
 
 // saved is the share of scad's wrong Q-vectors that bayes does without.
