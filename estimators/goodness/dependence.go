@@ -14,7 +14,7 @@ import (
 )
 
 // Dependence says how far pairs of items go together beyond the model. It rests
-// on the pairs that at least [response.FewResponsesBelow] persons answered. An undefined figure is NaN.
+// on the pairs that 100 persons answered, or most persons and at least 30. An undefined figure is NaN.
 type Dependence struct {
 	// SRMSR is the root mean square of observed less modelled correlations.
 	SRMSR float64
@@ -44,8 +44,9 @@ func NewDependence(job *work.Job, matched *model.Matched) (d Dependence, _ error
 		return d, err
 	}
 	loadings, byItem := newLoadings(matched), make([]pairSummary, len(matched.Data.Items))
+	persons := respondents(matched)
 	err = eachPair(job, batches, len(byItem), func(item, other int, p *pair) {
-		if p.weight < response.FewResponsesBelow {
+		if p.weight < response.FewResponsesBelow || !enough(p.weight, persons) {
 			return
 		}
 		s := &byItem[item]

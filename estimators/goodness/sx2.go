@@ -11,8 +11,8 @@ import (
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// leastForm is how many persons a form needs to count, unless most persons took it.
-const leastForm = 100
+// enough reports whether so many of all persons make a form, or a pair of items, worth examining.
+func enough(persons, all float64) bool { return persons >= 100 || persons > all/2 }
 
 // itemTest is an item's χ², added up over forms.
 type itemTest struct {
@@ -68,7 +68,7 @@ func testBlock(job *work.Job, block *model.Block) ([]itemTest, error) {
 	}
 	persons, places := block.Respondents(), make([]int, len(block.Item))
 	for _, f := range forms {
-		if heads := f.Heads(block.Data); heads >= leastForm || heads > persons/2 {
+		if enough(f.Heads(block.Data), persons) {
 			if err := testForm(job, block, f, places, tests); err != nil {
 				return nil, err
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/report/chart"
 )
 
@@ -70,13 +71,14 @@ func clearlyDisordered(it *cdm.Item) bool {
 	return false
 }
 
-// doubt returns a pattern's standard error, or else the most that its number of persons allows, or else a typical one.
+// doubt returns a pattern's standard error. At 0 or 1 that is no guide, and twice the
+// binomial bound stands in, since patterns are inferred; failing that, a typical one.
 func doubt(p cdm.Pattern) float64 {
 	switch {
-	case p.SE.Known():
+	case p.SE.Known() && !p.Flags.Has(response.Boundary):
 		return float64(p.SE)
 	case p.N.Known():
-		return 0.5 / math.Sqrt(float64(p.N))
+		return 1 / math.Sqrt(float64(p.N))
 	}
 	return 0.04
 }

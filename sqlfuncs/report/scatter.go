@@ -71,6 +71,9 @@ func scatter(items []*item, shareLabel, label string, figure func(*item) float64
 	c.Cloud("s0 faint", others)
 	c.Dots("s0 faint", radius, sound)
 	c.Dots("s1", radius, flagged)
+	if len(items) <= mostLabelled {
+		flagged = append(flagged, sound...)
+	}
 	c.Label(head(flagged, mostLabelled))
 	return c.SVG()
 }

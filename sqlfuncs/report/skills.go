@@ -20,6 +20,7 @@ type skills struct {
 	// Whole is the accuracy of the whole profile, and MeanAccuracy that of one skill.
 	Whole        cdm.Accuracy
 	MeanAccuracy float64
+	Unidentified bool // some skill is
 	Profiles     []profile
 	// Matrix is the Q-matrix in pieces that can stand side by side, or nil if there are too many skills for a column each.
 	Matrix [][]matrixRow
@@ -64,6 +65,7 @@ func newSkills(job *work.Job, matched *model.Matched) (*skills, error) {
 	all := make([]skill, len(s.model.Population.Attributes))
 	for i, a := range s.model.Population.Attributes {
 		all[i] = skill{chart.Shorten(a.Name, longestName), accuracies[i], items[a.Name], a.Flags.Has(response.NotIdentified)}
+		s.Unidentified = s.Unidentified || all[i].Unidentified
 		s.MeanAccuracy += accuracies[i].Accuracy / float64(len(all))
 	}
 	s.List, s.Whole = list(all, mostSkills), accuracies[len(all)]
