@@ -22,8 +22,9 @@ GENERATOR := estimators/kernel/generate
 
 build: shell library
 
+# The tag gives the shell SQLite's own ln(), exp(), sqrt() and the like.
 shell:
-	$(GO) build $(BUILD_FLAGS) -o $(BUILD)/$(PROGRAM) ./cli/psyql
+	$(GO) build $(BUILD_FLAGS) -tags sqlite_math_functions -o $(BUILD)/$(PROGRAM) ./cli/psyql
 
 library:
 	CGO_CPPFLAGS='"-I$(SQLITE_HEADERS)"' $(GO) build $(BUILD_FLAGS) -tags psyql_loadable -buildmode=c-shared -o $(BUILD)/$(LIBRARY) ./extension/loadable
