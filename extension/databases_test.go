@@ -26,7 +26,7 @@ func TestExamplesAgreeOnEveryKindOfDatabase(t *testing.T) {
 	sqltest.Exec(t, attached, "ATTACH ? AS exam", path)
 
 	for _, f := range sqlfuncs.All() {
-		if f.Writes {
+		if f.Name == "psyql_init" { // the only one that writes
 			expectError(t, readOnly, f.Example, f.Name, "readonly database")
 			continue
 		}

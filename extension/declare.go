@@ -32,8 +32,6 @@ var declared = sync.OnceValue(func() *C.psyql_function {
 			add(C.PSYQL_AGGREGATE)
 		case f.Pure != nil:
 			add(C.PSYQL_PURE)
-		case f.Writes:
-			add(C.PSYQL_WRITER)
 		case f.Scalar != nil:
 			add(C.PSYQL_SCALAR)
 		}

@@ -90,10 +90,10 @@ static void final(sqlite3_context *context) {
 }
 
 int psyql_add_function(sqlite3 *db, psyql_function *f) {
-  /* What reads the database is DIRECTONLY, so that a stored view or trigger cannot run SQL through it. */
-  const int pure = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, direct = SQLITE_UTF8 | SQLITE_DIRECTONLY;
-  if (f->form == PSYQL_SCALAR) return sqlite3_create_function(db, f->name, -1, direct | SQLITE_DETERMINISTIC, f, remembered_scalar, NULL, NULL);
-  if (f->form == PSYQL_WRITER) return sqlite3_create_function(db, f->name, -1, direct, f, scalar, NULL, NULL);
+  /* What uses the database is DIRECTONLY, so that a stored view or trigger cannot run SQL through it.
+  ** In a CHECK, 3.40 heeds that only if the function is also DETERMINISTIC. */
+  const int always = SQLITE_UTF8 | SQLITE_DETERMINISTIC, pure = always | SQLITE_INNOCUOUS;
+  if (f->form == PSYQL_SCALAR) return sqlite3_create_function(db, f->name, -1, always | SQLITE_DIRECTONLY, f, remembered_scalar, NULL, NULL);
   int code = SQLITE_OK;
   for (int n = f->least_arguments; code == SQLITE_OK && n <= f->most_arguments; n++) {
     code = f->form == PSYQL_PURE ? sqlite3_create_function(db, f->name, n, pure, f, scalar, NULL, NULL)

@@ -31,7 +31,7 @@ void psyql_result(sqlite3_context *context, const psyql_cells *cells, size_t i);
 void psyql_release(psyql_cells *cells);
 
 /* One form of one declared function. */
-enum { PSYQL_TABLE, PSYQL_SCALAR, PSYQL_WRITER, PSYQL_PURE, PSYQL_AGGREGATE };
+enum { PSYQL_TABLE, PSYQL_SCALAR, PSYQL_PURE, PSYQL_AGGREGATE };
 enum { PSYQL_MOST_ARGUMENTS = 32, PSYQL_MOST_COLUMNS = 31 };
 typedef struct {
   const char *name, *schema;

@@ -14,7 +14,6 @@ func psyqlInit() *function.Function {
 	return &function.Function{
 		Name: "psyql_init", Help: "Creates the table psyql_models and its views, where they are missing.", Example: "SELECT psyql_init()",
 		Arguments: []function.Argument{{Name: "schema", Help: "The attached database to create them in; main if left out.", Optional: true}},
-		Writes:    true,
 		Scalar: func(c *function.Call) (host.Value, error) {
 			if c.Conn.Depth() > 1 {
 				return host.Null, errors.New("it writes, and a source must be read-only; call it in a statement of its own")

@@ -21,10 +21,8 @@ type Function struct {
 
 	// Table gives the rows in FROM.
 	Table *Table
-	// Scalar gives the value in an expression, and may read the database.
+	// Scalar gives the value in an expression, and may use the database. A statement may reuse it for the same arguments.
 	Scalar func(*Call) (host.Value, error)
-	// Writes marks the Scalar that changes the database.
-	Writes bool
 	// Pure is arithmetic on its arguments, whose texts are valid during the call.
 	Pure func(arguments []host.Value) (host.Value, error)
 	// Aggregate starts a group or a window.
