@@ -24,7 +24,8 @@ type abilities struct {
 	TypicalError, Mean, SD float64
 	// The decimals suit the unit of ability.
 	Decimals, SlopeDecimals int
-	EqualSlopes, Guesses    bool
+	// Correlations says that they stand in for slopes that are all equal.
+	EqualSlopes, Correlations, Guesses bool
 
 	matched *model.Matched
 	model   *irt.Model

@@ -7,7 +7,6 @@ import (
 	"github.com/psyql/psyql/estimators/classical"
 	"github.com/psyql/psyql/estimators/goodness"
 	"github.com/psyql/psyql/estimators/model"
-	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
 
@@ -23,11 +22,14 @@ type overview struct {
 	PartialCredit            bool
 }
 
+// steadyPersons is how many bring the standard error of a correlation down to 0.1.
+const steadyPersons = 100
+
 func newOverview(job *work.Job, matched *model.Matched, test classical.Test, items []*item) (o overview, err error) {
 	summary := matched.Model.Head()
 	o = overview{
 		Model: modelName(summary.Model), Version: model.Version, Test: test, Items: len(items),
-		FewPersons: test.Flags.Has(response.FewResponses), NotConverged: summary.Converged != nil && !*summary.Converged,
+		FewPersons: test.Persons < steadyPersons, NotConverged: summary.Converged != nil && !*summary.Converged,
 		PartialCredit: anyPartialCredit(items),
 	}
 	for o.Flagged < len(items) && items[o.Flagged].Findings != nil {

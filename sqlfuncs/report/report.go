@@ -28,7 +28,7 @@ type Input struct {
 const (
 	mostSentences = 25
 	mostRows      = 1500
-	cardBytes     = 3_300_000
+	cardBytes     = 3_000_000
 )
 
 // page is what the templates see.

@@ -21,7 +21,8 @@ func (a *abilities) drawShares(items []*item) {
 		return max(a.axis.Low-reach/2, min(a.axis.High+reach/2, it.Difficulty))
 	}, a.Mean)
 	a.EqualSlopes = !slices.ContainsFunc(items, func(it *item) bool { return it.Discrimination != items[0].Discrimination })
-	if a.EqualSlopes {
+	a.Correlations = a.EqualSlopes && slices.ContainsFunc(items, func(it *item) bool { return !math.IsNaN(it.RRest) })
+	if a.Correlations {
 		a.Discrimination = scatter(items, share, "Correlation with the rest", func(it *item) float64 { return it.RRest }, 0)
 	} else {
 		a.Discrimination = scatter(items, share, "Discrimination", func(it *item) float64 { return it.Discrimination }, 0)

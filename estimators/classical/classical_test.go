@@ -1,0 +1,166 @@
+package classical
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/psyql/psyql/estimators/response"
+	"github.com/psyql/psyql/estimators/work"
+)
+
+// design describes simulated answers under a rating scale model. Odd persons are the focal group.
+type design struct {
+	persons, items, top int
+	lag                 float64 // how much weaker the focal group is
+	bias                float64 // how much harder item 0 is for it
+	booklets            [][]int // nil for all items
+	weigh               func(person int) float64
+}
+
+func (d design) simulate(t *testing.T, random *rand.Rand) *response.Data {
+	t.Helper()
+	data := &response.Data{Persons: make([]response.ID, d.persons), Items: make([]response.ID, d.items), Groups: make([]response.ID, 2), Sampled: d.weigh != nil}
+	for person := range d.persons {
+		focal := float64(person % 2)
+		theta, answers := random.NormFloat64()-d.lag*focal, []response.Cell{}
+		for _, item := range d.itemsOf(person, random) {
+			z, score := theta-float64(item%5-2)/2, 0
+			if item == 0 {
+				z -= d.bias * focal
+			}
+			for range d.top {
+				if random.Float64() < 1/(1+math.Exp(-z)) {
+					score++
+				}
+			}
+			answers = append(answers, response.NewCell(item, score))
+		}
+		data.Answers, data.Group = append(data.Answers, answers), append(data.Group, int32(focal))
+		if d.weigh != nil {
+			data.Weights = append(data.Weights, d.weigh(person))
+		}
+	}
+	if err := data.Count(work.New(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func (d design) itemsOf(person int, random *rand.Rand) []int {
+	if d.booklets == nil {
+		return random.Perm(d.items)
+	}
+	items := slices.Clone(d.booklets[person%len(d.booklets)])
+	random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+	return items
+}
+
+// withinBooklets returns an item's score and rest score for each of its takers, less their booklet's means.
+func withinBooklets(d design, data *response.Data, item int) (scores, rests, weights []float64) {
+	for b, booklet := range d.booklets {
+		var x, rest, w []float64
+		for person := b; person < d.persons && slices.Contains(booklet, item); person += len(d.booklets) {
+			var own, others float64
+			for _, cell := range data.Answers[person] {
+				if cell.Item() == item {
+					own += float64(cell.Score())
+				} else {
+					others += float64(cell.Score())
+				}
+			}
+			x, rest, w = append(x, own), append(rest, others), append(w, data.Weight(person))
+		}
+		for i := range x {
+			scores, rests, weights = append(scores, x[i]-stat.Mean(x, w)), append(rests, rest[i]-stat.Mean(rest, w)), append(weights, w[i])
+		}
+	}
+	return scores, rests, weights
+}
+
+func TestCorrelationsPoolWithinForms(t *testing.T) {
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		d := design{
+			persons: 60 + random.IntN(200), items: 6, top: 1 + random.IntN(3), weigh: func(int) float64 { return 0.2 + random.Float64() },
+			booklets: [][]int{{0, 1, 2, 3}, {2, 3, 4, 5}, {0, 0, 1, 4, 5, 5}},
+		}
+		data := d.simulate(t, random)
+		a, err := Analyse(work.New(t.Context()), data)
+		if err != nil || a.Test.Forms != 3 || !math.IsNaN(a.Test.Mean) {
+			t.Fatalf("seed %d: %+v, %v", seed, a, err)
+		}
+		for item, got := range a.Items {
+			if want := stat.Correlation(withinBooklets(d, data, item)); !(math.Abs(got.RRest-want) < 1e-10) {
+				t.Errorf("seed %d, item %d: r_rest is %v, want %v", seed, item, got.RRest, want)
+			}
+		}
+	}
+}
+
+var twoGroups = Comparison{Roles: []Role{Reference, Focal}}
+
+// The groups differ in ability, which matching must take out. In 4,000 tests a
+// rate of 5% has a standard error of 0.35%; the continuity correction lowers it by about 1%.
+func TestMantelHaenszelKeepsItsLevel(t *testing.T) {
+	uneven := func(person int) float64 { return float64(1+person%3*2) * (1.5 - float64(person%2)) / 3 }
+	for name, d := range map[string]design{
+		"binary":         {top: 1},
+		"partial credit": {top: 3},
+		"weighted":       {top: 1, weigh: uneven},
+	} {
+		d.persons, d.items, d.lag = 1000, 20, 0.5
+		random, rejected, missed, classC, tests := rand.New(rand.NewPCG(2, 3)), 0.0, 0.0, 0, 0.0
+		for range 200 {
+			all, err := MantelHaenszel(work.New(t.Context()), d.simulate(t, random), twoGroups)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, one := range all {
+				if tests++; one.P < 0.05 {
+					rejected++
+				}
+				if math.Abs(one.Delta) > 1.96*one.SEDelta {
+					missed++
+				}
+				if one.Class == "C" {
+					classC++
+				}
+			}
+		}
+		summary := fmt.Sprintf("%s: %.3f rejected, %.3f of intervals miss 0, %d in class C", name, rejected/tests, missed/tests, classC)
+		if t.Log(summary); rejected/tests < 0.03 || rejected/tests > 0.06 || math.Abs(missed/tests-0.05) > 0.015 || classC > 0 {
+			t.Error(summary)
+		}
+	}
+}
+
+func TestMantelHaenszelFindsABiasedItem(t *testing.T) {
+	for top := 1; top <= 3; top++ {
+		data := design{persons: 4000, items: 20, top: top, lag: 0.5, bias: 1}.simulate(t, rand.New(rand.NewPCG(4, 5)))
+		all, err := MantelHaenszel(work.New(t.Context()), data, twoGroups)
+		if err != nil || all[0].Class != "C" || all[0].OddsRatio < 2 || all[0].Delta > -1.5 {
+			t.Fatalf("scores to %d: %+v, %v", top, all[0], err)
+		}
+		if slices.ContainsFunc(all[1:], func(d DIF) bool { return d.Class != "A" }) {
+			t.Errorf("scores to %d: a fair item is not in class A: %+v", top, all)
+		}
+	}
+}
+
+func TestCancellation(t *testing.T) {
+	data := design{persons: 50, items: 3, top: 1}.simulate(t, rand.New(rand.NewPCG(6, 7)))
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, analysing := Analyse(work.New(ctx), data)
+	_, comparing := MantelHaenszel(work.New(ctx), data, twoGroups)
+	if !errors.Is(analysing, context.Canceled) || !errors.Is(comparing, context.Canceled) {
+		t.Errorf("got %v and %v", analysing, comparing)
+	}
+}
