@@ -53,8 +53,11 @@ func realPart() error {
 func hideInTurn(data *response.Data, q *cdm.QMatrix, kind cdm.Kind, atATime int) (trials, losses, error) {
 	var turns [][]int
 	random := rand.New(rand.NewPCG(*seed, 0))
-	for range *banks {
-		turns = slices.AppendSeq(turns, slices.Chunk(random.Perm(len(q.Items)), atATime))
+	for rounds := 0; rounds < *banks; {
+		round := slices.Collect(slices.Chunk(random.Perm(len(q.Items)), atATime))
+		if !slices.ContainsFunc(round, func(hidden []int) bool { return losesAttribute(q, hidden) }) {
+			turns, rounds = append(turns, round...), rounds+1
+		}
 	}
 	results, lost := make([]trials, len(turns)), make([]losses, len(turns))
 	err := newJob().Try(len(turns), func(_, turn int) error {
@@ -76,6 +79,17 @@ func hideInTurn(data *response.Data, q *cdm.QMatrix, kind cdm.Kind, atATime int)
 		floats.AddScaled(mean[:], 1/float64(len(lost)), one[:])
 	}
 	return slices.Concat(results...), mean, err
+}
+
+// losesAttribute reports whether hiding the items leaves some attribute with none to measure it.
+func losesAttribute(q *cdm.QMatrix, hidden []int) bool {
+	measured := make([]bool, len(q.Attributes))
+	for item, needs := range q.Needs {
+		for _, attribute := range needs {
+			measured[attribute] = measured[attribute] || !slices.Contains(hidden, item)
+		}
+	}
+	return slices.Contains(measured, false)
 }
 
 // readSet reads rows of (person, item, score) and a wide Q-matrix. Both list the items in the latter's order.
