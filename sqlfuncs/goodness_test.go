@@ -45,7 +45,7 @@ func TestFitStatisticsUnderATrueModel(t *testing.T) {
 			}
 			rejected := sqltest.Value[float64](t, db, "SELECT total(p_value < 0.05) / 1000 FROM fits")
 			flagged := sqltest.Value[int](t, db, "SELECT count(flags) FROM fits")
-			t.Logf("S-X² rejects %.3f, and %d of 1000 items are flagged", rejected, flagged)
+			t.Logf("%s: S-X² rejects %.3f, and %d of 1000 items are flagged", s.name, rejected, flagged)
 			if rejected < 0.03 || rejected > 0.07 || flagged > 5 {
 				t.Fail()
 			}

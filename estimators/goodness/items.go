@@ -13,7 +13,7 @@ import (
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// MisfitAbove is the RMSD, net of sampling noise, above which an item is flagged.
+// MisfitAbove is the [Item.Excess] above which an item is flagged.
 const MisfitAbove = 0.05
 
 // Item is the fit of one item. An undefined figure is NaN.
@@ -152,5 +152,10 @@ func (it *Item) setRMSD(p engine.Table, takers, noise []float64) {
 	it.RMSD, it.ChanceRMSD = math.Sqrt(t/total), math.Sqrt(chance/total)
 	// Three and a half SDs, since the upper tail of χ² is long.
 	beyondChance := t-chance > 3.5*math.Sqrt(2*chance*largest)
-	it.Flags |= response.Misfit.If(beyondChance && (t-chance)/total > MisfitAbove*MisfitAbove)
+	it.Flags |= response.Misfit.If(beyondChance && it.Excess() > MisfitAbove)
+}
+
+// Excess returns the part of RMSD that sampling does not account for.
+func (it *Item) Excess() float64 {
+	return math.Sqrt(max(0, it.RMSD*it.RMSD-it.ChanceRMSD*it.ChanceRMSD))
 }

@@ -2,6 +2,7 @@ package goodness
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -55,7 +56,8 @@ func Reliability(job *work.Job, matched *model.Matched) (float64, error) {
 			return p, p * (1 - p)
 		})
 	})
-	return stat.Mean(shares, nil), err
+	// An attribute that everyone or nobody has leaves nothing to explain.
+	return stat.Mean(slices.DeleteFunc(shares, math.IsNaN), nil), err
 }
 
 // explained returns var(posterior mean) / (that + mean posterior variance), or NaN for a single person.

@@ -79,7 +79,7 @@ func (it *item) misfit() *finding {
 	if it.Fit.Infit < 0.95 && it.Fit.Outfit < 0.95 {
 		advice = "It is more predictable than the model expects, which is seldom a fault in the item."
 	}
-	return say(warning, "Poor fit", it.Fit.RMSD, "Results on it differ from the model by about %.0f percentage points. %s", 100*it.Fit.RMSD, advice)
+	return say(warning, "Poor fit", it.Fit.Excess(), "Results on it differ from the model by about %.0f percentage points. %s", 100*it.Fit.Excess(), advice)
 }
 
 func (it *item) weakness() *finding {

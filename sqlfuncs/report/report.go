@@ -26,7 +26,7 @@ type Input struct {
 
 // These limits keep the page under 5 MB, whatever the size of the bank. The worst items come first.
 const (
-	mostSentences = 25
+	mostSentences = 20
 	mostRows      = 1500
 	cardBytes     = 3_000_000
 )
