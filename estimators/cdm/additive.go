@@ -106,6 +106,8 @@ func (r *additive) newtonStep(x, right, total []float64) []float64 {
 		case Log:
 			curvature = wrong * p / ((1 - p) * (1 - p))
 		}
+		// A cell with no wrong answer is flat under the log link, and would send the step far away.
+		curvature = max(curvature, 0.01*total[cell])
 		for i := range row {
 			floats.AddScaled(hessian.Values[i*len(x):][:len(x)], curvature*row[i], row)
 		}

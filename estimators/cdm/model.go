@@ -115,6 +115,10 @@ func (m *Model) prepare() (err error) {
 		return err
 	}
 	m.catalog.Blocks, m.bits = len(m.Population.Blocks), make([]Bits, len(m.Items))
+	m.catalog.Points = nil
+	for _, block := range m.Population.Blocks {
+		m.catalog.Points = append(m.catalog.Points, len(block.Proportions))
+	}
 	for _, i := range m.catalog.Usable() {
 		m.catalog.Block[i] = places[m.Items[i].Attributes[0]].block
 		for _, name := range m.Items[i].Attributes {

@@ -63,7 +63,8 @@ func newStructure(job *work.Job, part response.Part, q *QMatrix, attributes []in
 	if s.layout, err = engine.NewLayout(job, part.Data, slices.Repeat([]int{2}, len(s.items)), len(s.lattice.first)); err != nil {
 		return nil, err
 	}
-	return s, s.layout.Afford(job, len(s.lattice.first), 3)
+	// The E steps in float32 and in float64 each have their tables.
+	return s, s.layout.AffordCounts(job, len(s.lattice.first), 4, 4+8)
 }
 
 func (s *structure) itemParameters() int              { return s.spans[len(s.spans)-1].To }

@@ -27,13 +27,14 @@ const (
 	mostPatterns      = 256     // per bundle, where nobody skips an item
 	mostSlots         = 1 << 14 // per bundle, counting patterns with skips
 	cacheBytes        = 900_000 // a table this small stays in a core's own cache
+	mostBundledPoints = 1 << 15 // beyond this, the bundles' rows would only fill memory
 	leastShare        = 0.3     // of all persons, for items that have no takers in common
 )
 
 func planBundles(data *response.Data, categories []int, points int) *bundlePlan {
 	persons := float64(len(data.Answers))
 	plan := &bundlePlan{entries: float64(data.Cells) + persons}
-	if persons < 4*personsPerPattern || data.Repeats {
+	if persons < 4*personsPerPattern || data.Repeats || points > mostBundledPoints {
 		return plan
 	}
 	// The tallies may count persons several times; takers are rows.

@@ -75,7 +75,7 @@ func (l *Layout) EM(job *work.Job, model Model, start []float64, control Control
 	)
 	for e.Iterations < control.MaxIterations && !e.Converged {
 		if logP.Points != model.Points() {
-			if err := l.Afford(job, model.Points(), 3); err != nil {
+			if err := l.AffordCounts(job, model.Points(), 3, 4); err != nil {
 				return e, err
 			}
 			logP, counts = NewTable(l.Rows(), model.Points()), NewTable(l.Rows(), model.Points())

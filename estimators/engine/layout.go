@@ -53,11 +53,17 @@ func (l *Layout) Item(t Table, item int) Table {
 // Groups returns the groups' rows of a table.
 func (l *Layout) Groups(t Table) Table { return t.Rows(0, int(l.first[0])) }
 
-// Afford fails if an E step on that many points, and some more tables of the
+// Afford fails if posteriors on that many points, and some more tables of the
 // caller's, would pass the job's limit on memory.
 func (l *Layout) Afford(job *work.Job, points, tables int) error {
+	return job.Afford(8*float64(points)*float64(l.Rows()*(1+tables)+len(l.bundled)), "the model's tables")
+}
+
+// AffordCounts is [Layout.Afford] for an E step, in which each worker also has
+// a table of counts. An element of those takes so many bytes.
+func (l *Layout) AffordCounts(job *work.Job, points, tables, bytes int) error {
 	working := (l.Rows() + len(l.bundled)) * (1 + min(job.Threads, len(l.blocks)))
-	return job.Afford(12*float64(points)*float64(working)+8*float64(points)*float64(l.Rows()*tables), "the model's tables")
+	return job.Afford(float64(points)*float64(bytes*working+8*l.Rows()*tables), "the model's tables")
 }
 
 func (l *Layout) cutBlocks(plan *bundlePlan, points int) {

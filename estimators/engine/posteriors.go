@@ -10,6 +10,9 @@ import (
 // Expect runs one E step in float64. It returns the expected number of persons
 // at each row and point, and the marginal log-likelihood.
 func (l *Layout) Expect(job *work.Job, logP Table) (counts Table, loglik float64, err error) {
+	if err := l.AffordCounts(job, logP.Points, 2, 8); err != nil {
+		return counts, 0, err
+	}
 	counts = NewTable(l.Rows(), logP.Points)
 	loglik, err = l.Expecter(job)(logP, counts)
 	return counts, loglik, err

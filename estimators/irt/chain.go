@@ -60,6 +60,12 @@ func (c *chain) sweep(rate float64) {
 	if !c.anchored {
 		c.moveScale()
 	}
+	// The likelihood has a mirror image, in which a chain could stay for ever.
+	if c.reversed(c.x) {
+		for person := range c.theta {
+			c.theta[person] *= -1
+		}
+	}
 }
 
 func (c *chain) accept(logRatio float64) bool { return logRatio > -c.random.ExpFloat64() }

@@ -17,7 +17,7 @@ type covariance func(i, j int) float64
 
 // mostInverted is the number of parameters up to which the whole information
 // matrix is inverted. Beyond it that would cost more than the fit.
-var mostInverted = 400
+const mostInverted = 500
 
 // information is the observed information by Louis (1982): the complete-data
 // information, which has a block for each item and group, less the missing.
@@ -165,13 +165,17 @@ func (f *fit) groupInformation(scores *engine.Scores, g int, group Distribution,
 	return block
 }
 
-// missing adds up the missing information. Wide posteriors need more terms of its series.
+// missing adds up the missing information. Guessing makes its series slow and
+// leaves little information beside it, and on small data more terms cost nothing.
 func (f *fit) missing(in *information, logP engine.Table, sum engine.Outer) error {
-	data, terms := f.layout.Data, 2
-	for answers := 32; answers >= 8 && data.Cells < answers*len(data.Persons); answers /= 2 {
-		terms++
+	const smallData = 50_000
+	negligible := float32(5e-3)
+	if f.layout.Data.Cells < smallData {
+		negligible = 1e-5
+	} else if f.Models.Binary == ThreePL {
+		negligible = 3e-4
 	}
-	return in.scores.Missing(f.job, logP, f.nodes, terms, sum)
+	return in.scores.Missing(f.job, logP, f.nodes, negligible, sum)
 }
 
 func (f *fit) invertWhole(in *information, _ []float64, logP engine.Table) (covariance, error) {

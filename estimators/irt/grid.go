@@ -39,7 +39,7 @@ func (e extent) nodes(n int) []float64 { return floats.Span(make([]float64, n), 
 // count returns how many nodes give at most that spacing, or fails if the layout cannot afford them.
 func (e extent) count(job *work.Job, l *engine.Layout, spacing float64) (int, error) {
 	n := kernel.Pad(int(min(1e12, math.Ceil((e.high-e.low)/spacing)+1)))
-	return max(n, 3*kernel.Block), l.Afford(job, n, 3)
+	return max(n, 3*kernel.Block), l.Afford(job, n, 1)
 }
 
 // tabulate makes a table for the layout in which fill sets each item's rows.

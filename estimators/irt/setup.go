@@ -44,8 +44,7 @@ func newFit(job *work.Job, data *response.Data, options FitOptions) (f *fit, x [
 		f.items, x, categories[item] = append(f.items, u), append(x, c.parameters...), u.steps+1
 	}
 	x = append(x, slices.Repeat([]float64{0, 1}, data.GroupCount())...)
-	const usualNodes = 48
-	f.layout, err = engine.NewLayout(job, data, categories, usualNodes)
+	f.layout, err = engine.NewLayout(job, data, categories, model.UsualPoints)
 	return f, x, err
 }
 

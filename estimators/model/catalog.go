@@ -16,13 +16,18 @@ type Catalog struct {
 	// Block says which of the model's independent Blocks holds each item.
 	Block  []int
 	Blocks int
+	// Points is about how many latent points each block has.
+	Points []int
 
 	index response.Index
 }
 
+// UsualPoints is about the size of a grid of abilities.
+const UsualPoints = 48
+
 // NewCatalog indexes items that are all in one block, unless the caller then says otherwise.
 func NewCatalog(ids []response.ID, categories []int) (*Catalog, error) {
-	c := &Catalog{IDs: ids, Categories: categories, Block: make([]int, len(ids)), Blocks: 1, index: response.NewIndex(ids)}
+	c := &Catalog{IDs: ids, Categories: categories, Block: make([]int, len(ids)), Blocks: 1, Points: []int{UsualPoints}, index: response.NewIndex(ids)}
 	if len(ids) > response.MaxItems {
 		return nil, fmt.Errorf("the model has %d items and the limit is %d", len(ids), response.MaxItems)
 	}

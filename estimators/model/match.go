@@ -109,14 +109,13 @@ func (b *Block) lay(job *work.Job, m Model) (err error) {
 	for item, i := range b.Bank {
 		categories[item] = m.Catalog().Categories[i]
 	}
-	const usualPoints = 128
-	if b.Layout, err = engine.NewLayout(job, b.Data, categories, usualPoints); err != nil {
+	if b.Layout, err = engine.NewLayout(job, b.Data, categories, m.Catalog().Points[b.Index]); err != nil {
 		return err
 	}
 	if b.Space, err = m.Space(job, b); err != nil {
 		return err
 	}
-	if err := b.Layout.Afford(job, b.Space.Points(), 2); err != nil {
+	if err := b.Layout.Afford(job, b.Space.Points(), 1); err != nil {
 		return err
 	}
 	b.LogP = engine.NewTable(b.Layout.Rows(), b.Space.Points())

@@ -11,7 +11,8 @@ func (d *Data) CheckRange(categories func(item int) int, holder, advice string) 
 			if advice != "" {
 				advice = ", or " + advice
 			}
-			return d.BadScore(item, top, fmt.Sprintf("%s has room for %d to %d", holder, d.Lowest, d.Lowest+room-1), advice)
+			return d.badScore(item, func(other int) bool { return top >= categories(other) },
+				fmt.Sprintf("%s has room for %d to %d", holder, d.Lowest, d.Lowest+room-1), advice)
 		}
 	}
 	return nil
@@ -32,7 +33,8 @@ func (d *Data) CheckGaps(applies func(item int) bool) error {
 		started := false
 		for score, n := range tally.Scores {
 			if n == 0 && applies(item) && len(tally.Scores) > 2 && (started || !used[score]) {
-				return d.BadScore(item, d.highest(item), fmt.Sprintf("nobody has score %d on that item", d.Lowest+score),
+				return d.badScore(item, func(other int) bool { return d.Tallies[other].Scores[score] == 0 },
+					fmt.Sprintf("nobody has score %d on that item", d.Lowest+score),
 					", or recode the item's scores so that they leave no gap")
 			}
 			started = started || n > 0
@@ -41,13 +43,14 @@ func (d *Data) CheckGaps(applies func(item int) bool) error {
 	return nil
 }
 
-// BadScore returns the error for a score that occurs on an item and cannot be used.
-func (d *Data) BadScore(item, score int, reason, advice string) error {
-	first, like, anyLowest := -1, 0, false
+// badScore returns the error for an item's highest score. Alike says of another
+// item with that score whether it has the same fault.
+func (d *Data) badScore(item int, alike func(other int) bool, reason, advice string) error {
+	score, first, like, anyLowest := d.highest(item), -1, 0, false
 	for person, answers := range d.Answers {
 		for _, cell := range answers {
 			anyLowest = anyLowest || cell.Score() == 0
-			if cell.Score() == score && (cell.Item() == item || score > 1 && d.Tallies[cell.Item()].Scores[score-1] == 0) {
+			if cell.Score() == score && alike(cell.Item()) {
 				like++
 			}
 			if first < 0 && cell == NewCell(item, score) {

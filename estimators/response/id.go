@@ -45,18 +45,40 @@ func (id ID) Float() float64 {
 	return float64(id.Bits)
 }
 
-// Key is equal for IDs that name the same thing: 7, 7.0 and '7', but not '007'.
-func (id ID) Key() string {
+// Whole returns the integer whose key the ID has, if there is one.
+func (id ID) Whole() (n int64, ok bool) {
 	switch id.Kind {
 	case Integer:
-		return strconv.FormatInt(id.Bits, 10)
+		return id.Bits, true
 	case Real:
-		if x := id.Float(); math.Abs(x) < 1e19 {
-			return strconv.FormatFloat(x, 'f', -1, 64)
-		}
-		return strconv.FormatFloat(id.Float(), 'g', -1, 64)
+		x := id.Float()
+		return int64(x), x == math.Trunc(x) && -1<<63 <= x && x < 1<<63
 	}
-	return id.Text
+	digits := strings.TrimPrefix(id.Text, "-")
+	if len(digits) == 0 || len(digits) > 19 || digits[0] == '0' && len(id.Text) > 1 {
+		return 0, false
+	}
+	for _, c := range []byte(digits) {
+		if c < '0' || c > '9' {
+			return 0, false
+		}
+	}
+	n, err := strconv.ParseInt(id.Text, 10, 64)
+	return n, err == nil
+}
+
+// Key is equal for IDs that name the same thing: 7, 7.0 and '7', but not '007'.
+func (id ID) Key() string {
+	if id.Kind != Integer && id.Kind != Real {
+		return id.Text
+	}
+	if n, ok := id.Whole(); ok {
+		return strconv.FormatInt(n, 10)
+	}
+	if x := id.Float(); math.Abs(x) < 1<<53 {
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
+	return strconv.FormatFloat(id.Float(), 'e', -1, 64)
 }
 
 // String writes the ID for a message, as SQL would.
@@ -104,60 +126,6 @@ func (id *ID) UnmarshalJSON(text []byte) error {
 		return json.Unmarshal(text, &id.Text)
 	}
 	return nil
-}
-
-// Index finds IDs by their key.
-type Index map[string]int
-
-// NewIndex maps each ID to its position.
-func NewIndex(ids []ID) Index {
-	index := make(Index, len(ids))
-	for i, id := range ids {
-		index[id.Key()] = i
-	}
-	return index
-}
-
-// Find returns the ID's position, or −1.
-func (index Index) Find(id ID) int {
-	if i, ok := index[id.Key()]; ok {
-		return i
-	}
-	return -1
-}
-
-// LookAlike searches for one of ids that differs from one of known only in
-// letter case, spaces or leading zeros, and describes the first such pair.
-func LookAlike(ids, known []ID) (hint string, found bool) {
-	if len(ids) == 0 {
-		return "", false
-	}
-	loose := func(id ID) string {
-		return strings.TrimLeft(strings.ToLower(strings.Join(strings.Fields(id.Key()), "")), "0")
-	}
-	wanted := make(map[string]ID, len(ids))
-	for _, id := range ids {
-		wanted[loose(id)] = id
-	}
-	for _, other := range known {
-		if id, ok := wanted[loose(other)]; ok {
-			return fmt.Sprintf("%s differs from %s only in case, spaces or leading zeros; spell them alike", id, other), true
-		}
-	}
-	return "", false
-}
-
-// Sample lists the first few IDs for a message.
-func Sample(ids []ID) string {
-	const shown = 5
-	names := make([]string, min(len(ids), shown))
-	for i := range names {
-		names[i] = ids[i].String()
-	}
-	if len(ids) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(ids)-shown)
-	}
-	return strings.Join(names, ", ")
 }
 
 // Storable fails if JSON could not give the ID back unchanged.

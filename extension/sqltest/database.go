@@ -6,11 +6,14 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/mattn/go-sqlite3"
 
 	"github.com/psyql/psyql/extension"
 )
@@ -21,13 +24,28 @@ func Testdata(parts ...string) string {
 	return filepath.Join(append([]string{filepath.Dir(here), "..", "..", "testdata"}, parts...)...)
 }
 
+// The driver has SQLite's mathematical functions only under a build tag, and tests work out expected values with these.
+func init() {
+	sql.Register("sqlite3-math", &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) (err error) {
+		for name, f := range map[string]func(float64) float64{"ln": math.Log, "exp": math.Exp, "sqrt": math.Sqrt} {
+			err = errors.Join(err, conn.RegisterFunc(name, func(x any) float64 {
+				if n, whole := x.(int64); whole {
+					return f(float64(n))
+				}
+				return f(x.(float64))
+			}, true))
+		}
+		return err
+	}})
+}
+
 // Open returns an empty database in memory, on one connection that has psyql's functions.
 func Open(t testing.TB) *sql.DB {
 	t.Helper()
 	if err := extension.Register(); err != nil {
 		t.Fatal(err)
 	}
-	db, err := sql.Open("sqlite3", ":memory:")
+	db, err := sql.Open("sqlite3-math", ":memory:")
 	if err != nil {
 		t.Fatal(err)
 	}

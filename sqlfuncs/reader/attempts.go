@@ -41,7 +41,7 @@ func (c *clock) read(v, person host.Value) (moment, error) {
 		m, first = moment{float64(date.Unix()), int32(date.Nanosecond())}, &c.dates
 	} else if m.coarse, ok = host.Number(v); !ok {
 		return m, fmt.Errorf("order=%s holds %s for person %s, which is neither a number nor an ISO date such as 2024-03-01 14:30; convert it in a query", c.column, v, person)
-	} else if n, whole := wholeNumber(v); whole && math.Abs(m.coarse) < 1<<63 {
+	} else if n, whole := v.Whole(); whole && math.Abs(m.coarse) < 1<<63 {
 		m.fine = int32(n - int64(m.coarse))
 	}
 	if first.Kind == response.None {

@@ -1,9 +1,6 @@
 package reader
 
 import (
-	"math"
-	"strconv"
-
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
 )
@@ -59,7 +56,7 @@ func (in *interner) index(v host.Value) int32 {
 }
 
 func (in *interner) lookUp(v host.Value) int32 {
-	n, isWhole := wholeNumber(v)
+	n, isWhole := v.Whole()
 	if !isWhole {
 		index, known := in.texts[v.Key()]
 		if !known {
@@ -98,29 +95,4 @@ func grown[T any](list []T) []T {
 		return list
 	}
 	return append(make([]T, 0, max(16, 2*len(list))), list...)
-}
-
-// wholeNumber returns the integer whose key the value has, if any.
-func wholeNumber(v host.Value) (n int64, ok bool) {
-	switch v.Kind {
-	case response.Integer:
-		return v.Bits, true
-	case response.Real:
-		x := v.Float()
-		return int64(x), x == math.Trunc(x) && math.Abs(x) < 1<<53
-	}
-	digits := v.Text
-	if len(digits) > 1 && digits[0] == '-' {
-		digits = digits[1:]
-	}
-	if len(digits) == 0 || len(digits) > 19 || digits[0] == '0' && len(v.Text) > 1 {
-		return 0, false
-	}
-	for _, c := range []byte(digits) {
-		if c < '0' || c > '9' {
-			return 0, false
-		}
-	}
-	n, err := strconv.ParseInt(v.Text, 10, 64)
-	return n, err == nil
 }

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/psyql/psyql/estimators/response"
+	"github.com/psyql/psyql/estimators/work"
+)
+
+// randomProblem has booklets, holes, groups, weights and polytomous items, as the seed decides.
+func randomProblem(t testing.TB, job *work.Job, seed uint64, persons, items, points int) (*Layout, Table) {
+	random := rand.New(rand.NewPCG(seed, 1))
+	data := &response.Data{Persons: make([]response.ID, persons), Items: make([]response.ID, items), Groups: make([]response.ID, 1+seed%2)}
+	categories, booklets, holes := make([]int, items), 1+int(seed/2%3), []float64{0, 0.05, 0.9}[seed/6%3]
+	for item := range categories {
+		categories[item] = 2 + int(seed/18%2)*random.IntN(3)
+	}
+	for person := range persons {
+		var answers []response.Cell
+		for _, item := range random.Perm(items) {
+			if (item%booklets == person%booklets || item < 3) && random.Float64() >= holes {
+				answers = append(answers, response.NewCell(item, random.IntN(categories[item])))
+			}
+		}
+		data.Answers, data.Group = append(data.Answers, answers), append(data.Group, int32(person%len(data.Groups)))
+		data.Weights = append(data.Weights, float64(1+int(seed%5/4)*random.IntN(4)))
+	}
+	if err := data.Count(job); err != nil {
+		t.Fatal(err)
+	}
+	l, err := NewLayout(job, data, categories, points)
+	if err != nil {
+		t.Fatal(err)
+	}
+	logP := NewTable(l.Rows(), points)
+	for i := range logP.Values {
+		logP.Values[i] = -3 * random.Float64()
+	}
+	return l, logP
+}
+
+// textbook is the E step with no bundles, blocks or kernels.
+func textbook(l *Layout, logP Table) (counts Table, loglik float64) {
+	counts = NewTable(l.Rows(), logP.Points)
+	for person := range l.Data.Answers {
+		rows, joint := l.appendRows(nil, person), make([]float64, logP.Points)
+		for _, row := range rows {
+			floats.Add(joint, logP.Row(int(row)))
+		}
+		marginal := floats.LogSumExp(joint)
+		loglik += l.Data.Weight(person) * marginal
+		for _, row := range rows {
+			for q := 0; q < len(joint) && len(rows) > 1; q++ {
+				counts.Row(int(row))[q] += l.Data.Weight(person) * math.Exp(joint[q]-marginal)
+			}
+		}
+	}
+	return counts, loglik
+}
+
+func TestEStepEqualsTheTextbookOnAnyThreads(t *testing.T) {
+	bundled := 0
+	for seed := range uint64(36) {
+		job := work.New(t.Context())
+		l, logP := randomProblem(t, job, seed, 3000, 14, []int{3, 40, 128, 300}[seed%7%4])
+		want, wantLoglik := textbook(l, logP)
+		bundled += min(1, len(l.bundled))
+		for tolerance, step := range map[float64]func(*work.Job, *Layout) func(logP, counts Table) (float64, error){1e-4: stepper[float32], 1e-11: stepper[float64]} {
+			var first []float64
+			for _, job.Threads = range []int{1, 5} {
+				got := NewTable(l.Rows(), logP.Points)
+				loglik, err := step(job, l)(logP, got)
+				if err != nil || math.Abs(loglik/wantLoglik-1) > tolerance/100 || !floats.EqualApprox(got.Values, want.Values, 20*tolerance) {
+					t.Fatalf("seed %d: log-likelihood %v, want %v; counts differ by %g; %v", seed, loglik, wantLoglik, floats.Distance(got.Values, want.Values, math.Inf(1)), err)
+				}
+				if first != nil && !slices.Equal(first, append(got.Values, loglik)) {
+					t.Fatalf("seed %d: the result depends on the threads", seed)
+				}
+				first = append(got.Values, loglik)
+			}
+		}
+	}
+	if bundled < 12 {
+		t.Errorf("only %d of the problems have bundles", bundled)
+	}
+}
+
+// A linear map of n dimensions is solved exactly once the history spans them.
+func TestAndersonSolvesALinearIteration(t *testing.T) {
+	rates, x, g := []float64{0.99, 0.9, 0.5}, make([]float64, 3), make([]float64, 3)
+	history := newAnderson(3)
+	for range 12 {
+		for i, rate := range rates {
+			g[i] = 1 + rate*(x[i]-1)
+		}
+		history.extrapolate(x, g)
+	}
+	if !floats.EqualApprox(x, []float64{1, 1, 1}, 1e-5) {
+		t.Errorf("got %v; plain steps would have reached 0.11 in the first", x)
+	}
+}
+
+func TestInvertMarksWhatIsNotDetermined(t *testing.T) {
+	// The first two parameters enter only through their sum.
+	s := Symmetric{3, []float64{1, 0, 0, 1, 1, 0, 0, 0, 4}}
+	if s.Invert(); !math.IsNaN(*s.At(0, 0)) || !math.IsNaN(*s.At(1, 1)) || math.Abs(*s.At(2, 2)-0.25) > 1e-5 {
+		t.Errorf("got %v", s.Values)
+	}
+}
+
+func BenchmarkEStep(b *testing.B) {
+	for name, points := range map[string]int{"48 points": 48, "1024 points": 1024} {
+		b.Run(name, func(b *testing.B) {
+			job := work.New(b.Context())
+			l, logP := randomProblem(b, job, 0, 10_000, 50, points)
+			step, counts := stepper[float32](job, l), NewTable(l.Rows(), points)
+			for b.Loop() {
+				if _, err := step(logP, counts); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
