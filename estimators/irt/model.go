@@ -72,6 +72,9 @@ func (m *Model) prepare() (err error) {
 		if err := item.check(); err != nil {
 			return fmt.Errorf("item %s: %w", item.ID, err)
 		}
+		if !item.B.Known() && len(item.Steps) > 0 {
+			item.Derive()
+		}
 		if ids[i] = item.ID; item.B.Known() || item.Steps != nil {
 			m.curves[i] = item.curve(0, 1)
 			categories[i], m.steepest = m.curves[i].steps+1, max(m.steepest, math.Abs(m.curves[i].slope()))
