@@ -1,37 +1,15 @@
 package extension_test
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/psyql/psyql/extension/sqltest"
-	"github.com/psyql/psyql/sqlfuncs"
-	"github.com/psyql/psyql/sqlfuncs/function"
 )
-
-// modelCalls returns a call, on the stored model 'm', of every table function that takes a model.
-func modelCalls() (calls []string) {
-	for _, f := range sqlfuncs.All() {
-		if f.Table == nil || !slices.ContainsFunc(f.Arguments, func(a function.Argument) bool { return a.Name == "model" }) {
-			continue
-		}
-		arguments := slices.Repeat([]string{"'m'"}, f.Required())
-		if f.Arguments[0].Name == "responses" {
-			arguments[0] = "'few'"
-		}
-		calls = append(calls, fmt.Sprintf("SELECT * FROM %s(%s) LIMIT 3", f.Name, strings.Join(arguments, ", ")))
-	}
-	return calls
-}
 
 func TestDamagedModels(t *testing.T) {
 	t.Parallel()
-	db := sqltest.Open(t)
-	sqltest.Load(t, db, "lsat")
-	sqltest.Exec(t, db, `SELECT psyql_init(); CREATE TABLE few AS SELECT * FROM lsat WHERE person % 25 = 0;
-		CREATE TABLE q AS SELECT DISTINCT item, item < 'L4' AS reading, item > 'L2' AS logic FROM lsat`)
+	db := openForModelCalls(t)
 	store := func(json string, arguments ...any) {
 		sqltest.Exec(t, db, "REPLACE INTO psyql_models(name, json) VALUES ('m', "+json+")", arguments...)
 	}
@@ -54,10 +32,7 @@ func TestDamagedModels(t *testing.T) {
 // Some of these leave a usable model. None may crash, or reach an estimator unchecked.
 func TestEveryMemberOfAModelDamaged(t *testing.T) {
 	t.Parallel()
-	db := sqltest.Open(t)
-	sqltest.Load(t, db, "lsat")
-	sqltest.Exec(t, db, `SELECT psyql_init(); CREATE TABLE few AS SELECT *, person % 2 AS half FROM lsat WHERE person % 25 = 0;
-		CREATE TABLE q AS SELECT DISTINCT item, item < 'L4' AS reading, item > 'L2' AS logic FROM lsat`)
+	db := openForModelCalls(t)
 	for _, fit := range []string{
 		"irt_fit('few', 'model=3pl', 'group=half')", "irt_fit('few', 'model=gpcm', 'population=histogram')", "gdina_fit('few', 'q')", "dina_fit('few', 'q', 'classes=independent')",
 	} {

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,8 @@ import (
 	"github.com/mattn/go-sqlite3"
 
 	"github.com/psyql/psyql/extension/sqltest"
+	"github.com/psyql/psyql/sqlfuncs"
+	"github.com/psyql/psyql/sqlfuncs/function"
 )
 
 // endlessQuery ends only when it is interrupted.
@@ -25,6 +28,37 @@ func loadExamples(t *testing.T, db *sql.DB) (names []string) {
 	}
 	sqltest.Load(t, db, names...)
 	return names
+}
+
+// openForModelCalls returns a database with lsat, a sample of it, a Q-matrix for it, and psyql_models.
+func openForModelCalls(t *testing.T) *sql.DB {
+	t.Helper()
+	db := sqltest.Open(t)
+	sqltest.Load(t, db, "lsat")
+	sqltest.Exec(t, db, `SELECT psyql_init(); CREATE TABLE few AS SELECT *, person % 2 AS half FROM lsat WHERE person % 25 = 0;
+		CREATE TABLE q AS SELECT DISTINCT item, item < 'L4' AS reading, item > 'L2' AS logic FROM lsat`)
+	return db
+}
+
+// modelCalls returns a call, on the stored model 'm', of each form of every function that takes a model.
+func modelCalls() (calls []string) {
+	for _, f := range sqlfuncs.All() {
+		if !slices.ContainsFunc(f.Arguments, func(a function.Argument) bool { return a.Name == "model" }) {
+			continue
+		}
+		arguments := slices.Repeat([]string{"'m'"}, f.Required())
+		if f.Arguments[0].Name == "responses" {
+			arguments[0] = "'few'"
+		}
+		call := f.Name + "(" + strings.Join(arguments, ", ") + ")"
+		if f.Table != nil {
+			calls = append(calls, "SELECT * FROM "+call+" LIMIT 3")
+		}
+		if f.Scalar != nil {
+			calls = append(calls, "SELECT "+call)
+		}
+	}
+	return calls
 }
 
 // saveCopy writes the database to a file, and returns its path.

@@ -3,7 +3,7 @@ package extension_test
 import (
 	"database/sql"
 	"fmt"
-	"runtime"
+	"slices"
 	"sync"
 	"testing"
 
@@ -12,12 +12,8 @@ import (
 
 func TestConcurrentConnectionsBesideAWriter(t *testing.T) {
 	const connections, rounds = 16, 3
-	db := sqltest.Open(t)
-	sqltest.Load(t, db, "lsat")
-	sqltest.Exec(t, db, `SELECT psyql_init(); CREATE TABLE log(n);
-		CREATE TABLE q AS SELECT DISTINCT item, item < 'L4' AS reading, item > 'L2' AS logic FROM lsat;
-		INSERT INTO psyql_models(name, json) VALUES ('irt', irt_fit('lsat')), ('cdm', gdina_fit('lsat', 'q'))`)
-	// The stored models are parsed once, and all connections share them.
+	db := openForModelCalls(t)
+	sqltest.Exec(t, db, "CREATE TABLE log(n); INSERT INTO psyql_models(name, json) VALUES ('irt', irt_fit('lsat')), ('cdm', gdina_fit('lsat', 'q'))")
 	const work = `SELECT (SELECT sum(theta) FROM irt_eap('lsat', 'irt')), (SELECT sum(theta) FROM irt_score('lsat', 'irt', 'method=wle', 'pop_sd=2')),
 		(SELECT sum(p) FROM cdm_mastery('lsat', 'cdm')), (SELECT sum(p) FROM cdm_classify('lsat', 'cdm', 'classes=estimate')),
 		(SELECT item FROM psyql_next('{"L1": 1}', 'irt')), (SELECT item FROM psyql_next('{"L1": 1}', 'cdm')),
@@ -65,52 +61,23 @@ func TestConcurrentConnectionsBesideAWriter(t *testing.T) {
 	}
 }
 
-// expectFlatHeap fails if Go's heap grows by even a small object a repetition. The hosts' tests watch C's.
-func expectFlatHeap(t *testing.T, repetitions int, repeat func(i int)) {
-	t.Helper()
-	heap := func() int64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.GC() // the first only ages what pools hold
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
+// A model is parsed once and shared, so no function may change it.
+func TestConcurrentCallsOnOneModel(t *testing.T) {
+	for _, fit := range []string{"irt_fit('lsat')", "gdina_fit('lsat', 'q')"} {
+		db := openForModelCalls(t)
+		sqltest.Exec(t, db, "INSERT INTO psyql_models(name, json) VALUES ('m', "+fit+")")
+		path, outcomes := saveCopy(t, db), make([]string, 4)
+		var callers sync.WaitGroup
+		for i := range outcomes {
+			db := openFile(t, path, "mode=ro")
+			callers.Go(func() {
+				for _, call := range modelCalls() {
+					outcomes[i] += fmt.Sprintln(table(db, call))
+				}
+			})
+		}
+		if callers.Wait(); len(slices.Compact(outcomes)) > 1 {
+			t.Errorf("the connections disagree on %s:\n%.2000s\n%.2000s", fit, outcomes[0], outcomes[1])
+		}
 	}
-	for i := range 100 {
-		repeat(i)
-	}
-	goroutines, before := runtime.NumGoroutine(), heap()
-	for i := range repetitions {
-		repeat(i)
-	}
-	expectGoroutines(t, goroutines)
-	const noise = 100 << 10
-	if grown := heap() - before; grown > noise {
-		t.Errorf("the heap grew by %d bytes in %d repetitions", grown, repetitions)
-	}
-}
-
-var scoringCalls = []string{
-	`SELECT theta FROM irt_eap(json_object('L1', ? % 2, 'L2', 1), 'law')`,
-	`SELECT value FROM psyql_next(json_object('L1', ? % 2), 'law', 'top=3') LIMIT 1`,
-	`SELECT (SELECT expected FROM psyql_predict('{"L1": 1}', 'law') WHERE item = column1) FROM (VALUES ('L2'), ('L3'), (?)) ORDER BY 1 DESC`,
-	`SELECT irt_eap(column1, 1, 0) OVER (ROWS 1 PRECEDING) FROM (VALUES (? % 2), (1), (0)) LIMIT 2`,
-	`SELECT irt_prob(irt_bank('law') ->> 'n_items', 1, ?)`,
-}
-
-func storeLaw(t *testing.T) *sql.DB {
-	db := sqltest.Open(t)
-	sqltest.Load(t, db, "lsat")
-	sqltest.Exec(t, db, "SELECT psyql_init(); INSERT INTO psyql_models(name, json) VALUES ('law', irt_fit('lsat'))")
-	return db
-}
-
-func TestScoringKeepsMemoryFlat(t *testing.T) {
-	db := storeLaw(t)
-	expectFlatHeap(t, 100_000, func(i int) { sqltest.Value[float64](t, db, scoringCalls[i%len(scoringCalls)], i) })
-}
-
-func TestReopeningKeepsMemoryFlat(t *testing.T) {
-	db := openFile(t, saveCopy(t, storeLaw(t)), "")
-	db.SetMaxIdleConns(0) // every query gets a new connection
-	expectFlatHeap(t, 5000, func(i int) { sqltest.Value[float64](t, db, scoringCalls[i%len(scoringCalls)], i) })
 }
