@@ -39,7 +39,7 @@ func TestLimitsRefuseBeforeTheyCost(t *testing.T) {
 		"memory for repeats":    {"irt_fit(" + numbered("1 AS person, 1 AS item, i % 2 AS score", noEnd) + ", 'repeats=all', 'max_memory=30MiB')", small, "the limit is 30 MiB"},
 		"memory for raw answers": {"irt_fit(" + numbered("1 AS person, 1 AS item, 'essay ' || i AS answer", noEnd) +
 			", 'key=SELECT 1 AS item, 1 AS key', 'repeats=all', 'max_memory=30MiB')", small, "the limit is 30 MiB"},
-		"memory for profiles": {"dina_fit('ecpe', 'SELECT item, substr(item, 2) % 20 AS attribute FROM ecpe_q')", small, "the limit is 4 GiB"},
+		"memory for profiles": {"dina_fit(" + numbered("i / 600 AS person, i % 600 AS item, i % 7 < 4 AS score", 6000) + ", " + numbered("i - 1 AS item, i % 20 AS attribute", 600) + ")", small, "the limit is 4 GiB"},
 		"memory for blocks": {`cdm_mastery('{"1": 1}', ` + numbered("i AS item, json_array('a' || i, 'b' || (i / 19)) AS attributes, 0.1 AS guess, 0.1 AS slip", 12000) +
 			", 'classes=blocks')", small, "the limit is 4 GiB"},
 		"memory for draws": {"irt_fit('ecpe', 'method=mcmc', 'draws=10000000')", small, "the limit is 4 GiB"},
