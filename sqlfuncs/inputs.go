@@ -140,11 +140,9 @@ func withMatched[M model.Model, T any](c *function.Call, task func(M, *model.Mat
 	if err != nil {
 		return result, err
 	}
-	return withModelMatched(c, m, task)
-}
-
-// withModelMatched is withMatched for a model that has been read.
-func withModelMatched[M model.Model, T any](c *function.Call, m M, task func(M, *model.Matched) (T, error)) (result T, err error) {
+	if reader.IsBrief(c.Arguments[0]) && len(m.Catalog().IDs)*slices.Max(m.Catalog().Points) < 1e6 {
+		c.StayHere()
+	}
 	if err := chooseGroups(c, m); err != nil {
 		return result, err
 	}

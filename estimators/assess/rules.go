@@ -62,11 +62,10 @@ func (s Selection) byInformation(job *work.Job, matched *model.Matched) (valuer,
 				thetas[person-from] = float64(groups[matched.Data.GroupOf(person)].Mean)
 			}
 		}
-		curves := matched.Model.(*irt.Model).Curves(thetas)
-		for _, item := range s.Eligible {
-			for i, information := range curves.Information(item) {
-				offer(from+i, item, information)
+		matched.Model.(*irt.Model).Curves(thetas).EachInformation(s.Eligible, func(item int, information []float64) {
+			for i, value := range information {
+				offer(from+i, item, value)
 			}
-		}
+		})
 	}, err
 }

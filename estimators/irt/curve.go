@@ -54,8 +54,10 @@ func (c curve) probabilities(nodes []float64, p engine.Table) {
 	case c.steps == 1:
 		c.logistic(0, nodes, p.Row(1), p.Row(0))
 		if floor := c.floor(); floor > 0 {
-			floats.Scale(1-floor, p.Values)
-			floats.AddConst(floor, p.Row(1))
+			wrong, right := p.Row(0), p.Row(1)
+			for q := range right {
+				wrong[q], right[q] = (1-floor)*wrong[q], floor+(1-floor)*right[q]
+			}
 		}
 	case c.kind == GRM:
 		c.graded(nodes, p)
@@ -70,6 +72,15 @@ func (c curve) logistic(step int, nodes, above, below []float64) {
 		above[q] = a*theta + d
 	}
 	kernel.Double.Logistic(above, below, above)
+}
+
+// binaryInformation sets dst to P′²/(P·(1 − P)) from the logistic σ and 1 − σ.
+func (c curve) binaryInformation(above, below, dst []float64) {
+	floor := c.floor()
+	factor := c.slope() * c.slope() * (1 - floor)
+	for q, sigma := range above {
+		dst[q] = factor * sigma * below[q] * (sigma / (floor + (1-floor)*sigma))
+	}
 }
 
 // graded is Samejima's (1969) model, P(X ≥ k) = Fₖ = logistic(a·θ + dₖ). The

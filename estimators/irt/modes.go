@@ -154,8 +154,9 @@ func (w *sheet) warm(c curve, rows engine.Table) {
 		floats.AddScaled(j, side*c.slope()/(4*h), information)
 	}
 	w.information(c, information)
+	gradients := w.gradients(c)
 	for score := range rows.Len() {
-		for q, u := range w.s.Row(score) {
+		for q, u := range gradients.Row(score) {
 			j[q] += w.p.Row(score)[q] * u * u * u / 2
 		}
 	}

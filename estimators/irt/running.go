@@ -26,7 +26,9 @@ func (l Logistic) At(theta float64) (p, information float64) {
 		w   = sheet{nodes: slices.Repeat([]float64{theta}, kernel.Block)}
 		out [kernel.Block]float64
 	)
-	w.information(curve{ThreePL, 1, []float64{l.slope, l.intercept, l.floor}}, out[:])
+	c := curve{ThreePL, 1, []float64{l.slope, l.intercept, l.floor}}
+	w.information(c, out[:])
+	w.evaluate(c)
 	return w.p.Row(1)[0], out[0]
 }
 

@@ -43,6 +43,12 @@ func (w *sheet) gradients(c curve) engine.Table {
 
 // information sets dst to the item's Fisher information, Σ P·(∂ log P/∂θ)².
 func (w *sheet) information(c curve, dst []float64) {
+	if c.steps == 1 {
+		resize(&w.p, 2, len(w.nodes))
+		c.logistic(0, w.nodes, w.p.Row(1), w.p.Row(0))
+		c.binaryInformation(w.p.Row(1), w.p.Row(0), dst)
+		return
+	}
 	u := w.gradients(c)
 	clear(dst)
 	for score := range c.steps + 1 {

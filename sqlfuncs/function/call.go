@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/psyql/psyql/estimators/response"
@@ -26,6 +25,7 @@ type Call struct {
 	function       *Function
 	used           ColumnSet
 	cancel         func()
+	here           bool
 	began, watched time.Time
 }
 
@@ -84,30 +84,4 @@ func (c *Call) Reads(names ...string) bool {
 		}
 	}
 	return false
-}
-
-// Progress is a report on a call that is taking a while.
-type Progress struct {
-	// Function is the SQL function, and Stage what it is doing, such as reading or fitting.
-	Function, Stage string
-	// Done counts rows or steps, out of Total unless that is 0.
-	Done, Total int64
-	Elapsed     time.Duration
-}
-
-// Watcher, unless it is nil, gets the progress of every call in the process.
-var Watcher atomic.Pointer[func(Progress)]
-
-// Watch reports progress if it is time to.
-func (c *Call) Watch() {
-	if watcher := Watcher.Load(); watcher != nil && time.Since(c.watched) >= host.ListenEvery/2 {
-		p := c.Job.Progress()
-		c.watched = time.Now()
-		(*watcher)(Progress{c.function.Name, p.Stage, p.Done, p.Total, c.watched.Sub(c.began)})
-	}
-}
-
-// Compute is [host.Await] with reports of progress. An interrupted task ends at its next look at the job.
-func Compute[T any](c *Call, task func() (T, error)) (T, error) {
-	return host.Await(c.Conn, c.Watch, task)
 }

@@ -7,10 +7,13 @@ import (
 	"github.com/psyql/psyql/sqlfuncs/host"
 )
 
+// leastPiped is the number of cells that repays a goroutine.
+const leastPiped = 4096
+
 // pipe gives each batch to take on another goroutine, so that SQLite's scan
 // and the work on its rows overlap. A source of one batch needs no goroutine.
 func (r Request) pipe(from rows, columns []int, take func(*host.Cells) error) (err error) {
-	const buffers, leastPiped = 3, 4096
+	const buffers = 3
 	var (
 		full, free chan *host.Cells
 		done       = make(chan error, 1)

@@ -3,8 +3,6 @@
 package reader
 
 import (
-	"strings"
-
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 	"github.com/psyql/psyql/sqlfuncs/host"
@@ -67,7 +65,7 @@ func Read(r Request, argument string) (finish func() (*Responses, error), err er
 		name   = "the JSON object"
 		header = answersHeader
 	)
-	if strings.HasPrefix(strings.TrimSpace(argument), "{") {
+	if isAnswers(argument) {
 		if err := r.Options.Refuse("to one person's answers in JSON", "layout", "person", "item", "score", "count", "weight"); err != nil {
 			return nil, err
 		}
