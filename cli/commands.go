@@ -80,7 +80,7 @@ func (s *shell) runDotCommand(ctx context.Context, text string) error {
 	} else {
 		err = command.run(s, ctx, args)
 	}
-	if err == errUsage {
+	if errors.Is(err, errUsage) {
 		return fmt.Errorf("usage: %s (put quotes around a name with spaces)", command.usage())
 	}
 	return err

@@ -49,11 +49,11 @@ func (s *shell) converse(databaseName string) error {
 		}
 		line, err := editor.Prompt(prompt)
 		switch {
-		case err == liner.ErrPromptAborted:
+		case errors.Is(err, liner.ErrPromptAborted):
 			splitter.Finish()
 			typed = ""
 			continue
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			s.tell("")
 			return nil
 		case err != nil:

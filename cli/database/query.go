@@ -38,7 +38,7 @@ func (db *DB) Query(ctx context.Context, read func(driver.Rows) error, statement
 func Each(rows driver.Rows, visit func(row []driver.Value) error) error {
 	row := make([]driver.Value, len(rows.Columns()))
 	for {
-		if err := rows.Next(row); err == io.EOF {
+		if err := rows.Next(row); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

@@ -35,7 +35,7 @@ func writeFile(t testing.TB, content string) string {
 }
 
 // dump shows table t on one line, with text in quotes and REALs marked r.
-func dump(t testing.TB, db *database.DB) string {
+func dump(db *database.DB) string {
 	var lines []string
 	err := db.Query(context.Background(), func(rows driver.Rows) error {
 		lines = []string{strings.Join(rows.Columns(), " ")}
@@ -76,13 +76,13 @@ func (c importCase) run(t *testing.T) {
 		db = openDB(t, c.table)
 	}
 	if c.err != "" {
-		c.want = dump(t, db)
+		c.want = dump(db)
 	}
 	result, err := Import(t.Context(), db, writeFile(t, c.file), "t", c.options)
 	if (err != nil) != (c.err != "") || !strings.Contains(fmt.Sprint(err), c.err) {
 		t.Fatalf("error %v, want %q", err, c.err)
 	}
-	if got := dump(t, db); got != c.want || db.InTransaction() {
+	if got := dump(db); got != c.want || db.InTransaction() {
 		t.Errorf("got  %s\nwant %s", got, c.want)
 	}
 	if notes := strings.Join(result.Notes, "\n"); (notes == "") != (c.note == "") || !strings.Contains(notes, c.note) {
@@ -190,7 +190,7 @@ func TestCancelledImportKeepsTheOpenTransaction(t *testing.T) {
 		}
 	}}
 	_, err := Import(ctx, db, writeFile(t, "n\n"+strings.Repeat("1234567\n", 50_000)), "main.t", options)
-	if got := dump(t, db); err == nil || got != "n | 5" || !db.InTransaction() {
+	if got := dump(db); err == nil || got != "n | 5" || !db.InTransaction() {
 		t.Errorf("error %v, table %.40s, in a transaction: %v", err, got, db.InTransaction())
 	}
 }

@@ -39,7 +39,7 @@ func (j *job) findLayout() error {
 		}
 		return nil
 	})
-	if err != nil && err != errSampled {
+	if err != nil && !errors.Is(err, errSampled) {
 		return err
 	} else if len(sample) == 0 {
 		return errors.New("there is nothing to import: no row holds any text")

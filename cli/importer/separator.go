@@ -3,6 +3,7 @@ package importer
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 )
 
@@ -14,7 +15,7 @@ func (t *textFile) findSeparator() error {
 		return err
 	}
 	sample, err := text.Peek(sampleBytes)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	t.options.Separator = ','
@@ -24,7 +25,7 @@ func (t *textFile) findSeparator() error {
 		var widths []int
 		for range sampleRecords {
 			cells, err := reader.Read()
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				break
 			} else if err == nil && len(cells) > 1 {
 				widths = append(widths, len(cells))

@@ -35,7 +35,8 @@ func readColumns(rows driver.Rows, escape func(string) string) ([]column, error)
 	decimals := make([]int, len(columns))
 	err := database.Each(rows, func(row []driver.Value) error {
 		for i, value := range row {
-			c, cell, needs := &columns[i], "", 0
+			var cell string
+			c, needs := &columns[i], 0
 			switch v := value.(type) {
 			case float64:
 				cell, needs = rounded(v)
