@@ -34,16 +34,21 @@ int psyql_exec(sqlite3 *db, const char *sql) {
 /* Rows are read through an aggregate, whose first argument is a pointer that SQL cannot forge. */
 typedef struct {
   psyql_cells cells;
-  size_t width;
+  size_t width, batch, read;
   uintptr_t receiver;
 } sink;
 
 static const char sink_type[] = "psyql";
-enum { BATCH_CELLS = 12288, BATCH_TEXT = 1 << 18 };
+
+/* Each batch wakes another thread, and the last is worked on while SQLite
+** idles. So batches start small, and grow with a long source. */
+enum { LEAST_BATCH = 12288, MOST_BATCH = 200000, TEXT_PER_CELL = 8 };
 
 static int deliver(sink *s) {
   int restore, refused = psyql_enter(&restore) || psyqlReceive(s->receiver, &s->cells);
   psyql_leave(restore);
+  s->read += s->cells.count;
+  if (s->read / 96 > s->batch && s->batch < MOST_BATCH / 2) s->batch *= 2;
   s->cells.count = s->cells.text_length = 0;
   return refused;
 }
@@ -56,7 +61,7 @@ static void collect(sqlite3_context *context, int argc, sqlite3_value **argv) {
     sqlite3_result_error(context, "psyql_collect() is for psyql's own use", -1);
   } else if (psyql_append(&s->cells, argc - 1, argv + 1)) {
     sqlite3_result_error_nomem(context);
-  } else if ((s->cells.count >= BATCH_CELLS || s->cells.text_length >= BATCH_TEXT) && s->cells.count % s->width == 0 && deliver(s)) {
+  } else if ((s->cells.count >= s->batch || s->cells.text_length >= TEXT_PER_CELL * s->batch) && s->cells.count % s->width == 0 && deliver(s)) {
     sqlite3_result_error(context, "the rows were refused", -1);
   }
 }
@@ -68,7 +73,7 @@ int psyql_add_collector(sqlite3 *db) {
 }
 
 int psyql_collect(sqlite3_stmt *statement, int width, uintptr_t receiver) {
-  sink s = {.width = width, .receiver = receiver};
+  sink s = {.width = width, .batch = LEAST_BATCH, .receiver = receiver};
   int paused = psyql_pause(), code = sqlite3_bind_pointer(statement, 1, &s, sink_type, NULL);
   if (code == SQLITE_OK && (code = sqlite3_step(statement)) == SQLITE_ROW) code = s.cells.count && deliver(&s) ? SQLITE_ERROR : SQLITE_OK;
   psyql_resume(paused);

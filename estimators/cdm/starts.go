@@ -17,10 +17,13 @@ func (s *structure) startCount() int {
 	if s.Starts > 0 || s.Start != nil {
 		return max(1, s.Starts)
 	}
-	const budget = 1e8 // answers × classes, over all starts
+	const (
+		largeData = 300_000 // answers
+		budget    = 1e8     // answers × classes, over all starts
+	)
 	data, most := s.layout.Data, 1
 	switch perParameter := data.Respondents() / float64(s.parameters()); {
-	case perParameter > 100 || s.lattice.attributes == 1:
+	case perParameter > 100 || data.Cells > largeData || s.lattice.attributes == 1:
 	case s.Model.Gated() || perParameter > 10:
 		most = 4
 	default:

@@ -92,7 +92,6 @@ func (l *Layout) EM(job *work.Job, model Model, start []float64, control Control
 		}
 		gain := loglik + logPrior - e.Objective
 		if extrapolated && !(gain >= -noise) {
-			trace("it %d rejected %g\n", e.Iterations, gain)
 			history.restart()
 			copy(x, plain)
 			extrapolated = false
@@ -108,7 +107,6 @@ func (l *Layout) EM(job *work.Job, model Model, start []float64, control Control
 		}
 		residual := model.Distance(before, plain)
 		distance := max(model.Distance(before, x), residual)
-		trace("it %d obj %.4f gain %.3g dist %.3g plain %.3g pts %d\n", e.Iterations, e.Objective, gain, distance, residual, model.Points())
 		e.Converged = calm.settled(distance, residual, gain-noise, control.Tolerance)
 		changed, err := model.Revise(plain, distance)
 		if err != nil {

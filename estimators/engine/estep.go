@@ -58,7 +58,7 @@ func newPass[T kernel.Float](job *work.Job, l *Layout, width int) *pass[T] {
 }
 
 func (p *pass[T]) together() int {
-	if p.width > 256 || len(p.Data.Answers) == 1 {
+	if p.width > 600 || len(p.Data.Answers) == 1 {
 		return 1
 	}
 	return batch

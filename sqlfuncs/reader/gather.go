@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
@@ -88,14 +87,19 @@ func (g *gatherer) take(cells *host.Cells) (err error) {
 
 func (g *gatherer) takeLong(cells *host.Cells) error {
 	width, plain := len(g.columns), g.marker == nil && g.clock == nil && g.traits == nil
-	for row := 0; row < cells.Len(); row += width {
+	kinds, bits := cells.Kinds, cells.Bits
+	for row := 0; row < len(kinds); row += width {
 		g.rows++
-		person, item := g.persons.at(cells, row+g.person), g.items.at(cells, row+g.item)
-		if plain && person|item >= 0 {
-			if score := g.scorer.at(cells, row+g.score); score >= 0 {
-				g.answers.add(person, response.NewCell(int(item), score))
-				continue
+		p, i, s := row+g.person, row+g.item, row+g.score
+		person, item, score := g.persons.known(kinds[p], bits[p]), g.items.known(kinds[i], bits[i]), g.scorer.known(kinds[s], bits[s])
+		if !plain || int(person|item)|score < 0 {
+			if person, item = g.persons.at(cells, p), g.items.at(cells, i); plain {
+				score = g.scorer.at(cells, s)
 			}
+		}
+		if plain && int(person|item)|score >= 0 {
+			g.answers.add(person, response.NewCell(int(item), score))
+			continue
 		}
 		if err := g.takeResponse(cells, row, person, item); err != nil {
 			return err
@@ -148,53 +152,4 @@ func (g *gatherer) scoreOf(cells *host.Cells, i int, person, item int32) (int, e
 		g.fault.note(cells.At(i), g.persons.ids[person], g.items.ids[item])
 	}
 	return score, nil
-}
-
-func (g *gatherer) takeWide(cells *host.Cells) error {
-	for row := 0; row < cells.Len(); row += len(g.columns) {
-		g.rows++
-		var person int32
-		if g.person == absent {
-			person = g.persons.index(host.Int(g.rows))
-		} else if person = g.persons.at(cells, row+g.person); person == blank {
-			for at := g.firstItem; at < len(g.columns); at++ {
-				if v := cells.At(row + at); !host.Blank(v) {
-					return fmt.Errorf("row %d of %s has %s for item '%s' and no person in %s; fill in the id, or leave the row out with WHERE", g.rows, g.name, v, g.title(at), g.title(g.person))
-				}
-			}
-			continue
-		}
-		if err := cmp.Or(g.noteTraits(cells, row, person), g.takeRow(cells, row, person)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (g *gatherer) takeRow(cells *host.Cells, row int, person int32) error {
-	g.row = g.row[:0]
-	for item := range len(g.columns) - g.firstItem {
-		score, err := g.scoreOf(cells, row+g.firstItem+item, person, int32(item))
-		if err != nil {
-			return err
-		}
-		if score >= 0 {
-			g.row = append(g.row, response.NewCell(item, score))
-		}
-	}
-	if g.clock == nil {
-		for _, cell := range g.row {
-			g.answers.add(person, cell)
-		}
-		return nil
-	}
-	if int(person) == len(g.leaders) {
-		g.leaders = append(grown(g.leaders), leader{})
-	}
-	at, err := g.clock.read(cells.At(row+g.order), g.persons.ids[person])
-	if l := &g.leaders[person]; l.enter(at, slices.Equal(l.cells, g.row), g.clock.last) {
-		err = cmp.Or(err, g.job.Hold(4*float64(len(g.row)-len(l.cells)), "the responses"))
-		l.cells = append(l.cells[:0], g.row...)
-	}
-	return err
 }

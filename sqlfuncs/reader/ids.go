@@ -26,10 +26,19 @@ func newInterner() *interner {
 // blank is the index of NULL and of empty text.
 const blank = -1
 
+// known returns the index of a small whole number that has been seen, or else a
+// number below zero. It is short enough to be inlined in the loop over rows.
+func (in *interner) known(kind response.Kind, bits int64) int32 {
+	if kind == response.Integer && uint64(bits) < uint64(len(in.small)) {
+		return in.small[bits] - 1
+	}
+	return -1
+}
+
 // at returns the index of a cell's id.
 func (in *interner) at(cells *host.Cells, i int) int32 {
-	if n := uint64(cells.Bits[i]); cells.Kinds[i] == response.Integer && n < uint64(len(in.small)) && in.small[n] != 0 {
-		return in.small[n] - 1
+	if index := in.known(cells.Kinds[i], cells.Bits[i]); index >= 0 {
+		return index
 	}
 	return in.index(cells.At(i))
 }

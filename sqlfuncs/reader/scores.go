@@ -64,9 +64,17 @@ func newScorer(c codes, lowest int) *scorer {
 	return s
 }
 
+// known is [interner.known] for scores.
+func (s *scorer) known(kind response.Kind, bits int64) int {
+	if kind == response.Integer && uint64(bits) < uint64(len(s.small)) {
+		return int(s.small[bits])
+	}
+	return unusable
+}
+
 func (s *scorer) at(cells *host.Cells, i int) int {
-	if n := uint64(cells.Bits[i]); cells.Kinds[i] == response.Integer && n < uint64(len(s.small)) {
-		return int(s.small[n])
+	if score := s.known(cells.Kinds[i], cells.Bits[i]); score != unusable {
+		return score
 	}
 	return s.score(cells.At(i))
 }
