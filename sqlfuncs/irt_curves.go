@@ -2,53 +2,16 @@ package sqlfuncs
 
 import (
 	"fmt"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/floats/scalar"
 
 	"github.com/psyql/psyql/estimators/irt"
-	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
 	"github.com/psyql/psyql/sqlfuncs/option"
 )
-
-func irtProb() *function.Function {
-	return atAbility(function.Function{
-		Name: "irt_prob", Help: "Gives the chance of a right answer to a 0/1 item.", Example: "SELECT irt_prob(0.5, 1.2, -0.3, 0.2)",
-	}, func(p, _ float64) float64 { return p })
-}
-
-func irtInfo() *function.Function {
-	return atAbility(function.Function{
-		Name: "irt_info", Help: "Gives the Fisher information of a 0/1 item.", Example: "SELECT irt_info(0.5, 1.2, -0.3, 0.2)",
-	}, func(_, information float64) float64 { return information })
-}
-
-// atAbility completes the declaration of a scalar of an ability and an item's parameters.
-func atAbility(f function.Function, pick func(p, information float64) float64) *function.Function {
-	f.Arguments = slices.Concat([]function.Argument{{Name: "theta", Help: "The ability. The result is NULL if theta, a or b is."}}, curveArguments)
-	f.Pure = func(arguments []host.Value) (host.Value, error) {
-		if slices.Contains(arguments[:3], host.Null) {
-			return host.Null, nil
-		}
-		theta, ok := host.Number(arguments[0])
-		if !ok {
-			return host.Null, fmt.Errorf("theta is %s, which is not a number", arguments[0])
-		}
-		p := defaultParameters
-		for i, v := range arguments[1:] {
-			if err := p.read(i, v); err != nil {
-				return host.Null, err
-			}
-		}
-		curve, err := p.curve()
-		return host.Real(pick(curve.At(theta))), err
-	}
-	return &f
-}
 
 type curveRow struct {
 	item                         response.ID
@@ -97,36 +60,4 @@ func curveRows(m *irt.Model, o option.Values) (function.Rows[curveRow], error) {
 		}
 		return curveRow{m.Items[items[i]].ID, thetas[q], expected[q], information[q]}
 	}}, nil
-}
-
-type totalRow struct {
-	total int
-	irt.Ability
-}
-
-func irtScoreTable() *function.Function {
-	return &function.Function{
-		Name: "irt_score_table", Help: "Gives the table that converts a form's raw total to an ability.",
-		Example:   "SELECT * FROM irt_score_table(irt_fit('lsat'))",
-		Arguments: []function.Argument{modelArgument},
-		Options:   slices.Concat([]option.Spec{option.Text("from", "TABLE", "The form's items, as a table or a JSON array; by default all.")}, normalOptions, resourceOptions),
-		Table: function.NewTable(func(c *function.Call) (rows function.Rows[totalRow], err error) {
-			choose, err := chosenItems(c)
-			if err != nil {
-				return rows, err
-			}
-			return withModel(c, func(m *irt.Model) (rows function.Rows[totalRow], err error) {
-				items, err := choose(m)
-				if err != nil {
-					return rows, err
-				}
-				abilities, err := m.ScoreTable(c.Job, items)
-				return function.Rows[totalRow]{Outer: len(abilities), Inner: 1, At: func(total, _ int) totalRow { return totalRow{total, abilities[total]} }}, err
-			})
-		},
-			intColumn("total", "The sum of the scores, each counted from 0.", func(r totalRow) int { return r.total }).Key(function.Outer),
-			realColumn("theta", "The posterior mean of ability, given only that total.", func(r totalRow) model.Number { return r.Theta }),
-			realColumn("se", "The posterior SD.", func(r totalRow) model.Number { return r.SE }),
-		),
-	}
 }

@@ -4,11 +4,7 @@
 // person is a list of rows, whose sum is their log-posterior.
 package engine
 
-import (
-	"math"
-
-	"github.com/psyql/psyql/estimators/kernel"
-)
+import "github.com/psyql/psyql/estimators/kernel"
 
 // Table holds a number for each row and latent point. Rows are padded to Width.
 type Table struct {
@@ -46,6 +42,3 @@ func (t Table) Log() {
 	}
 	kernel.Double.Log(t.Values)
 }
-
-// Log is the logarithm of one probability, floored as in [Table.Log].
-func Log(p float64) float64 { return math.Log(max(p, leastProbability)) }

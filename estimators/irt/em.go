@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/psyql/psyql/estimators/engine"
-	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/work"
 )
 
@@ -90,52 +89,6 @@ func (f *fit) Maximise(x []float64, counts engine.Table, next []float64) error {
 	return err
 }
 
-// standardise is the reduction step of PX-EM (Liu, Rubin & Wu 1998): the M step
-// let the n persons of the reference group have any mean μ and variance v, and
-// this puts the scale back. The new zero m and unit s maximise
-//
-//	−n·[ln s + (v + (μ − m)²)/2s²] + Σ ln prior(a·s, d + a·m),
-//
-// for taking m = μ and s = √v would converge to the wrong point under a prior.
-func (f *fit) standardise(x []float64, n float64) {
-	var ad, aaSteps, a1, aa float64
-	for item := range f.items {
-		if u := &f.items[item]; u.weakPrior && u.free() > 0 {
-			c := u.curve(x)
-			ad += c.slope() * floats.Sum(c.intercepts()) / stepPriorVariance
-			aaSteps += c.slope() * c.slope() * float64(c.steps) / stepPriorVariance
-			a1 += c.slope() * slopePriorMean / slopePriorVariance
-			aa += c.slope() * c.slope() / slopePriorVariance
-		}
-	}
-	reference := f.group(x, f.reference)
-	mu, v, s := reference[0], reference[1]*reference[1], reference[1]
-	if !f.fixedSlope {
-		s = 1
-	}
-	m := (n*mu/(s*s) - ad) / (n/(s*s) + aaSteps)
-	v += (mu - m) * (mu - m)
-	sd := math.Sqrt(v)
-	if s = 1; !f.fixedSlope {
-		s, sd = sd, 1
-		for range 5 {
-			gradient, curvature := n*(v/(s*s)-1)/s+a1-aa*s, 2*n*v/(s*s*s*s)+aa
-			s = max(s/2, s+gradient/curvature)
-		}
-	}
-	for item := range f.items {
-		if u := &f.items[item]; u.free() > 0 {
-			u.curve(x).substitute(m, s)
-			u.confine(u.span.Of(x))
-		}
-	}
-	for g := range f.layout.Data.GroupCount() {
-		group := f.group(x, g)
-		group[0], group[1] = (group[0]-m)/s, group[1]/s
-	}
-	reference[0], reference[1] = 0, sd
-}
-
 func (f *fit) Confine(x, plain []float64) {
 	for item := range f.items {
 		u := &f.items[item]
@@ -168,63 +121,4 @@ func (f *fit) Distance(x, y []float64) (distance float64) {
 		distance = max(distance, math.Abs(float64(group.Mean-others[g].Mean)), math.Abs(float64(group.SD-others[g].SD)))
 	}
 	return distance
-}
-
-func (f *fit) Revise(x []float64, distance float64) (changed bool, err error) {
-	if f.Prior != model.None {
-		changed = f.restrainRunaways(x)
-	}
-	if f.form != (normal{}) {
-		return changed, nil
-	}
-	regridded, err := f.checkGrid(x, distance)
-	return changed || regridded, err
-}
-
-// restrainRunaways gives the weak prior, for good, to items that are heading
-// for a step function.
-func (f *fit) restrainRunaways(x []float64) (changed bool) {
-	const runawaySlope, looseSlope, runawayIntercept = 8, 4, 30
-	sd := float64(f.form.distribution(f.group(x, f.reference)).SD)
-	for item := range f.items {
-		u := &f.items[item]
-		if u.weakPrior || u.free() == 0 {
-			continue
-		}
-		c := u.curve(x)
-		slope := math.Abs(c.slope()) * sd
-		steep := u.first == 0 && (slope > runawaySlope || slope > looseSlope && u.slopeFirmness < 4*sd*sd)
-		if steep || floats.Norm(c.intercepts(), math.Inf(1)) > runawayIntercept {
-			u.weakPrior, changed = true, true
-		}
-	}
-	return changed
-}
-
-// checkGrid lays a new grid if the populations have left this one, or if the
-// slopes have moved since the last look and need a finer one.
-func (f *fit) checkGrid(x []float64, distance float64) (changed bool, err error) {
-	groups := f.groups(x)
-	needed, sd := covering(groups, gridReach-0.75)
-	covered := f.nodes != nil && f.nodes[0] <= needed.low && needed.high <= f.nodes[len(f.nodes)-1]
-	slopes := []float64{1 / sd}
-	for item := range f.items {
-		slopes = append(slopes, f.items[item].curve(x).slope())
-	}
-	const settled, moved = 0.5, 0.05
-	if covered && (distance > settled || floats.Distance(slopes, f.gridSlopes, 2) < moved*floats.Norm(slopes, 2)) {
-		return false, nil
-	}
-	f.gridSlopes = slopes
-	finest, err := finestSD(f.job, f.layout, func(item int) curve { return f.items[item].curve(x) }, floats.Norm(slopes[1:], math.Inf(1)), groups)
-	if err != nil || covered && f.nodes[1]-f.nodes[0] <= mostSpacing*finest {
-		return false, err
-	}
-	// With room to spare, since each change of grid restarts the acceleration.
-	span, _ := covering(groups, gridReach)
-	count, err := span.count(f.job, f.layout, 0.9*mostSpacing*finest)
-	if err == nil {
-		f.nodes = span.nodes(count)
-	}
-	return true, err
 }

@@ -3,34 +3,10 @@ package irt
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/psyql/psyql/estimators/kernel"
 	"github.com/psyql/psyql/estimators/model"
 )
-
-// Logistic is a 0/1 item given by its parameters alone.
-type Logistic struct{ slope, intercept, floor float64 }
-
-// NewLogistic checks an item's parameters.
-func NewLogistic(a, b, c, scale float64) (Logistic, error) {
-	if !(math.Abs(a) < largest && math.Abs(b) < largest && 0 <= c && c < 1 && 0 < scale && scale < largest) {
-		return Logistic{}, fmt.Errorf("a is %v, b is %v, c is %v and scale is %v; a and b must be below %g in size, c from 0 to below 1, and scale above 0", a, b, c, scale, largest)
-	}
-	return Logistic{scale * a, -scale * a * b, c}, nil
-}
-
-// At returns the chance of a right answer and the Fisher information at one ability.
-func (l Logistic) At(theta float64) (p, information float64) {
-	var (
-		w   = sheet{nodes: slices.Repeat([]float64{theta}, kernel.Block)}
-		out [kernel.Block]float64
-	)
-	c := curve{ThreePL, 1, []float64{l.slope, l.intercept, l.floor}}
-	w.information(c, out[:])
-	w.evaluate(c)
-	return w.p.Row(1)[0], out[0]
-}
 
 // Running is one person's EAP estimate while 0/1 answers come and go. It keeps
 // the log-posterior on a grid, which it lays again when the answers outgrow it.

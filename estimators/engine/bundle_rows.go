@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/psyql/psyql/estimators/work"
+)
+
+// place says how an item's score enters a list of rows.
+type place struct {
+	bundle int32  // or −1
+	digit  uint32 // the item's place value in the bundle's pattern number
+}
+
+type bundleScratch struct {
+	patterns, rows []uint32
+	touched        []int32
+	used           []bool
+}
+
+// listBundledRows first lists slots, and then numbers the slots that occur.
+func (l *Layout) listBundledRows(job *work.Job, plan *bundlePlan) error {
+	places := slices.Repeat([]place{{bundle: -1}}, len(l.Data.Items))
+	for b, bundle := range plan.bundles {
+		digit := uint32(1)
+		for _, item := range bundle.items {
+			places[item] = place{int32(b), digit}
+			digit *= l.first[item+1] - l.first[item] + 1
+		}
+	}
+	base := uint32(l.Rows())
+	scratch := work.NewPerWorker(job, func() *bundleScratch {
+		return &bundleScratch{patterns: make([]uint32, len(plan.bundles)+16), used: make([]bool, plan.slots)}
+	})
+	err := job.Each(len(l.blocks), func(worker, i int) { l.listSlots(&l.blocks[i], plan, places, scratch.Get(worker)) })
+	if err != nil {
+		return err
+	}
+	rowOf := make([]uint32, base+plan.slots)
+	for row := range base {
+		rowOf[row] = row
+	}
+	for worker := range job.Threads {
+		for slot, used := range scratch.Get(worker).used {
+			if used {
+				rowOf[base+uint32(slot)] = 1
+			}
+		}
+	}
+	b := 0
+	for slot := range plan.slots {
+		if b+1 < len(plan.bundles) && plan.bundles[b+1].slot == slot {
+			b++
+		}
+		if rowOf[base+slot] != 0 {
+			rowOf[base+slot] = base + uint32(len(l.bundled))
+			l.bundled = append(l.bundled, l.members(plan.bundles[b].items, slot-plan.bundles[b].slot))
+		}
+	}
+	return job.Each(len(l.blocks), func(_, i int) {
+		for k, slot := range l.blocks[i].rows {
+			l.blocks[i].rows[k] = rowOf[slot]
+		}
+	})
+}
+
+func (l *Layout) listSlots(b *block, plan *bundlePlan, places []place, s *bundleScratch) {
+	base, rows, touched, patterns := uint32(l.Rows()), s.rows[:0], s.touched, s.patterns
+	b.ends = make([]uint32, b.to-b.from)
+	for person := b.from; person < b.to; person++ {
+		rows, touched = append(rows, uint32(l.Data.GroupOf(person))), touched[:0]
+		for _, cell := range l.Data.Answers[person] {
+			at := places[cell.Item()]
+			if at.bundle < 0 {
+				rows = append(rows, l.first[cell.Item()]+uint32(cell.Score()))
+				continue
+			}
+			before := patterns[at.bundle]
+			if before == 0 {
+				touched = append(touched, at.bundle)
+			}
+			patterns[at.bundle] = before + at.digit*uint32(cell.Score()+1)
+		}
+		for _, bundle := range touched {
+			slot := plan.bundles[bundle].slot + patterns[bundle]
+			rows, s.used[slot], patterns[bundle] = append(rows, base+slot), true, 0
+		}
+		b.ends[person-b.from] = uint32(len(rows))
+	}
+	b.rows, s.rows, s.touched = slices.Clone(rows), rows, touched
+}
+
+// members decodes a pattern number, whose digits are 0 for no answer and score + 1.
+func (l *Layout) members(items []int, pattern uint32) []uint32 {
+	rows := make([]uint32, 0, len(items))
+	for _, item := range items {
+		radix := l.first[item+1] - l.first[item] + 1
+		if digit := pattern % radix; digit > 0 {
+			rows = append(rows, l.first[item]+digit-1)
+		}
+		pattern /= radix
+	}
+	return rows
+}

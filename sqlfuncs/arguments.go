@@ -1,0 +1,49 @@
+package sqlfuncs
+
+import (
+	"slices"
+
+	"github.com/psyql/psyql/estimators/cdm"
+	"github.com/psyql/psyql/sqlfuncs/function"
+	"github.com/psyql/psyql/sqlfuncs/option"
+	"github.com/psyql/psyql/sqlfuncs/reader"
+)
+
+var (
+	responsesArgument = function.Argument{Name: "responses", Help: `A table, a view, one read-only query, or one person's answers as JSON such as {"item": 1}.`}
+	qmatrixArgument   = function.Argument{Name: "qmatrix", Help: "The attributes that each item needs: a wide or long table, view or query, or a diagnosis model."}
+	modelArgument     = function.Argument{Name: "model", Help: "A fit's JSON, a name in psyql_models, or a table, view or query of item parameters."}
+
+	responsesAndModel = []function.Argument{responsesArgument, modelArgument}
+)
+
+// readingOptions are a function's own options, then those of every reader of responses.
+func readingOptions(own ...option.Spec) []option.Spec {
+	return slices.Concat(own, reader.Options(), resourceOptions)
+}
+
+var (
+	resourceOptions = []option.Spec{option.Threads, option.MaxMemory}
+
+	// The options that give a model another population.
+	normalOptions = []option.Spec{
+		option.Number("pop_mean", "", "IRT: use a normal population with this mean, in place of the model's.", -1e9, 1e9),
+		option.Number("pop_sd", "", "IRT: use a normal population with this SD, in place of the model's.", 1e-6, 1e9),
+	}
+	groupOption   = option.Text("group", "COLUMN", "IRT: the person's group, for a model with groups; by default the column that the fit used.")
+	classesOption = option.Choice("classes", "Diagnosis: the population, which a table of items lacks: uniform, estimated from the responses, or estimated by blocks.",
+		cdm.Uniform, cdm.Estimated, cdm.Blocks).Optional()
+)
+
+// The options of a function that takes responses and a model of one family, or of either.
+func irtOptions(own ...option.Spec) []option.Spec {
+	return readingOptions(slices.Concat(own, normalOptions, []option.Spec{groupOption})...)
+}
+
+func cdmOptions(own ...option.Spec) []option.Spec {
+	return readingOptions(append(own, classesOption)...)
+}
+
+func eitherOptions(own ...option.Spec) []option.Spec {
+	return irtOptions(append(own, classesOption)...)
+}
