@@ -69,6 +69,9 @@ func list(specs []Spec) string {
 	return "the options, each an argument of its own, are " + strings.Join(keys, ", ")
 }
 
+// Declares reports whether the function has an option.
+func (v Values) Declares(key string) bool { return find(v.specs, key) >= 0 }
+
 // Has reports whether the caller gave an option.
 func (v Values) Has(key string) bool { return v.given[key] != "" }
 

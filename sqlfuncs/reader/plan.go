@@ -103,6 +103,8 @@ func (p *plan) named(key string, from rows) (int, error) {
 		return found[0], nil
 	case len(found) > 1:
 		return 0, fmt.Errorf("%s=%s fits more than one column of %s: %s; select only one", key, name, p.name, p.header.Pick(found))
+	case key == "group" && p.options.Declares("pop_mean"):
+		return 0, fmt.Errorf("the model has groups, and %s has no column %s; its columns are %s; name the column with group=, or give pop_mean= and pop_sd= for one population", p.name, name, p.header)
 	case !strings.EqualFold(name, "rowid"):
 		return 0, fmt.Errorf("%s=%s names no column of %s; its columns are %s", key, name, p.name, p.header)
 	case !from.HasRowID():
