@@ -77,7 +77,7 @@ func difRoles(options option.Values, groups []response.ID) ([]classical.Role, er
 		if !options.Has(key) {
 			continue
 		}
-		group := index.Find(host.Text(options.Text(key)))
+		group := index.FindTyped(options.Text(key))
 		if group < 0 {
 			return nil, fmt.Errorf("%s=%s is not a value of group=%s, which has %s; give one of those", key, options.Text(key), options.Text("group"), response.Sample(groups))
 		}

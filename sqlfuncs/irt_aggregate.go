@@ -55,7 +55,7 @@ var defaultParameters = parameters{3: 1, 5: 1}
 func (p *parameters) read(i int, v host.Value) error {
 	const c = 2
 	x, ok := host.Number(v)
-	if !ok && (i != c || v.Kind != response.None) {
+	if !ok && (i != c || !host.Blank(v)) {
 		return fmt.Errorf("%s is %s, which is not a number; join each row to its item's parameters (a fit with groups or a histogram needs the table form of irt_eap)", runningArguments[1+i].Name, v)
 	}
 	p[i] = x

@@ -29,7 +29,7 @@ func irtFit() *function.Function {
 			option.Text("reference", "VALUE", "The group whose mean and SD set the scale; by default the largest.").With("group="),
 			option.Choice("method", "EM, or MCMC for the dichotomous models.", "em", "mcmc"),
 			option.Whole("chains", "4", "The number of chains.", 1, 64).With("method=mcmc"),
-			option.Whole("draws", "2000", "The draws kept from each chain.", 10, 1e7).With("method=mcmc"),
+			option.Whole("draws", "", "The draws kept from each chain; by default 2,000, doubled until the chains converge, as far as that is cheap.", 10, 1e7).With("method=mcmc"),
 			option.Whole("warmup", "500", "The draws that tune each chain and are then dropped.", 0, 1e7).With("method=mcmc"),
 		),
 	}, fitIRT, irtRows, irtColumns()...)

@@ -102,6 +102,6 @@ func views() []view {
 		{"psyql_gdina_items", append(declaredColumns(patternColumns(), patternColumn), extract("i.value", "q_prob", function.Real)), items + each("i.value", "$.patterns", "p"), family("cdm") + " AND p.type = 'object'"},
 		{"psyql_attributes", members("a.value", "attribute TEXT, prevalence REAL, flags TEXT"), each(wholeModel, "$.population.attributes", "a"), family("cdm")},
 		{"psyql_item_attributes", append(members("i.value", "item"), "CAST(a.value AS TEXT) AS attribute"), items + each("i.value", "$.attributes", "a"), family("cdm")},
-		{"psyql_groups", members("g.value", "group, n INTEGER, mean REAL, sd REAL, reference INTEGER"), each(wholeModel, "$.population.groups", "g"), family("irt")},
+		{"psyql_groups", members("g.value", "group, n INTEGER, mean REAL, sd REAL, reference INTEGER, flags TEXT"), each(wholeModel, "$.population.groups", "g"), family("irt")},
 	}
 }

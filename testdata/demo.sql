@@ -17,6 +17,7 @@ REPLACE INTO psyql_models(name, json)
 VALUES ('bank', gdina_fit('SELECT * FROM ecpe WHERE item NOT IN (''E4'', ''E7'', ''E10'', ''E22'')', 'ecpe_q'));
 SELECT DISTINCT item, found.attributes AS found, published.attributes AS published
 FROM gdina_calibrate('ecpe', 'bank') found JOIN dina_fit('ecpe', 'ecpe_q') published USING (item);
+.print The published column is a judgement of experts. On real data the two often differ: see docs/calibration.md.
 
 .print
 .print A report with plots is in build/report.html.

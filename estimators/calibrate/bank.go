@@ -38,7 +38,16 @@ func with(bank *cdm.Model, calibrated []cdm.Item) (*cdm.Model, error) {
 			items = append(items, it)
 		}
 	}
-	return cdm.NewModel(items, bank.Population)
+	grown, err := cdm.NewModel(items, bank.Population)
+	if err != nil {
+		return nil, err
+	}
+	// What the bank counts beyond its items is its population's.
+	grown.NParameters += bank.NParameters
+	for _, item := range bank.Catalog().Usable() {
+		grown.NParameters -= bank.Parameters(item)
+	}
+	return grown, nil
 }
 
 // linkOf returns the link of the bank's saturated items, if it has any.

@@ -54,7 +54,7 @@ func (s *sample) load(takers [2][]int32, data *response.Data) {
 	for i, person := range s.persons {
 		s.weights[i] = data.Weight(int(person))
 	}
-	s.effect = (&response.Data{Weights: s.weights, Sampled: data.Sampled}).DesignEffect()
+	s.effect = (&response.Data{Weights: s.weights, Sampled: data.Sampled}).DesignEffect(func(int) bool { return true })
 	floats.Scale(1/s.effect, s.weights)
 	s.total = floats.Sum(s.weights)
 }

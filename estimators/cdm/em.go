@@ -34,7 +34,7 @@ func (s *structure) newFit(job *work.Job, prior model.Prior) *fit {
 }
 
 func (f *fit) eachItem(visit func(item int, s *shape)) error {
-	return f.job.Ranges(len(f.items), 1+100_000/(200+f.Points()), func(_, from, to int) {
+	return f.job.Ranges(len(f.items), 1+16_000/(200+f.Points()), func(_, from, to int) {
 		for item := from; item < to; item++ {
 			visit(item, f.items[item])
 		}
@@ -113,7 +113,7 @@ func (f *fit) Revise(_ []float64, distance float64) (changed bool, _ error) {
 	}
 	for item, cells := range f.cells {
 		for cell, reached := range f.items[item].reached {
-			if reached && cells.Total[cell] < ThinCell && !cells.Prior[cell] {
+			if reached && cells.Total[cell] < ThinCell*f.layout.Data.Tallies[item].DesignEffect && !cells.Prior[cell] {
 				cells.Prior[cell], changed = true, true
 			}
 		}

@@ -58,9 +58,8 @@ func (f *fit) covariances(x []float64, logP, counts engine.Table) ([]*engine.Sym
 			blocks[item].Invert()
 		}
 	}
-	effect := f.layout.Data.DesignEffect()
-	for _, block := range blocks {
-		floats.Scale(effect, block.Values)
+	for item, block := range blocks {
+		floats.Scale(f.layout.Data.Tallies[item].DesignEffect, block.Values)
 	}
 	return blocks, nil
 }

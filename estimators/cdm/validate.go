@@ -47,6 +47,9 @@ func Validate(job *work.Job, matched *model.Matched, cutoff float64) ([]Validati
 		}
 		all = append(all, results...)
 	}
+	if all == nil {
+		return nil, model.ErrNoResponses
+	}
 	slices.SortFunc(all, func(a, b Validation) int { return a.Item - b.Item })
 	return all, nil
 }

@@ -75,12 +75,11 @@ func measureBlock(job *work.Job, block *model.Block, items []Item) error {
 	if err != nil {
 		return err
 	}
-	floats.Scale(block.DesignEffect(), noise)
 	return job.Ranges(len(block.Item), 16, func(_, from, to int) {
 		for item := from; item < to; item++ {
 			if it := &items[block.Item[item]]; block.Tallies[item].Total() > 0 {
 				it.Counts = block.Layout.Item(counts, item)
-				it.measure(probabilities(block, item), noise)
+				it.measure(probabilities(block, item), floats.ScaleTo(make([]float64, len(noise)), block.Tallies[item].DesignEffect, noise))
 			}
 		}
 	})

@@ -40,7 +40,7 @@ func TestItems(job *work.Job, matched *model.Matched, items []Item, estimated bo
 			case test.freedom < 1:
 				it.Flags |= tooFew(block, item)
 			default:
-				it.SX2, it.DF = test.chi2/block.DesignEffect(), test.freedom
+				it.SX2, it.DF = test.chi2/block.Tallies[item].DesignEffect, test.freedom
 				it.P = distuv.ChiSquared{K: float64(it.DF)}.Survival(it.SX2)
 			}
 		}
@@ -107,7 +107,7 @@ func testForm(job *work.Job, block *model.Block, f form.Form, places []int, test
 	}
 	return job.Each(len(items), func(_, i int) {
 		test := &tests[items[i]]
-		test.add(compareByTotal(observed[i], joint[i], block.DesignEffect()))
+		test.add(compareByTotal(observed[i], joint[i], block.Tallies[items[i]].DesignEffect))
 		test.weight += weight
 	})
 }

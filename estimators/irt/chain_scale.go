@@ -16,9 +16,11 @@ func (c *chain) moments() [][3]float64 {
 	return sums
 }
 
-// drawGroups draws the free means and SDs, under flat priors within the SD's bounds.
+// drawGroups draws the free means and SDs, under flat priors within the SD's bounds, times the weak prior.
 func (c *chain) drawGroups() {
 	for g, sums := range c.moments() {
+		// Imaginary persons from the standard normal add to the number and the squares.
+		sums[0], sums[2] = sums[0]+c.groupPriors[g].persons, sums[2]+c.groupPriors[g].persons
 		group, n := c.group(c.x, g), sums[0]
 		if c.firstFreeMoment(g) == 0 {
 			group[0] = sums[1]/n + group[1]/math.Sqrt(n)*c.random.NormFloat64()
@@ -54,7 +56,12 @@ func (c *chain) moveScale() {
 	}
 	for g := range c.layout.Data.GroupCount() {
 		if group := c.group(c.trial, g); g != c.reference {
+			logPrior := func() float64 {
+				return -c.groupPriors[g].persons * (math.Log(group[1]) + (1+group[0]*group[0])/(2*group[1]*group[1]))
+			}
+			logRatio -= logPrior()
 			group[0], group[1] = stretch*group[0]+shift, stretch*group[1]
+			logRatio += logPrior()
 		}
 	}
 	if c.accept(logRatio) {

@@ -62,7 +62,7 @@ func TestEstimatesAreTheModeAndErrorsItsCurvature(t *testing.T) {
 		data := simulate(t, random, randomBank(t, random, kind, 5), 300, complete)
 		data.Groups = []response.ID{response.TextID("a"), response.TextID("b")}
 		for person := range data.Persons {
-			data.Group = append(data.Group, int32(person%3/2))
+			data.Group = append(data.Group, int32(person%7/6)) // small enough for its prior to matter
 		}
 		f, x, logP := fitted(t, data, FitOptions{Models: modelsOf(kind), Prior: model.Weak, Control: engine.Control{Tolerance: 1e-6}})
 		covariance, err := f.covariance(x, logP)

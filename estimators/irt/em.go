@@ -16,9 +16,10 @@ type fit struct {
 	layout *engine.Layout
 	FitOptions
 
-	items     []unknown
-	form      abilities
-	reference int // the group that sets the scale, unless anchors do
+	items       []unknown
+	form        abilities
+	groupPriors []groupPrior
+	reference   int // the group that sets the scale, unless anchors do
 	// The fit works in z, where θ = origin + unit·z. Anchors fix z's zero;
 	// they or fixed slopes fix its unit.
 	origin, unit         float64
@@ -62,6 +63,7 @@ func (f *fit) Fill(x []float64, logP engine.Table) (logPrior float64, err error)
 		group.weigh(f.nodes, logP.Row(g))
 	}
 	f.layout.Groups(logP).Log()
+	logPrior = f.groupLogPrior(logP)
 	for item := range f.items {
 		logPrior += f.items[item].logPrior(f.items[item].span.Of(x))
 	}
@@ -80,8 +82,10 @@ func (f *fit) Maximise(x []float64, counts engine.Table, next []float64) error {
 			w.climb(u, u.curve(next), f.layout.Item(f.probabilities, item), f.layout.Item(counts, item))
 		}
 	})
-	for g := range f.layout.Data.GroupCount() {
-		f.form.maximise(f.group(next, g), f.nodes, counts.Row(g))
+	for g, prior := range f.groupPriors {
+		persons := prior.counts(f.nodes)
+		floats.Add(persons, counts.Row(g))
+		f.form.maximise(f.group(next, g), f.nodes, persons)
 	}
 	if f.form == (normal{}) && !f.anchored {
 		f.standardise(next, floats.Sum(counts.Row(f.reference)))

@@ -1,6 +1,7 @@
 package irt
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -76,13 +77,24 @@ func (f *fit) covariance(x []float64, logP engine.Table) (covariance, error) {
 		invert = f.invertByBlocks
 	}
 	free, err := invert(in, x, logP)
-	effect := f.layout.Data.DesignEffect()
+	widening := f.widening()
 	return func(i, j int) float64 {
 		if in.index[i] < 0 || in.index[j] < 0 {
 			return 0
 		}
-		return effect * free(in.index[i], in.index[j])
+		return widening[i] * widening[j] * free(in.index[i], in.index[j])
 	}, err
+}
+
+// widening returns the factor by which sampling weights raise each parameter's error.
+func (f *fit) widening() (factors []float64) {
+	data := f.layout.Data
+	for item, tally := range data.Tallies {
+		factors = append(factors, slices.Repeat([]float64{math.Sqrt(tally.DesignEffect)}, f.items[item].span.Len())...)
+	}
+	// Of the groups' parameters, only the reference's SD enters an item's error.
+	effect := data.DesignEffect(func(person int) bool { return len(data.Answers[person]) > 0 && data.GroupOf(person) == f.reference })
+	return append(factors, slices.Repeat([]float64{math.Sqrt(effect)}, 2*data.GroupCount())...)
 }
 
 func (f *fit) information(x []float64, logP engine.Table) (*information, error) {
@@ -96,7 +108,7 @@ func (f *fit) information(x []float64, logP engine.Table) (*information, error) 
 		return nil, err
 	}
 	for g, group := range f.groups(x) {
-		in.complete[len(f.items)+g] = f.groupInformation(in.scores, g, group, floats.Sum(counts.Row(g)))
+		in.complete[len(f.items)+g] = f.groupInformation(in.scores, g, group, floats.Sum(counts.Row(g))+f.groupPriors[g].persons)
 	}
 	return in, f.eachItem(func(w *climber, item int, u *unknown) {
 		if u.free() == 0 {

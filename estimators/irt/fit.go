@@ -74,7 +74,7 @@ func (f *fit) best(start []float64) (*fit, engine.Estimate, error) {
 	)
 	for attempt := range max(1, f.Starts) {
 		trial, x := *f, slices.Clone(start)
-		trial.items = slices.Clone(f.items)
+		trial.items, trial.groupPriors = slices.Clone(f.items), slices.Clone(f.groupPriors)
 		if attempt > 0 {
 			f.vary(x, attempt)
 		}
@@ -125,33 +125,6 @@ func (f *fit) reversed(x []float64) bool {
 		f.group(x, g)[0] *= -1
 	}
 	return true
-}
-
-// freeShape turns the normal populations into histograms on the present grid, and fits those.
-func (f *fit) freeShape(e engine.Estimate) (_ engine.Estimate, err error) {
-	groups, logP := f.groups(e.X), engine.NewTable(f.layout.Rows(), f.Points())
-	f.form = histogram{f.nodes}
-	e.X = slices.Concat(e.X[:f.itemParameters()], make([]float64, len(groups)*len(f.nodes)))
-	for g, group := range groups {
-		group.weigh(f.nodes, logP.Row(g))
-		engine.ToRoots(f.group(e.X, g), logP.Row(g))
-	}
-	for revived := true; revived; {
-		if e, err = f.layout.Resume(f.job, f, e, f.Control); err != nil || !e.Converged {
-			return e, err
-		}
-		if _, err = f.Fill(e.X, logP); err != nil {
-			return e, err
-		}
-		counts, _, err := f.layout.Expect(f.job, logP)
-		if revived = false; err != nil {
-			return e, err
-		}
-		for g := range groups {
-			revived = engine.Revive(f.group(e.X, g), counts.Row(g)) || revived
-		}
-	}
-	return e, nil
 }
 
 func (f *fit) conclude(estimate engine.Estimate) (*Model, error) {

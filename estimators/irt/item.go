@@ -70,9 +70,9 @@ func (it *Item) check() error {
 	case len(steps) >= response.MaxCategories:
 		return fmt.Errorf("it has %d score categories and the limit is %d", len(steps)+1, response.MaxCategories)
 	case outOfRange(it.A) || slices.ContainsFunc(steps, outOfRange):
-		return fmt.Errorf("a is %v and b or steps is %v; each must be a number below %g in size", it.A, steps, largest)
+		return fmt.Errorf("a is %v and b or steps is %v; give each a number below %g in size, or leave the item out", it.A, steps, largest)
 	case !(it.Scale > 0 && it.Scale < largest):
-		return fmt.Errorf("scale is %v and must be above 0", it.Scale)
+		return fmt.Errorf("scale is %v and must be a number above 0, such as 1 or 1.7", model.Number(it.Scale))
 	case it.Kind == ThreePL && !(0 <= it.C && it.C < 1):
 		return fmt.Errorf("c is %v and must be from 0 to below 1", it.C)
 	case it.Kind != ThreePL && it.C.Known() && it.C != 0:

@@ -49,10 +49,11 @@ func Link(job *work.Job, m, reference *Model, method LinkMethod) (*Linked, error
 	// Two models whose slopes are all fixed differ only in their zero.
 	fixedUnit := !slices.ContainsFunc(pairs, func(p pair) bool { return !p.own.Kind.unitSlope() || !p.reference.Kind.unitSlope() })
 	origin, unit, err := matchMoments(pairs, fixedUnit, method)
-	population := reference.Population.Distribution
-	if !population.SD.Known() {
-		population = Normal(0, 1).Distribution
+	curves := make([]curve, len(pairs))
+	for i, p := range pairs {
+		curves[i] = p.reference.curve(0, 1)
 	}
+	population := Normal(metric(reference.Population.Distribution, curves)).Distribution
 	if err == nil && method != MeanSigma {
 		origin, unit, err = matchCurves(job, pairs, population, method, origin, unit, fixedUnit)
 	}

@@ -15,7 +15,8 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 )
 
-// Sampling is the length of a run of MCMC. Chains and Draws default to 4 and 2,000.
+// Sampling is the length of a run of MCMC. Chains defaults to 4. With no Draws
+// the chains go on from 2,000 until they converge, as far as that is cheap.
 type Sampling struct{ Chains, Draws, Warmup int }
 
 // A run has converged when every parameter meets these.
@@ -37,36 +38,58 @@ func checkSampling(data *response.Data, options FitOptions) error {
 
 // sample runs the chains from around the posterior mode, and reports posterior means.
 func (f *fit) sample(mode []float64) (*Model, error) {
-	run := Sampling{cmp.Or(f.MCMC.Chains, 4), cmp.Or(f.MCMC.Draws, 2000), f.MCMC.Warmup}
-	kept := run.Chains * run.Draws
-	if err := f.job.Afford(8*float64(kept)*float64(len(mode))+12*float64(f.layout.Data.Cells), "the draws"); err != nil {
+	const firstDraws, mostDraws, budget = 2000, 32_000, 1e10 // the last in answers × sweeps
+	if err := f.job.Hold(12*float64(f.layout.Data.Cells), "the sampler"); err != nil {
 		return nil, err
 	}
 	s, err := f.newSampler(mode)
 	if err != nil {
 		return nil, err
 	}
-	draws, sweeps := engine.NewTable(len(mode), kept), run.Warmup+run.Draws
+	chains, draws := make([]*chain, cmp.Or(f.MCMC.Chains, 4)), engine.Table{}
+	for length := cmp.Or(f.MCMC.Draws, firstDraws); ; length *= 2 {
+		if draws, err = s.lengthen(chains, mode, draws, length); err != nil {
+			return nil, err
+		}
+		m, err := f.summarise(draws, len(chains), f.MCMC.Warmup+length)
+		if err != nil || *m.Converged || f.MCMC.Draws > 0 || length >= mostDraws || 2*float64(draws.Points)*float64(f.layout.Data.Cells) > budget {
+			return m, err
+		}
+	}
+}
+
+// lengthen runs the chains on, starting those that are nil, and returns so many
+// draws of each: a row for each parameter, with the chains end to end.
+func (s *sampler) lengthen(chains []*chain, mode []float64, earlier engine.Table, length int) (draws engine.Table, err error) {
+	if err := s.job.Afford(12*float64(length*len(chains))*float64(len(mode)), "the draws"); err != nil {
+		return draws, err
+	}
+	draws = engine.NewTable(len(mode), length*len(chains))
+	had, warmup := earlier.Points/len(chains), s.MCMC.Warmup
+	if had > 0 {
+		warmup = 0
+	}
 	var done atomic.Int64
-	err = f.job.Each(run.Chains, func(_, number int) {
-		c := s.newChain(mode, number)
-		for sweep := 0; sweep < sweeps && f.job.Err() == nil; sweep++ {
+	return draws, s.job.Each(len(chains), func(_, number int) {
+		if had == 0 {
+			chains[number] = s.newChain(mode, number)
+		}
+		for i := 0; i < len(mode) && had > 0; i++ {
+			copy(draws.Row(i)[number*length:], earlier.Row(i)[number*had:][:had])
+		}
+		for c, draw := chains[number], had-warmup; draw < length && s.job.Err() == nil; draw++ {
 			// Step sizes adapt in warm-up only, so that what follows is a Markov chain.
-			if sweep < run.Warmup {
-				c.sweep(1 / math.Sqrt(float64(sweep+25)))
+			if draw < 0 {
+				c.sweep(1 / math.Sqrt(float64(draw+warmup+25)))
 			} else {
 				c.sweep(0)
 				for i, value := range c.x {
-					draws.Row(i)[number*run.Draws+sweep-run.Warmup] = value
+					draws.Row(i)[number*length+draw] = value
 				}
 			}
-			f.job.Report("sampling", int(done.Add(1)), run.Chains*sweeps)
+			s.job.Report("sampling", int(done.Add(1)), len(chains)*(warmup+length-had))
 		}
 	})
-	if err != nil {
-		return nil, err
-	}
-	return f.summarise(draws, run.Chains, sweeps)
 }
 
 func (f *fit) summarise(draws engine.Table, chains, sweeps int) (*Model, error) {

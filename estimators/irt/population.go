@@ -27,6 +27,7 @@ type Group struct {
 	N         int         `json:"n"`
 	Reference bool        `json:"reference"`
 	Distribution
+	Flags response.Flags `json:"flags"`
 }
 
 // Population is the distribution of ability. With Groups, it is the reference

@@ -2,7 +2,6 @@ package irt
 
 import (
 	"math"
-	"slices"
 
 	"github.com/psyql/psyql/estimators/engine"
 	"github.com/psyql/psyql/estimators/model"
@@ -31,9 +30,7 @@ func (f *fit) report(estimate engine.Estimate, loglik float64, covariance covari
 		}
 		r.origin = -mean * r.unit
 	}
-	shared := response.NotConverged.If(!estimate.Converged) | response.Boundary.If(slices.ContainsFunc(groups, func(g Distribution) bool {
-		return g.SD <= 1.01*leastSD || g.SD >= 0.99*mostSD
-	}))
+	shared := response.NotConverged.If(!estimate.Converged) | groups[f.reference].flags()
 	items, design := make([]Item, len(f.items)), f.designFlags()
 	for item := range items {
 		items[item] = r.item(item)
@@ -51,10 +48,16 @@ func (f *fit) report(estimate engine.Estimate, loglik float64, covariance covari
 	return m, nil
 }
 
+// flags is for a distribution in the units of the fit.
+func (d Distribution) flags() response.Flags {
+	return response.Boundary.If(d.SD <= 1.01*leastSD || d.SD >= 0.99*mostSD)
+}
+
 func (r reporter) population(groups []Distribution) Population {
-	data, sizes := r.layout.Data, groupSizes(r.layout.Data)
-	for g := range groups {
-		groups[g] = groups[g].rescale(r.origin, r.unit)
+	data, sizes, flags := r.layout.Data, groupSizes(r.layout.Data), make([]response.Flags, len(groups))
+	for g, group := range groups {
+		flags[g] = group.flags() | response.Prior.If(r.groupPriors[g].persons > 0) | response.FewResponses.If(sizes[g] < response.FewResponsesBelow)
+		groups[g] = group.rescale(r.origin, r.unit)
 	}
 	if reference := &groups[r.reference]; !r.anchored { // exactly, not to rounding
 		if reference.Mean = 0; r.unit != 1 {
@@ -63,7 +66,7 @@ func (r reporter) population(groups []Distribution) Population {
 	}
 	p := Population{Distribution: groups[r.reference]}
 	for g, id := range data.Groups {
-		p.Groups = append(p.Groups, Group{id, int(math.Round(sizes[g])), g == r.reference, groups[g]})
+		p.Groups = append(p.Groups, Group{id, int(math.Round(sizes[g])), g == r.reference, groups[g], flags[g]})
 	}
 	return p
 }

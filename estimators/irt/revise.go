@@ -15,6 +15,7 @@ func (f *fit) Revise(x []float64, distance float64) (changed bool, err error) {
 	if f.form != (normal{}) {
 		return changed, nil
 	}
+	changed = f.restrainGroups(x, nil) || changed
 	regridded, err := f.checkGrid(x, distance)
 	return changed || regridded, err
 }

@@ -7,28 +7,37 @@ import (
 )
 
 // ruler places nodes at θ = centre + width·sinh(u) for equally spaced u: close
-// together among the population, and reaching far beyond it.
+// together among the items, and reaching far beyond it.
 type ruler struct {
 	centre, width, first, step float64
 	nodes                      []float64
 }
 
 func newRuler(space *Space, bank []int) ruler {
-	span, sd := covering(space.Groups, 4)
-	r := ruler{centre: (span.low + span.high) / 2, width: (span.high - span.low) / 2}
-	slope, reach := 1/sd, 10*r.width
-	for _, item := range bank {
-		c := space.model.curves[item]
+	curves := make([]curve, len(bank))
+	for i, item := range bank {
+		curves[i] = space.model.curves[item]
+	}
+	centre, unit := metric(space.Groups[0], curves)
+	// The step in u must keep nodes this many logits apart around every threshold.
+	const logits, leastStep, farthest = 0.4, 1e-3, 1e6
+	r := ruler{centre: centre, width: 4 * unit}
+	step, reach := logits/4, 10*r.width
+	for _, group := range space.Groups {
+		mean, sd := group.moments()
+		reach = max(reach, math.Abs(mean-centre)+gridReach*sd)
+	}
+	for _, c := range curves {
 		a := math.Abs(c.slope())
-		slope = max(slope, min(a, steepest/sd)*math.Sqrt(float64(c.steps)))
 		for _, d := range c.intercepts() {
-			if far := math.Abs(-d/c.slope()-r.centre) + 8/a; far < 100*r.width {
-				reach = max(reach, far)
+			if distance := math.Abs(-d/c.slope() - centre); distance+8/a < farthest*unit {
+				sharpness := min(a, steepest/unit) * math.Sqrt(float64(c.steps))
+				step, reach = min(step, logits/(sharpness*math.Hypot(r.width, distance))), max(reach, distance+8/a)
 			}
 		}
 	}
 	r.first = -math.Asinh(reach / r.width)
-	r.nodes = make([]float64, kernel.Pad(int(-2*r.first*r.width*slope/0.4)))
+	r.nodes = make([]float64, kernel.Pad(int(-2*r.first/max(step, leastStep))+6))
 	r.step = -2 * r.first / float64(len(r.nodes)-1)
 	for q := range r.nodes {
 		r.nodes[q], _ = r.at(float64(q))

@@ -2,10 +2,7 @@ package irt
 
 import (
 	"fmt"
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/psyql/psyql/estimators/engine"
 	"github.com/psyql/psyql/estimators/model"
@@ -13,7 +10,8 @@ import (
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// priorBelow is the number of answers under which prior=auto gives an item the weak prior.
+// priorBelow is the number of answers under which prior=auto gives an item the
+// weak prior, and the number of persons under which it gives a group one.
 const priorBelow = 100
 
 // newFit decides what is estimated and returns the starting values.
@@ -45,7 +43,12 @@ func newFit(job *work.Job, data *response.Data, options FitOptions) (f *fit, x [
 	}
 	x = append(x, slices.Repeat([]float64{0, 1}, data.GroupCount())...)
 	f.layout, err = engine.NewLayout(job, data, categories, model.UsualPoints)
-	return f, x, err
+	if err != nil {
+		return nil, nil, err
+	}
+	f.groupPriors = make([]groupPrior, data.GroupCount())
+	f.restrainGroups(x, groupSizes(data))
+	return f, x, nil
 }
 
 // locate returns the model's item for each item of the data, or nil.
@@ -72,7 +75,7 @@ func referenceGroup(data *response.Data, id response.ID) (int, error) {
 		return 0, fmt.Errorf("group %s has no responses; leave its persons out of the source", data.Groups[empty])
 	}
 	if id.Kind != response.None {
-		if g := response.NewIndex(data.Groups).Find(id); g >= 0 {
+		if g := response.NewIndex(data.Groups).FindTyped(id.Key()); g >= 0 {
 			return g, nil
 		}
 		return 0, fmt.Errorf("reference=%s is not among the groups, which are %s", id.Key(), response.Sample(data.Groups))
@@ -117,22 +120,17 @@ func (f *fit) adoptScale(anchors []*Item) (commonSlope float64) {
 	if f.anchored = f.Anchor != nil; !f.anchored {
 		return f.Scale
 	}
-	if f.Anchor.Population.SD.Known() {
-		f.origin, f.unit = f.Anchor.Population.moments()
-	}
-	var slopes, thresholds []float64
+	var curves []curve
 	for _, anchor := range anchors {
 		if anchor != nil {
-			slopes, thresholds = append(slopes, anchor.Scale*float64(anchor.A)), append(thresholds, float64(anchor.B))
+			curves = append(curves, anchor.curve(0, 1))
 		}
 	}
-	meanSlope, meanThreshold := floats.Sum(slopes)/float64(len(slopes)), floats.Sum(thresholds)/float64(len(slopes))
-	// A bank on a reporting scale may come without its population.
-	if logits := math.Abs(meanSlope) * f.unit; logits > 0 && (logits < 0.1 || math.Abs(meanThreshold-f.origin) > gridReach*f.unit) {
-		f.origin, f.unit = meanThreshold, 1/math.Abs(meanSlope)
-	}
-	if f.Models.Binary == OnePL {
-		return meanSlope * f.unit
+	if f.origin, f.unit = metric(f.Anchor.Population.Distribution, curves); f.Models.Binary == OnePL {
+		for _, c := range curves {
+			commonSlope += c.slope() * f.unit / float64(len(curves))
+		}
+		return commonSlope
 	}
 	return f.Scale * f.unit
 }

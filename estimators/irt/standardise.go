@@ -10,7 +10,8 @@ import (
 // let the n persons of the reference group have any mean μ and variance v, and
 // this puts the scale back. The new zero m and unit s maximise
 //
-//	−n·[ln s + (v + (μ − m)²)/2s²] + Σ ln prior(a·s, d + a·m),
+//	−n·[ln s + (v + (μ − m)²)/2s²] + Σ ln prior(a·s, d + a·m)
+//	+ Σ κ·[ln s − (s² + (μ′ − m)²)/2σ′²] over the groups with κ imaginary persons,
 //
 // for taking m = μ and s = √v would converge to the wrong point under a prior.
 func (f *fit) standardise(x []float64, n float64) {
@@ -24,6 +25,12 @@ func (f *fit) standardise(x []float64, n float64) {
 			aa += c.slope() * c.slope() / slopePriorVariance
 		}
 	}
+	imaginary := 0.0
+	for g, prior := range f.groupPriors {
+		group := f.group(x, g)
+		precision := prior.persons / (group[1] * group[1])
+		ad, aaSteps, aa, imaginary = ad-precision*group[0], aaSteps+precision, aa+precision, imaginary+prior.persons
+	}
 	reference := f.group(x, f.reference)
 	mu, v, s := reference[0], reference[1]*reference[1], reference[1]
 	if !f.fixedSlope {
@@ -35,7 +42,7 @@ func (f *fit) standardise(x []float64, n float64) {
 	if s = 1; !f.fixedSlope {
 		s, sd = sd, 1
 		for range 5 {
-			gradient, curvature := n*(v/(s*s)-1)/s+a1-aa*s, 2*n*v/(s*s*s*s)+aa
+			gradient, curvature := (n*(v/(s*s)-1)+imaginary)/s+a1-aa*s, (2*n*v/(s*s)+imaginary)/(s*s)+aa
 			s = max(s/2, s+gradient/curvature)
 		}
 	}

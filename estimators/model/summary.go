@@ -102,6 +102,14 @@ var Unknown = Number(math.NaN())
 // Known reports whether the number is finite.
 func (n Number) Known() bool { return n-n == 0 }
 
+// String writes the number for a message.
+func (n Number) String() string {
+	if math.IsNaN(float64(n)) {
+		return "NULL"
+	}
+	return strconv.FormatFloat(float64(n), 'g', -1, 64)
+}
+
 // MarshalJSON writes the shortest text that reads back as the same number.
 func (n Number) MarshalJSON() ([]byte, error) {
 	if !n.Known() {

@@ -24,10 +24,29 @@ func (d *Data) Count(job *work.Job) error {
 	for _, c := range counters {
 		d.Repeats, d.Cells = d.Repeats || c.repeats, d.Cells+c.cells
 		for item := range c.items {
-			c.items[item].addTo(&d.Tallies[item], d.Sampled)
+			c.items[item].addTo(&d.Tallies[item])
 		}
 	}
+	if d.Sampled {
+		d.countSampled()
+	}
 	return nil
+}
+
+// countSampled counts heads in place of weights, and notes how unequal each item's weights are.
+func (d *Data) countSampled() {
+	heads, squares := make([]int, len(d.Items)), make([]float64, len(d.Items))
+	for person, answers := range d.Answers {
+		for i, w := 0, d.Weights[person]; i < len(answers) && w > 0; i++ {
+			heads[answers[i].Item()]++
+			squares[answers[i].Item()] += w * w
+		}
+	}
+	for item := range d.Tallies {
+		if t := &d.Tallies[item]; heads[item] > 0 {
+			t.N, t.DesignEffect = heads[item], squares[item]/t.Total()
+		}
+	}
 }
 
 type counter struct {
@@ -37,9 +56,9 @@ type counter struct {
 }
 
 type itemCounter struct {
-	lastPerson, n int32
-	low           [2]float64
-	high          []float64 // scores from 2
+	lastPerson int32 // from 1
+	low        [2]float64
+	high       []float64 // scores from 2
 }
 
 func (c *counter) run(d *Data, from, to int) {
@@ -53,7 +72,6 @@ func (c *counter) run(d *Data, from, to int) {
 				repeats = true
 			}
 			item.lastPerson = mark
-			item.n++
 			if score < 2 {
 				item.low[score] += weight
 			} else {
@@ -64,16 +82,14 @@ func (c *counter) run(d *Data, from, to int) {
 	*c = counter{items, cells, repeats}
 }
 
-func (c *itemCounter) addTo(t *Tally, sampled bool) {
-	if c.n == 0 {
+func (c *itemCounter) addTo(t *Tally) {
+	if t.DesignEffect = 1; c.lastPerson == 0 {
 		return
 	}
 	for score, n := range append(c.low[:], c.high...) {
 		t.Scores = addAt(t.Scores, score, n)
 	}
-	if t.N += int(c.n); !sampled || t.Total() == 0 {
-		t.N = int(math.Round(t.Total()))
-	}
+	t.N = int(math.Round(t.Total()))
 }
 
 func addAt(sums []float64, i int, x float64) []float64 {

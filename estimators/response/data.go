@@ -1,7 +1,10 @@
 // Package response holds scored answers in the form that every estimator reads.
 package response
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Limits on a set of responses.
 const (
@@ -54,11 +57,13 @@ type Choice struct {
 
 // Tally counts the answers to one item.
 type Tally struct {
-	// N is the number of answers. Counts enter it, sampling weights do not.
+	// N is the number of answers. Counts enter it; sampling weights do only if they are 0.
 	N int
 	// Scores is the weighted number of each score, up to the highest given but
 	// at least up to 1. It is nil if nobody answered.
 	Scores []float64
+	// DesignEffect is [Data.DesignEffect] among the item's takers.
+	DesignEffect float64
 }
 
 // Total returns the weighted number of answers.
@@ -120,15 +125,15 @@ func (d *Data) Responses() (n int) {
 	return n
 }
 
-// DesignEffect is the factor by which sampling weights raise a variance:
-// Σw²/Σw (Kish 1965), the expectation of the sandwich estimator under the model.
-func (d *Data) DesignEffect() float64 {
-	if !d.Sampled {
-		return 1
-	}
+// DesignEffect is the factor by which sampling weights raise the variance of
+// what some persons determine: Σw²/Σw (Kish 1965), the expectation of the
+// sandwich estimator under the model. Counts raise nothing.
+func (d *Data) DesignEffect(among func(person int) bool) float64 {
 	var sum, squares float64
-	for _, w := range d.Weights {
-		sum, squares = sum+w, squares+w*w
+	for person := 0; d.Sampled && person < len(d.Weights); person++ {
+		if w := d.Weights[person]; among(person) {
+			sum, squares = sum+w, squares+w*w
+		}
 	}
-	return squares / sum
+	return cmp.Or(squares, 1) / cmp.Or(sum, 1)
 }

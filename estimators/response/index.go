@@ -2,6 +2,7 @@ package response
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -23,6 +24,14 @@ func (index Index) Find(id ID) int {
 		return i
 	}
 	return -1
+}
+
+// FindTyped is [Index.Find] for an id typed into an option, where 1.0 can mean the number 1.
+func (index Index) FindTyped(text string) int {
+	if x, err := strconv.ParseFloat(text, 64); err == nil && strings.Contains(text, ".") && index.Find(TextID(text)) < 0 {
+		return index.Find(RealID(x))
+	}
+	return index.Find(TextID(text))
 }
 
 // LookAlike searches for one of ids that differs from one of known only in

@@ -24,9 +24,9 @@ var foreign = []struct {
 	{[]string{"u"}, "", "psyql has no upper asymptote: leave the column out if it is all 1, and rename the others to a, b and c"},
 	{[]string{"a1"}, "", "rename it to a, and if the table has mirt's intercept d, select -d / a1 AS b"},
 	{[]string{"b1", "b2", "d1", "d2"}, "", "rename the thresholds to one column, as json_array(b1, b2, …) AS steps, beside a column model of grm, pcm or gpcm"},
-	{[]string{"discrimination", "slope", "alpha"}, "a", "rename it to a"},
-	{[]string{"guess", "guessing"}, "c", "rename it to c"},
-	{[]string{"difficulty", "xsi", "xsi.item", "beta", "location"}, "b", "rename it to b if it is the ability at which the curve is steepest"},
+	{[]string{"discrimination", "slope", "alpha", "dscrmn"}, "a", "rename it to a"},
+	{[]string{"guess", "guessing", "gussng"}, "c", "rename it to c"},
+	{[]string{"difficulty", "xsi", "xsi.item", "beta", "location", "dffclt"}, "b", "rename it to b if it is the ability at which the curve is steepest"},
 	{[]string{"d", "intercept"}, "b", "it is an intercept, not a difficulty: do not rename it, but select -d / a AS b"},
 }
 
@@ -50,7 +50,7 @@ func irtTable(s *source.Source) (*irt.Model, error) {
 		items      []irt.Item
 		population = irt.Normal(0, 1)
 		// A column D, in capitals, can be the constant 1.7 rather than an intercept.
-		scaleInD = has(s, "d") && !has(s, "scale")
+		onlyScalesInD, scaleInD = has(s, "d") && !has(s, "scale"), false
 	)
 	optional := []string{"model", "a", "b", "c", "d", "steps", "scale", "pop_mean", "pop_sd", "n", "mean", "se_a", "se_b", "se_c", "se_steps", "flags"}
 	err := eachRecord(s, nil, optional, func(r *record) {
@@ -63,13 +63,16 @@ func irtTable(s *source.Source) (*irt.Model, error) {
 		if len(items) == response.MaxItems {
 			r.fail("it is number %d and the limit is %d items", len(items)+1, response.MaxItems)
 		}
-		scaleInD, items = scaleInD && math.Abs(float64(r.aside("d"))-1.701) < 0.0011, append(items, irtItem(r))
+		it, d := irtItem(r), float64(r.aside("d"))
+		normalMetric := math.Abs(d-1.701) < 0.0011
+		onlyScalesInD, scaleInD = onlyScalesInD && (normalMetric || d == 1), scaleInD || normalMetric && !(math.Abs(d-float64(it.D)) < 0.02)
+		items = append(items, it)
 	})
 	if err != nil {
 		return nil, err
 	}
-	if scaleInD && len(items) > 1 {
-		return nil, fmt.Errorf("%s has a column D that is 1.7 throughout; rename it to scale", s.Name)
+	if onlyScalesInD && scaleInD {
+		return nil, fmt.Errorf("%s has a column D that holds the constant 1.7; rename it to scale", s.Name)
 	}
 	m, err := irt.NewModel(items, population)
 	if err != nil {
@@ -81,6 +84,12 @@ func irtTable(s *source.Source) (*irt.Model, error) {
 func irtItem(r *record) irt.Item {
 	it := irt.NewItem(r.id(), irt.Kind(r.word("model")), float64(r.number("scale", 1)))
 	it.A, it.B, it.C, it.Steps = r.number("a", 1), r.number("b", model.Unknown), r.number("c", 0), list[model.Number](r, "steps", "[-1.2, 0.4]")
+	for len(it.Steps) > 0 && !it.Steps[len(it.Steps)-1].Known() {
+		it.Steps = it.Steps[:len(it.Steps)-1] // from a table with a column for each step of the longest item
+	}
+	if !it.A.Known() && (it.B.Known() || it.Steps != nil) && (it.Kind == irt.Rasch || it.Kind == irt.PCM) {
+		it.A = 1
+	}
 	it.N, it.Mean, it.Flags = r.count("n"), r.aside("mean"), r.flags()
 	it.SEA, it.SEB, it.SEC = r.aside("se_a"), r.aside("se_b"), r.aside("se_c")
 	if json.Unmarshal([]byte(r.value("se_steps").Text), &it.SESteps) != nil || len(it.SESteps) != len(it.Steps) {

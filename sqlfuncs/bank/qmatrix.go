@@ -1,10 +1,8 @@
 package bank
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/response"
@@ -122,41 +120,5 @@ func (b *qBuilder) readWide(s *source.Source) error {
 			}
 		}
 		return nil
-	})
-}
-
-func (b *qBuilder) readLong(s *source.Source) error {
-	var columns []int
-	for _, names := range [][]string{source.ItemNames, attributeColumns, {"value"}} {
-		if column, err := s.One(names...); err == nil {
-			columns = append(columns, column)
-		} else if has(s, names...) || len(columns) < 2 {
-			return err
-		}
-	}
-	said, spelled := map[[2]int]bool{}, map[string]string{}
-	return s.Each(columns, func(row []host.Value) (err error) {
-		if host.Blank(row[0]) || host.Blank(row[1]) {
-			if !host.Blank(row[1]) {
-				return fmt.Errorf("the attribute %s has a row with no item; fill it in, or leave the row out with WHERE", row[1])
-			}
-			return nil
-		}
-		name, yes := strings.TrimSpace(row[1].Key()), true
-		if other, seen := spelled[strings.ToLower(name)]; seen && other != name {
-			return fmt.Errorf("the attributes '%s' and '%s' differ only in case; spell them alike, or tell them apart", other, name)
-		}
-		spelled[strings.ToLower(name)] = name
-		if len(row) > 2 {
-			yes, err = needed(row[2], row[0], name)
-		}
-		pair := [2]int{b.item(row[0]), b.attribute(name)}
-		if before, seen := said[pair]; seen && before != yes && err == nil {
-			return fmt.Errorf("item %s has both 0 and 1 for the attribute '%s'; keep one", row[0], name)
-		}
-		if said[pair] = yes; yes {
-			b.link(pair[0], pair[1])
-		}
-		return cmp.Or(err, row[1].Storable())
 	})
 }

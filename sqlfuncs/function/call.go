@@ -2,6 +2,7 @@ package function
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -48,6 +49,8 @@ func (f *Function) begin(conn host.Conn, arguments []host.Value, used ColumnSet)
 	for i, v := range arguments {
 		if texts[i] = v.Key(); v.Kind == response.None {
 			return nil, fmt.Errorf("argument %d is NULL; call it as %s", i+1, f.Signature())
+		} else if v.Kind == response.Bytes && !json.Valid([]byte(v.Text)) {
+			return nil, fmt.Errorf("argument %d is a blob; give text, such as json() of a JSONB value", i+1)
 		}
 	}
 	positional := min(len(texts), len(f.Arguments))

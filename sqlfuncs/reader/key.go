@@ -3,6 +3,7 @@ package reader
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -31,13 +32,20 @@ type marker struct {
 // answer is a spelling of a raw answer.
 type answer struct {
 	value   host.Value
-	form    int32 // equal for answers that differ only in case or surrounding spaces
-	meaning int   // where it is not the key: notGiven or 0
-	coded   bool  // an option declares its meaning, which then overrides the key
+	form    int32   // equal for answers that differ only in case or surrounding spaces
+	number  float64 // NaN unless it is one, with no leading zero
+	meaning int     // where it is not the key: notGiven or 0
+	coded   bool    // an option declares its meaning, which then overrides the key
+}
+
+// equals says that a key and an answer are one number, and that the spelling of
+// either is lost: an import stores 2.50 as 2.5 if its column has only numbers.
+func (a *answer) equals(key *answer) bool {
+	return a.number == key.number && (a.value.Kind != response.Text || key.value.Kind != response.Text)
 }
 
 type markedItem struct {
-	keys    int
+	keys    []answer
 	forms   []int32 // the keys', then the other choices'
 	choices []response.Choice
 }
@@ -86,7 +94,10 @@ func (m *marker) read(v host.Value) answer {
 	if _, known := m.forms[form]; !known {
 		m.forms[form] = int32(len(m.forms))
 	}
-	a := answer{value: v, form: m.forms[form]}
+	a := answer{value: v, form: m.forms[form], number: math.NaN()}
+	if x, ok := host.Number(v); ok && (len(trimmed) < 2 || trimmed[0] != '0' || trimmed[1] == '.') {
+		a.number = x
+	}
 	if v.Kind == response.Text {
 		a.value.Text = trimmed
 	}
@@ -103,7 +114,7 @@ func (m *marker) reach(items []response.ID) {
 		var item markedItem
 		for _, key := range m.accepted[id.Key()] {
 			if !slices.Contains(item.forms, key.form) {
-				item.keys, item.forms, item.choices = item.keys+1, append(item.forms, key.form), append(item.choices, response.Choice{Value: key.value, IsKey: true})
+				item.keys, item.forms, item.choices = append(item.keys, key), append(item.forms, key.form), append(item.choices, response.Choice{Value: key.value, IsKey: true})
 			}
 		}
 		m.items = append(m.items, item)
@@ -122,10 +133,15 @@ func (m *marker) mark(cells *host.Cells, i int, item int32, items []response.ID)
 		a = &m.answers[spelling]
 	}
 	choice := slices.Index(it.forms, a.form)
-	switch isKey := 0 <= choice && choice < it.keys; {
+	for k := 0; k < len(it.keys) && (choice < 0 || choice >= len(it.keys)); k++ {
+		if a.equals(&it.keys[k]) {
+			choice = k
+		}
+	}
+	switch isKey := 0 <= choice && choice < len(it.keys); {
 	case a.meaning == notGiven && !isKey:
 		return notGiven, nil
-	case it.keys == 0:
+	case it.keys == nil:
 		hint, found := response.LookAlike([]response.ID{*id}, m.keyed)
 		if !found {
 			hint = "add a row for it, or leave it out of the responses (with ignore= in the wide layout)"

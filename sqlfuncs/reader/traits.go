@@ -3,6 +3,7 @@ package reader
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
@@ -62,9 +63,9 @@ func (t *trait) setGroups(data *response.Data) error {
 
 func (t *trait) setWeights(data *response.Data, sampled bool) error {
 	const most = 1e12
-	want := "a whole number from 0"
+	want := "a whole number from 0 to 1e12"
 	if sampled {
-		want = "a number from 0"
+		want = "a number from 0 to 1e12"
 	}
 	err := t.faulty(data.Persons, func(v host.Value) bool {
 		x, ok := host.Number(v)
@@ -79,6 +80,9 @@ func (t *trait) setWeights(data *response.Data, sampled bool) error {
 		if data.Weights[person], _ = host.Number(v); len(data.Answers[person]) > 0 && data.Weights[person] > 0 {
 			respondents++
 		}
+	}
+	if respondents == 0 && slices.ContainsFunc(data.Answers, func(answers []response.Cell) bool { return len(answers) > 0 }) {
+		return fmt.Errorf("%s=%s is 0 for every person with an answer; check that it is the right column", t.key, t.column)
 	}
 	if total := data.Respondents(); sampled && total > 0 {
 		for person := range data.Weights {
