@@ -17,14 +17,14 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// session is one run of the shell, and all that it should print.
-type session struct {
+// trial is one run of the shell, and all that it should print.
+type trial struct {
 	args           []string
 	stdin          string
 	stdout, stderr string
 }
 
-func (s session) check(t *testing.T) {
+func (s trial) check(t *testing.T) {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	status, wantStatus := Main(s.args, strings.NewReader(s.stdin), &stdout, &stderr), 0
@@ -57,7 +57,7 @@ func inScratchFolder(t *testing.T, files map[string]string) {
 }
 
 func TestFlags(t *testing.T) {
-	for _, s := range []session{
+	for _, s := range []trial{
 		{args: []string{":memory:", "SELECT 1 a"}, stdout: "┌───┐\n│ a │\n├───┤\n│ 1 │\n└───┘\n"},
 		{args: []string{"--csv", "--header", ":memory:", "SELECT 1 a, 2.0 b", "SELECT 3 c"}, stdout: "a,b\n1,2.0\nc\n3\n"},
 		{args: []string{":memory:", "-headers", "-json", "-list", "-- why\nSELECT 1 a, 2 b"}, stdout: "a|b\n1|2\n"},
@@ -75,7 +75,7 @@ func TestFlags(t *testing.T) {
 
 func TestScripts(t *testing.T) {
 	inScratchFolder(t, map[string]string{"inner.sql": "\ufeffSELECT 2;\r\nSELECT nothing;\r\n", "loop.sql": ".read loop.sql", "quit.sql": ".quit\nSELECT 1;"})
-	for _, s := range []session{
+	for _, s := range []trial{
 		{stdin: "SELECT 1;\n\n-- next\nSELECT\n  x;\nSELECT 3;", stdout: "1\n", stderr: "Error: line 4: no such column: x\n"},
 		{stdin: "SELECT 1;\n.read inner.sql\nSELECT 3;", stdout: "1\n2\n", stderr: "Error: line 2: inner.sql line 2: near \"nothing\": syntax error\n"},
 		{stdin: ".read quit.sql\nSELECT 2;"},
@@ -94,14 +94,14 @@ func TestScripts(t *testing.T) {
 		s.args = []string{"-csv"}
 		s.check(t)
 	}
-	session{args: []string{":memory:", ".read loop.sql"},
+	trial{args: []string{":memory:", ".read loop.sql"},
 		stderr: "Error: " + strings.Repeat("loop.sql line 1: ", deepestRead) + "scripts are nested 20 deep: does loop.sql read itself?\n"}.check(t)
 }
 
 func TestDatabases(t *testing.T) {
 	inScratchFolder(t, map[string]string{"text.csv": strings.Repeat("a,b\n", 50)})
 	const odd = "50% #1.db"
-	for _, s := range []session{
+	for _, s := range []trial{
 		{args: []string{odd, "CREATE TABLE t(a); CREATE INDEX i ON t(a); CREATE VIEW v AS SELECT 1; CREATE TEMP TABLE u(b)", ".tables", ".schema t", ".schema u"},
 			stdout: "t\nv\ntemp.u\nCREATE TABLE t(a);\nCREATE INDEX i ON t(a);\nCREATE TABLE u(b); -- in temp\n"},
 		{args: []string{":memory:", ".open '" + odd + "'", ".tables v%", ".open", ".tables"}, stdout: "v\n"},
@@ -120,9 +120,9 @@ func TestDatabases(t *testing.T) {
 
 func TestImportCommand(t *testing.T) {
 	inScratchFolder(t, map[string]string{"my quiz.txt": "Quiz\nid:x\n7:1.234\nmean:1.234\n"})
-	session{
+	trial{
 		args:   []string{"-json", ":memory:", ".import -separator : 'my quiz.txt' temp.t --decimal=point --skip-last 1 --text id", "SELECT * FROM temp.t"},
 		stdout: `[{"id":"7","x":1.234}]` + "\n", stderr: "Note: my quiz.txt: skipped line 1, above the header: \"Quiz\"\n",
 	}.check(t)
-	session{args: []string{":memory:", ".import --fill t"}, stderr: "Error: usage: .import [FLAGS] FILE TABLE (put quotes around a name with spaces)\n"}.check(t)
+	trial{args: []string{":memory:", ".import --fill t"}, stderr: "Error: usage: .import [FLAGS] FILE TABLE (put quotes around a name with spaces)\n"}.check(t)
 }

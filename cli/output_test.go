@@ -25,7 +25,7 @@ func expectFiles(t *testing.T, want map[string]string) {
 
 func TestRedirection(t *testing.T) {
 	inScratchFolder(t, map[string]string{"a.csv": "old"})
-	session{stdin: `.once a.csv
+	trial{stdin: `.once a.csv
 CREATE TABLE t AS SELECT 0.12345 x; SELECT * FROM t;
 .output log.txt
 .mode list
@@ -44,9 +44,9 @@ func TestFailureLeavesTheOldFile(t *testing.T) {
 	old := map[string]string{"a.csv": "old", "a.xlsx": "old"}
 	inScratchFolder(t, old)
 	for _, command := range []string{".once a.csv", ".output a.csv", ".once a.xlsx"} {
-		session{args: []string{":memory:", command, "SELECT 1 UNION ALL SELECT json('{')"}, stderr: "Error: malformed JSON\n"}.check(t)
+		trial{args: []string{":memory:", command, "SELECT 1 UNION ALL SELECT json('{')"}, stderr: "Error: malformed JSON\n"}.check(t)
 	}
-	session{stdin: ".once a.csv", stderr: "Error: " + errOnceUnused.Error() + "\n"}.check(t)
+	trial{stdin: ".once a.csv", stderr: "Error: " + errOnceUnused.Error() + "\n"}.check(t)
 	expectFiles(t, old)
 }
 
@@ -58,20 +58,20 @@ func TestOutputNeverReplacesAnOpenDatabase(t *testing.T) {
 	}
 	for _, name := range []string{"./exam.db", "link.csv", "exam.db-journal", "exam.db-wal", "bank.db"} {
 		for _, command := range []string{".once ", ".output ", ".report r m "} {
-			session{args: []string{"exam.db", "ATTACH 'bank.db' AS bank", command + name, "SELECT 1"},
+			trial{args: []string{"exam.db", "ATTACH 'bank.db' AS bank", command + name, "SELECT 1"},
 				stderr: "Error: " + name + " belongs to the open database: name another file\n"}.check(t)
 		}
 	}
-	session{args: []string{"exam.db", ".once bank.db", ".open bank.db", "SELECT 1"},
+	trial{args: []string{"exam.db", ".once bank.db", ".open bank.db", "SELECT 1"},
 		stderr: "Error: bank.db belongs to the open database: name another file\n"}.check(t)
-	session{args: []string{"-csv", "exam.db", "ATTACH 'bank.db' AS bank", "SELECT * FROM t, u"}, stdout: "7,8\n"}.check(t)
+	trial{args: []string{"-csv", "exam.db", "ATTACH 'bank.db' AS bank", "SELECT * FROM t, u"}, stdout: "7,8\n"}.check(t)
 }
 
 func TestWorkbookKeepsTextAsText(t *testing.T) {
 	inScratchFolder(t, nil)
 	const query = `SELECT '=1+1' "=a", '@SUM(A1)' b, '007' c, 1234567890123456789 d, 1.0 / 3 e, NULL f, 7 g, '_x0041_ <&> 张' h`
 	output(t, ":memory:", ".output two.xlsx", query, "SELECT 'second' i")
-	session{
+	trial{
 		args:   []string{"-json", ":memory:", ".import --sheet Sheet1 two.xlsx t", ".import --sheet Sheet2 two.xlsx u", "SELECT * FROM t, u"},
 		stdout: `[{"=a":"=1+1","b":"@SUM(A1)","c":"007","d":"1234567890123456789","e":0.333333333333333,"f":null,"g":7,"h":"_x0041_ <&> 张","i":"second"}]` + "\n",
 		stderr: "Note: two.xlsx: column f has no values: if it holds formulas, open and save the file in a spreadsheet first\n",
@@ -87,6 +87,6 @@ func TestWorkbookKeepsTextAsText(t *testing.T) {
 			t.Errorf("%s has type %v and formula %q", cell, kind, formula)
 		}
 	}
-	session{args: []string{":memory:", ".once big.xlsx", "SELECT hex(zeroblob(20000)) json"},
+	trial{args: []string{":memory:", ".once big.xlsx", "SELECT hex(zeroblob(20000)) json"},
 		stderr: "Error: row 1, column json: a cell holds at most 32767 characters: write a .csv or .json file instead\n"}.check(t)
 }

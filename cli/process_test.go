@@ -87,7 +87,7 @@ func TestLockedDatabaseIsWaitedFor(t *testing.T) {
 	if err := patient.Wait(); err != nil {
 		t.Fatal(err, &patient.stderr)
 	}
-	session{args: []string{"-csv", "exam.db", "SELECT count(*) FROM t"}, stdout: "1\n"}.check(t)
+	trial{args: []string{"-csv", "exam.db", "SELECT count(*) FROM t"}, stdout: "1\n"}.check(t)
 }
 
 func TestKilledImportLeavesTheOldState(t *testing.T) {
@@ -109,7 +109,7 @@ func TestKilledImportLeavesTheOldState(t *testing.T) {
 				t.Fatal(err)
 			}
 			_ = p.Wait()
-			session{args: []string{"-csv", "exam.db", "PRAGMA integrity_check", "SELECT * FROM t"}, stdout: "ok\nold\n"}.check(t)
+			trial{args: []string{"-csv", "exam.db", "PRAGMA integrity_check", "SELECT * FROM t"}, stdout: "ok\nold\n"}.check(t)
 		})
 	}
 }
