@@ -3,11 +3,8 @@
 package model
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
-	"strconv"
 
 	"github.com/psyql/psyql/estimators/response"
 )
@@ -69,66 +66,6 @@ func (s *Summary) SetFit(data *response.Data, loglik float64, iterations int, co
 // Criteria returns Akaike's and Schwarz's information criteria.
 func Criteria(loglik float64, parameters int, persons float64) (aic, bic Number) {
 	return Number(-2*loglik + 2*float64(parameters)), Number(-2*loglik + math.Log(persons)*float64(parameters))
-}
-
-// FamilyOf checks that text is a model in a format that this release reads.
-func FamilyOf(text []byte) (Family, error) {
-	var head struct {
-		Format int    `json:"format"`
-		Family Family `json:"family"`
-	}
-	switch err := json.Unmarshal(text, &head); {
-	case err != nil:
-		return "", Damaged(err)
-	case head.Format > Format:
-		return "", fmt.Errorf("the model has format %d and psyql %s reads up to format %d; upgrade psyql", head.Format, Version, Format)
-	case head.Format < 1 || head.Family != IRT && head.Family != Diagnosis:
-		return "", Damaged(errors.New("it lacks a valid format or family"))
-	}
-	return head.Family, nil
-}
-
-// Damaged words the error for a model's JSON that cannot be used.
-func Damaged(cause error) error {
-	return fmt.Errorf("the model's JSON is damaged or is not a psyql model (%w); restore it or fit it again", cause)
-}
-
-// Number is a figure that may be undefined: NaN in Go, null in JSON and SQL.
-type Number float64
-
-// Unknown is the undefined Number.
-var Unknown = Number(math.NaN())
-
-// Known reports whether the number is finite.
-func (n Number) Known() bool { return n-n == 0 }
-
-// String writes the number for a message.
-func (n Number) String() string {
-	if math.IsNaN(float64(n)) {
-		return "NULL"
-	}
-	return strconv.FormatFloat(float64(n), 'g', -1, 64)
-}
-
-// MarshalJSON writes the shortest text that reads back as the same number.
-func (n Number) MarshalJSON() ([]byte, error) {
-	if !n.Known() {
-		return []byte("null"), nil
-	}
-	return strconv.AppendFloat(make([]byte, 0, 24), float64(n), 'g', -1, 64), nil
-}
-
-// UnmarshalJSON reads a number or null.
-func (n *Number) UnmarshalJSON(text []byte) error {
-	if string(text) == "null" {
-		*n = Unknown
-		return nil
-	}
-	x, err := strconv.ParseFloat(string(text), 64)
-	if *n = Number(x); err != nil {
-		return fmt.Errorf("%.40s is not a number", text)
-	}
-	return nil
 }
 
 // Prior says which items get a weak prior.
