@@ -64,5 +64,8 @@ func figure(x float64) string {
 	if x >= 20 {
 		return fmt.Sprintf("%.0f", x)
 	}
+	if x < 0.1 {
+		return fmt.Sprintf("%.2f", x)
+	}
 	return fmt.Sprintf("%.1f", x)
 }
