@@ -13,7 +13,7 @@ func irtLink() *function.Function {
 		Name: "irt_link", Help: "Puts a model on a reference's scale through the items that they share, and shows which of those drift.",
 		Example:   "SELECT * FROM irt_link(irt_fit('SELECT * FROM ecpe WHERE person <= 1500'), irt_fit('SELECT * FROM ecpe WHERE person > 1500')) LIMIT 3",
 		Arguments: []function.Argument{modelArgument, {Name: "reference", Help: "The model whose scale is wanted, in any of the same forms."}},
-		Options: append([]option.Spec{option.Choice("method", "What is matched: the expected totals, each item's curves, or the thresholds' mean and SD.", irt.StockingLord, irt.Haebara, irt.MeanSigma)}, normalOptions...),
+		Options:   append([]option.Spec{option.Choice("method", "What is matched: the expected totals, each item's curves, or the thresholds' mean and SD.", irt.StockingLord, irt.Haebara, irt.MeanSigma)}, normalOptions...),
 	}, func(c *function.Call) (*irt.Linked, error) {
 		reference, err := modelOf[*irt.Model](c, c.Arguments[1])
 		if err != nil {
