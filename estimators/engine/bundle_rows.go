@@ -54,7 +54,11 @@ func (l *Layout) listBundledRows(job *work.Job, plan *bundlePlan) error {
 		}
 		if rowOf[base+slot] != 0 {
 			rowOf[base+slot] = base + uint32(len(l.bundled))
-			l.bundled = append(l.bundled, l.members(plan.bundles[b].items, slot-plan.bundles[b].slot))
+			members := l.members(plan.bundles[b].items, slot-plan.bundles[b].slot)
+			if b == 0 && l.oneGroup() {
+				members = append(members, 0)
+			}
+			l.bundled = append(l.bundled, members)
 		}
 	}
 	return job.Each(len(l.blocks), func(_, i int) {
@@ -64,11 +68,14 @@ func (l *Layout) listBundledRows(job *work.Job, plan *bundlePlan) error {
 	})
 }
 
+// oneGroup says that the first bundle's rows include the population's, which saves each person a row.
+func (l *Layout) oneGroup() bool { return l.Data.GroupCount() == 1 }
+
 func (l *Layout) listSlots(b *block, plan *bundlePlan, places []place, s *bundleScratch) {
 	base, rows, touched, patterns := uint32(l.Rows()), s.rows[:0], s.touched, s.patterns
 	b.ends = make([]uint32, b.to-b.from)
 	for person := b.from; person < b.to; person++ {
-		rows, touched = append(rows, uint32(l.Data.GroupOf(person))), touched[:0]
+		touched = touched[:0]
 		for _, cell := range l.Data.Answers[person] {
 			at := places[cell.Item()]
 			if at.bundle < 0 {
@@ -80,6 +87,9 @@ func (l *Layout) listSlots(b *block, plan *bundlePlan, places []place, s *bundle
 				touched = append(touched, at.bundle)
 			}
 			patterns[at.bundle] = before + at.digit*uint32(cell.Score()+1)
+		}
+		if patterns[0] == 0 || !l.oneGroup() {
+			rows = append(rows, uint32(l.Data.GroupOf(person)))
 		}
 		for _, bundle := range touched {
 			slot := plan.bundles[bundle].slot + patterns[bundle]

@@ -19,7 +19,7 @@ func (l *Layout) Concentration(job *work.Job, logP Table) ([]float64, error) {
 	err := job.Ordered(len(p.blocks), func(worker, i int) {
 		sums, squares := parts.Get(worker).Row(0), parts.Get(worker).Row(1)
 		p.visit(worker, &p.blocks[i], func(one *posterior[float64]) {
-			if len(one.rows) == 1 {
+			if !p.answered(one) {
 				return
 			}
 			w := l.Data.Weight(one.person)

@@ -143,7 +143,7 @@ func (p *pass[T]) expect(logP, counts Table) (loglik float64, err error) {
 		clear(s.counts)
 		s.loglik = p.visit(worker, &p.blocks[i], func(one *posterior[T]) {
 			// Those with no answer would only slow the population's estimate.
-			if len(one.rows) > 1 {
+			if p.answered(one) {
 				p.kernels.Scatter(s.counts, one.rows, one.weights, one.scale*T(p.Data.Weight(one.person)), one.live)
 			}
 		})
@@ -158,4 +158,9 @@ func (p *pass[T]) expect(logP, counts Table) (loglik float64, err error) {
 		}
 	})
 	return loglik, err
+}
+
+// answered reports whether a person has any row but their group's.
+func (p *pass[T]) answered(one *posterior[T]) bool {
+	return len(one.rows) > 1 || one.rows[0] >= p.first[0]
 }

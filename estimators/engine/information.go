@@ -29,7 +29,7 @@ func (s *Scores) each(job *work.Job, logP Table, sum Outer, see func(o *outerScr
 		job.Report("standard errors", i, len(p.blocks))
 		o := scratch.Get(worker)
 		p.visit(worker, &p.blocks[i], func(one *posterior[float32]) {
-			if len(one.rows) == 1 || job.Err() != nil {
+			if !p.answered(one) || job.Err() != nil {
 				return
 			}
 			from := int(one.live[0])

@@ -70,7 +70,7 @@ func (l *Layout) cutBlocks(plan *bundlePlan, points int) {
 	const (
 		mostPersons = 8192    // beyond this, float32 counts lose too many digits
 		leastWork   = 400_000 // additions that repay waking a thread
-		overhead    = 12      // a block's work, in units of clearing and adding up its counts
+		overhead    = 40      // a block's work, in units of clearing and adding up its counts
 		enough      = 16
 	)
 	persons := len(l.Data.Answers)
