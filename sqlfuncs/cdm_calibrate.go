@@ -17,7 +17,7 @@ import (
 func gdinaCalibrate() *function.Function {
 	return modelFunction(function.Function{
 		Name: "gdina_calibrate", Help: "Finds the Q-vector and parameters of each item that a diagnosis model lacks. Its value is the model with them added.",
-		Example:   `SELECT item, attributes, pattern, p, q_prob FROM gdina_calibrate('ecpe', gdina_fit('SELECT * FROM ecpe WHERE item <> ''E12''', 'ecpe_q'))`,
+		Example:   `SELECT item, attributes, pattern, round(p, 2) AS p, round(q_prob, 2) AS q_prob FROM gdina_calibrate('ecpe', gdina_fit('SELECT * FROM ecpe WHERE item <> ''E12''', 'ecpe_q'))`,
 		Arguments: responsesAndModel,
 		Options: cdmOptions(slices.Concat([]option.Spec{
 			option.Choice("method", "How to choose a Q-vector: by penalised regression, by posterior probability, or by BIC given each person's posterior or most probable profile.", calibrate.Methods...),

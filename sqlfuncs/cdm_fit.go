@@ -36,7 +36,7 @@ func dinaFit() *function.Function {
 func gdinaFit() *function.Function {
 	return modelFunction(function.Function{
 		Name: "gdina_fit", Help: "Fits the G-DINA model or a reduced form: a chance of success for each pattern of an item's attributes.",
-		Example:   "SELECT item, attributes, pattern, p, se FROM gdina_fit('ecpe', 'ecpe_q') WHERE item = 'E3'",
+		Example:   "SELECT item, attributes, pattern, round(p, 2) AS p, round(se, 2) AS se FROM gdina_fit('ecpe', 'ecpe_q') WHERE item = 'E3'",
 		Arguments: []function.Argument{responsesArgument, qmatrixArgument},
 		Options: diagnosisOptions(
 			option.Choice("model", "The item model.", cdm.Kinds...),

@@ -33,7 +33,7 @@ func (r masteryRow) mastered() host.Value {
 func cdmMastery() *function.Function {
 	return &function.Function{
 		Name: "cdm_mastery", Help: "Gives each person's probability of having mastered each attribute.",
-		Example:   "SELECT * FROM cdm_mastery('ecpe', gdina_fit('ecpe', 'ecpe_q')) WHERE person = 8",
+		Example:   "SELECT * FROM cdm_mastery('ecpe', dina_fit('ecpe', 'ecpe_q')) WHERE person = 8",
 		Arguments: responsesAndModel, Options: cdmOptions(),
 		Table: function.NewTable(func(c *function.Call) (function.Rows[masteryRow], error) {
 			return withMatched(c, func(_ *cdm.Model, matched *model.Matched) (function.Rows[masteryRow], error) {
@@ -63,7 +63,7 @@ type profileRow struct {
 func cdmClassify() *function.Function {
 	return &function.Function{
 		Name: "cdm_classify", Help: "Gives each person's most probable profile.",
-		Example:   "SELECT * FROM cdm_classify('ecpe', gdina_fit('ecpe', 'ecpe_q')) WHERE person IN (1, 8)",
+		Example:   "SELECT * FROM cdm_classify('ecpe', dina_fit('ecpe', 'ecpe_q')) WHERE person IN (1, 8)",
 		Arguments: responsesAndModel, Options: cdmOptions(),
 		Table: function.NewTable(func(c *function.Call) (function.Rows[profileRow], error) {
 			return withMatched(c, func(_ *cdm.Model, matched *model.Matched) (function.Rows[profileRow], error) {
