@@ -25,7 +25,7 @@ func main() {
 	log.SetFlags(0)
 	sections := map[string]func(){"fits": fits, "peers": peers, "functions": functions, "shapes": shapes, "scale": scale}
 	pflag.Usage = func() {
-		log.Println("usage: bench [flags] [fits] [peers] [functions] [shapes] [scale]\nWith no section it runs all but scale, which needs 4 GB of disk.")
+		log.Println("usage: bench [flags] [fits] [peers] [shapes] [scale] [functions]\nWith no section it runs all but scale, which needs 4 GB of disk.")
 		pflag.PrintDefaults()
 	}
 	pflag.Parse()
@@ -33,7 +33,8 @@ func main() {
 	check(os.MkdirAll(*folder, 0o755))
 	chosen := pflag.Args()
 	if len(chosen) == 0 {
-		chosen = []string{"fits", "peers", "functions", "shapes"}
+		// A child's peak memory starts at its parent's, which functions raises, so that comes last.
+		chosen = []string{"fits", "peers", "shapes", "functions"}
 	}
 	for _, name := range chosen {
 		if sections[name] == nil {
