@@ -150,6 +150,15 @@ func (f *fit) likelihood(x []float64) (logP engine.Table, loglik float64, err er
 	return logP, loglik, err
 }
 
+// expect returns the counts of an E step at x, in float64.
+func (f *fit) expect(x []float64) (counts engine.Table, err error) {
+	logP := engine.NewTable(f.layout.Rows(), f.Points())
+	if _, err = f.Fill(x, logP); err == nil {
+		counts, _, err = f.layout.Expect(f.job, logP)
+	}
+	return counts, err
+}
+
 // withDefaults takes the models and the scale from the anchors, where there are any.
 func (o FitOptions) withDefaults() (FitOptions, error) {
 	if o.Anchor != nil {

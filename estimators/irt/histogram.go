@@ -9,12 +9,12 @@ import (
 
 // freeShape turns the normal populations into histograms on the present grid, and fits those.
 func (f *fit) freeShape(e engine.Estimate) (_ engine.Estimate, err error) {
-	groups, logP := f.groups(e.X), engine.NewTable(f.layout.Rows(), f.Points())
+	groups, weights := f.groups(e.X), make([]float64, len(f.nodes))
 	f.form = histogram{f.nodes}
 	e.X = slices.Concat(e.X[:f.itemParameters()], make([]float64, len(groups)*len(f.nodes)))
 	for g, group := range groups {
-		group.weigh(f.nodes, logP.Row(g))
-		engine.ToRoots(f.group(e.X, g), logP.Row(g))
+		group.weigh(f.nodes, weights)
+		engine.ToRoots(f.group(e.X, g), weights)
 		if f.Prior != model.None {
 			f.groupPriors[g] = groupPrior{histogramPersons, group}
 		}
@@ -26,10 +26,7 @@ func (f *fit) freeShape(e engine.Estimate) (_ engine.Estimate, err error) {
 		if e, err = f.layout.Resume(f.job, f, e, control); err != nil || !e.Converged || f.Prior != model.None {
 			return e, err
 		}
-		if _, err = f.Fill(e.X, logP); err != nil {
-			return e, err
-		}
-		counts, _, err := f.layout.Expect(f.job, logP)
+		counts, err := f.expect(e.X)
 		if revived = false; err != nil {
 			return e, err
 		}

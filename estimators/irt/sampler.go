@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/psyql/psyql/estimators/engine"
 	"github.com/psyql/psyql/estimators/kernel"
 )
 
@@ -47,11 +46,7 @@ func (f *fit) newSampler(mode []float64) (*sampler, error) {
 			s.groupOf, s.answers = append(s.groupOf, data.GroupOf(person)), append(s.answers, float64(len(answers)))
 		}
 	}
-	logP := engine.NewTable(f.layout.Rows(), f.Points())
-	if _, err := f.Fill(mode, logP); err != nil {
-		return nil, err
-	}
-	counts, _, err := f.layout.Expect(f.job, logP)
+	counts, err := f.expect(mode)
 	if err != nil {
 		return nil, err
 	}
