@@ -15,8 +15,8 @@ RELEASE = psyql-$(VERSION)-$(TARGET_OS)-$(TARGET_ARCH)
 DRIVER := github.com/mattn/go-sqlite3
 SQLITE_HEADERS = $(shell $(GO) mod download $(DRIVER) && $(GO) list -m -f '{{.Dir}}' $(DRIVER))
 # ./... leaves out testdata, and the generator is a module of its own.
-PACKAGES := ./... ./testdata/bench
-GENERATOR := estimators/kernel/generate
+PACKAGES := ./... ./testdata/bench ./testdata/sqltest
+GENERATOR := estimators/internal/kernel/generate
 
 .PHONY: build shell library test lint check-api generate install dist clean demo bench study
 
@@ -71,4 +71,4 @@ bench: build
 	$(GO) run ./testdata/bench
 
 study:
-	$(GO) run ./estimators/calibrate/study
+	$(GO) run ./estimators/calibrate/internal/study

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/psyql/psyql/cli/database"
-	"github.com/psyql/psyql/cli/render"
+	"github.com/psyql/psyql/cli/internal/database"
+	"github.com/psyql/psyql/cli/internal/render"
 )
 
 // tableNames lists the tables and views LIKE pattern, with the schema in front

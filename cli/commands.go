@@ -7,7 +7,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/psyql/psyql/cli/script"
+	"github.com/psyql/psyql/cli/internal/script"
 )
 
 // dotCommand is declared once, for running, .help and completion.

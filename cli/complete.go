@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/psyql/psyql/cli/database"
-	"github.com/psyql/psyql/cli/importer"
-	"github.com/psyql/psyql/cli/script"
+	"github.com/psyql/psyql/cli/internal/database"
+	"github.com/psyql/psyql/cli/internal/importer"
+	"github.com/psyql/psyql/cli/internal/script"
 )
 
 const keywords = `ALTER ATTACH BEGIN BETWEEN CASE COMMIT CREATE DELETE DESC DISTINCT DROP ELSE EXISTS EXPLAIN FROM GROUP

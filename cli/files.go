@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/psyql/psyql/cli/database"
+	"github.com/psyql/psyql/cli/internal/database"
 )
 
 const deepestRead = 20

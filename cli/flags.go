@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/psyql/psyql/cli/database"
-	"github.com/psyql/psyql/cli/render"
+	"github.com/psyql/psyql/cli/internal/database"
+	"github.com/psyql/psyql/cli/internal/render"
 )
 
 const usage = `Usage: psyql [FLAGS] [DATABASE [SQL...]]

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/psyql/psyql/cli/database"
+	"github.com/psyql/psyql/cli/internal/database"
 	"github.com/psyql/psyql/extension"
 )
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/psyql/psyql/cli/importer"
-	"github.com/psyql/psyql/cli/render"
+	"github.com/psyql/psyql/cli/internal/importer"
+	"github.com/psyql/psyql/cli/internal/render"
 )
 
 const plainHelpWidth = 100 // where there is no terminal to ask

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/psyql/psyql/cli/importer"
+	"github.com/psyql/psyql/cli/internal/importer"
 )
 
 func importFlags(options *importer.Options) *pflag.FlagSet {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 
-	"github.com/psyql/psyql/cli/database"
-	"github.com/psyql/psyql/cli/render"
+	"github.com/psyql/psyql/cli/internal/database"
+	"github.com/psyql/psyql/cli/internal/render"
 	"github.com/psyql/psyql/extension"
 )
 

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/psyql/psyql/cli/database"
-	"github.com/psyql/psyql/cli/render"
-	"github.com/psyql/psyql/cli/workbook"
+	"github.com/psyql/psyql/cli/internal/database"
+	"github.com/psyql/psyql/cli/internal/render"
+	"github.com/psyql/psyql/cli/internal/workbook"
 )
 
 // redirection is a file that takes results in place of standard output.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/psyql/psyql/cli/database"
+	"github.com/psyql/psyql/cli/internal/database"
 )
 
 // process is a shell that reads its script from a pipe that stays open.

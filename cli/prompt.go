@@ -10,8 +10,8 @@ import (
 
 	"github.com/peterh/liner"
 
-	"github.com/psyql/psyql/cli/database"
-	"github.com/psyql/psyql/cli/script"
+	"github.com/psyql/psyql/cli/internal/database"
+	"github.com/psyql/psyql/cli/internal/script"
 	"github.com/psyql/psyql/extension"
 )
 

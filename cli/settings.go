@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/psyql/psyql/cli/render"
+	"github.com/psyql/psyql/cli/internal/render"
 )
 
 // setting is an on/off switch that remembers whether the user has touched it.

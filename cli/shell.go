@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/psyql/psyql/cli/database"
-	"github.com/psyql/psyql/cli/progress"
-	"github.com/psyql/psyql/cli/render"
-	"github.com/psyql/psyql/cli/script"
+	"github.com/psyql/psyql/cli/internal/database"
+	"github.com/psyql/psyql/cli/internal/progress"
+	"github.com/psyql/psyql/cli/internal/render"
+	"github.com/psyql/psyql/cli/internal/script"
 )
 
 // errQuit unwinds every running script, and is no failure.

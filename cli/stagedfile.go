@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/psyql/psyql/cli/database"
+	"github.com/psyql/psyql/cli/internal/database"
 )
 
 // stagedFile is written beside its path and renamed when it is whole, so that

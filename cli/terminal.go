@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/psyql/psyql/cli/progress"
+	"github.com/psyql/psyql/cli/internal/progress"
 )
 
 func isTerminal(stream any) bool {

@@ -10,8 +10,6 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs"
 	"github.com/psyql/psyql/sqlfuncs/function"
-	"github.com/psyql/psyql/sqlfuncs/option"
-	"github.com/psyql/psyql/sqlfuncs/reader"
 )
 
 const (
@@ -27,14 +25,12 @@ Options follow the arguments, each as its own ` + "`'key=value'`" + `. Keys and 
 
 func cell(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
 
-func writeOptions(page *strings.Builder, specs []option.Spec) {
+func writeOptions(page *strings.Builder, specs []function.Option) {
 	page.WriteString("\n| option | |\n|---|---|\n")
 	for _, spec := range specs {
 		fmt.Fprintf(page, "| `%s=%s` | %s |\n", spec.Key, cell(spec.Shape), cell(spec.Meaning()))
 	}
 }
-
-func readerOptions() []option.Spec { return append(reader.Options(), option.Threads, option.MaxMemory) }
 
 func writeFunction(page *strings.Builder, f *function.Function, output string) {
 	fmt.Fprintf(page, "\n### `%s`\n\n%s *%s%s.*\n", f.Signature(), f.Help, strings.ToUpper(f.Forms()[:1]), f.Forms()[1:])
@@ -47,8 +43,8 @@ func writeFunction(page *strings.Builder, f *function.Function, output string) {
 	}
 	own, reads := f.Options, len(f.Arguments) > 0 && f.Arguments[0].Name == "responses"
 	if reads {
-		own = slices.DeleteFunc(slices.Clone(own), func(s option.Spec) bool {
-			return slices.ContainsFunc(readerOptions(), func(common option.Spec) bool { return common.Key == s.Key && common.Help == s.Help })
+		own = slices.DeleteFunc(slices.Clone(own), func(s function.Option) bool {
+			return slices.ContainsFunc(sqlfuncs.ReadingOptions(), func(common function.Option) bool { return common.Key == s.Key && common.Help == s.Help })
 		})
 	}
 	if len(own) > 0 {
@@ -81,7 +77,7 @@ func TestReference(t *testing.T) {
 		fmt.Fprintf(&page, "| [%s](#%s) | %s |\n", section.Title, strings.ToLower(strings.NewReplacer(" ", "-", ",", "").Replace(section.Title)), strings.Join(slices.Compact(names), ", "))
 	}
 	page.WriteString("\n## Options of every reader of responses\n")
-	writeOptions(&page, readerOptions())
+	writeOptions(&page, sqlfuncs.ReadingOptions())
 	run := shellWithData(t)
 	for _, section := range sqlfuncs.Sections() {
 		page.WriteString("\n## " + section.Title + "\n")

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/psyql/psyql/extension/sqltest"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 func TestConcurrentConnectionsBesideAWriter(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/psyql/psyql/extension/sqltest"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 func TestDamagedModels(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 
-	"github.com/psyql/psyql/extension/sqltest"
 	"github.com/psyql/psyql/sqlfuncs"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 func TestExamplesAgreeOnEveryKindOfDatabase(t *testing.T) {

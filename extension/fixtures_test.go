@@ -11,9 +11,9 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 
-	"github.com/psyql/psyql/extension/sqltest"
 	"github.com/psyql/psyql/sqlfuncs"
 	"github.com/psyql/psyql/sqlfuncs/function"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 // endlessQuery ends only when it is interrupted.

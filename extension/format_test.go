@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/psyql/psyql/extension/sqltest"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 // The models in testdata/format1 were stored by the first release, and are

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/psyql/psyql/extension"
-	"github.com/psyql/psyql/extension/sqltest"
 	"github.com/psyql/psyql/sqlfuncs"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 // expectCancelled runs a query to its end. The driver gives the context's

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/psyql/psyql/extension/sqltest"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 // Ids that are equal under one affinity or collation and not under another.

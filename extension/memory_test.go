@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/psyql/psyql/extension/sqltest"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 // expectFlatHeap fails if Go's heap grows by even a small object a repetition. The hosts' tests watch C's.

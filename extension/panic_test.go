@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"github.com/psyql/psyql/extension"
-	"github.com/psyql/psyql/extension/sqltest"
 	"github.com/psyql/psyql/sqlfuncs"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 // tamper returns a function's declaration, which is put back when the test ends.

@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/psyql/psyql/extension/sqltest"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 // check runs a property on a fixed seed, unless the command line gives -rapid.seed.

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/psyql/psyql/extension/sqltest"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 func withBank(b *testing.B, items int) *sql.DB {

@@ -3,7 +3,7 @@ package extension_test
 import (
 	"testing"
 
-	"github.com/psyql/psyql/extension/sqltest"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 func TestStatementFitsOncePerSource(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/psyql/psyql/extension/sqltest"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 // TestScripts runs testdata/sql/*.test, whose form testdata/README.md gives.

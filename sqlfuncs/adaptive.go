@@ -6,9 +6,9 @@ import (
 	"github.com/psyql/psyql/estimators/assess"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
-	"github.com/psyql/psyql/sqlfuncs/bank"
 	"github.com/psyql/psyql/sqlfuncs/function"
-	"github.com/psyql/psyql/sqlfuncs/option"
+	"github.com/psyql/psyql/sqlfuncs/internal/bank"
+	"github.com/psyql/psyql/sqlfuncs/internal/option"
 )
 
 // chosenItems reads from=, and returns the way to find those items in a model.

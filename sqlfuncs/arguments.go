@@ -5,8 +5,8 @@ import (
 
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/sqlfuncs/function"
-	"github.com/psyql/psyql/sqlfuncs/option"
-	"github.com/psyql/psyql/sqlfuncs/reader"
+	"github.com/psyql/psyql/sqlfuncs/internal/option"
+	"github.com/psyql/psyql/sqlfuncs/internal/reader"
 )
 
 var (
@@ -16,6 +16,9 @@ var (
 
 	responsesAndModel = []function.Argument{responsesArgument, modelArgument}
 )
+
+// ReadingOptions lists the options of every function that reads responses.
+func ReadingOptions() []function.Option { return readingOptions() }
 
 // readingOptions are a function's own options, then those of every reader of responses.
 func readingOptions(own ...option.Spec) []option.Spec {

@@ -7,11 +7,11 @@ import (
 	"github.com/psyql/psyql/estimators/calibrate"
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/model"
-	"github.com/psyql/psyql/sqlfuncs/bank"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
-	"github.com/psyql/psyql/sqlfuncs/option"
-	"github.com/psyql/psyql/sqlfuncs/reader"
+	"github.com/psyql/psyql/sqlfuncs/internal/bank"
+	"github.com/psyql/psyql/sqlfuncs/internal/option"
+	"github.com/psyql/psyql/sqlfuncs/internal/reader"
 )
 
 func gdinaCalibrate() *function.Function {

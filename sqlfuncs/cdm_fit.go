@@ -6,11 +6,11 @@ import (
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
-	"github.com/psyql/psyql/sqlfuncs/bank"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
-	"github.com/psyql/psyql/sqlfuncs/option"
-	"github.com/psyql/psyql/sqlfuncs/reader"
+	"github.com/psyql/psyql/sqlfuncs/internal/bank"
+	"github.com/psyql/psyql/sqlfuncs/internal/option"
+	"github.com/psyql/psyql/sqlfuncs/internal/reader"
 )
 
 var monotoneOption = option.Choice("monotone", "Whether mastering one more attribute may never lower the chance of success.", "off", "on")

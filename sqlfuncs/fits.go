@@ -4,11 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/psyql/psyql/estimators/engine"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
-	"github.com/psyql/psyql/sqlfuncs/option"
+	"github.com/psyql/psyql/sqlfuncs/internal/option"
 )
 
 // What every fit has in common.
@@ -33,8 +32,8 @@ func fitOptions(own ...option.Spec) []option.Spec {
 	})...)
 }
 
-func control(c *function.Call) engine.Control {
-	return engine.Control{Tolerance: c.Options.Float("tol"), MaxIterations: c.Options.Int("max_iter")}
+func control(c *function.Call) model.Control {
+	return model.Control{Tolerance: c.Options.Float("tol"), MaxIterations: c.Options.Int("max_iter")}
 }
 
 func seed(c *function.Call) uint64 { return uint64(c.Options.Int("seed")) }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/psyql/psyql/extension/sqltest"
+	"github.com/psyql/psyql/testdata/sqltest"
 )
 
 // fitStudy is a true model of 20 items, and the call that fits its answers.

@@ -9,9 +9,9 @@ import (
 	"github.com/psyql/psyql/estimators/irt"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
-	"github.com/psyql/psyql/sqlfuncs/bank"
 	"github.com/psyql/psyql/sqlfuncs/function"
-	"github.com/psyql/psyql/sqlfuncs/reader"
+	"github.com/psyql/psyql/sqlfuncs/internal/bank"
+	"github.com/psyql/psyql/sqlfuncs/internal/reader"
 )
 
 // withResponses reads the first argument, and then runs task where it can be interrupted.

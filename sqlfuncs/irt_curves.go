@@ -10,7 +10,7 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
-	"github.com/psyql/psyql/sqlfuncs/option"
+	"github.com/psyql/psyql/sqlfuncs/internal/option"
 )
 
 type curveRow struct {

@@ -6,8 +6,8 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
-	"github.com/psyql/psyql/sqlfuncs/option"
-	"github.com/psyql/psyql/sqlfuncs/reader"
+	"github.com/psyql/psyql/sqlfuncs/internal/option"
+	"github.com/psyql/psyql/sqlfuncs/internal/reader"
 )
 
 func irtFit() *function.Function {

@@ -6,7 +6,7 @@ import (
 	"github.com/psyql/psyql/estimators/irt"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/sqlfuncs/function"
-	"github.com/psyql/psyql/sqlfuncs/option"
+	"github.com/psyql/psyql/sqlfuncs/internal/option"
 )
 
 type totalRow struct {

@@ -7,9 +7,9 @@ import (
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
-	"github.com/psyql/psyql/sqlfuncs/option"
-	"github.com/psyql/psyql/sqlfuncs/reader"
-	"github.com/psyql/psyql/sqlfuncs/report"
+	"github.com/psyql/psyql/sqlfuncs/internal/option"
+	"github.com/psyql/psyql/sqlfuncs/internal/reader"
+	"github.com/psyql/psyql/sqlfuncs/internal/report"
 )
 
 func psyqlReport() *function.Function {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
-	"github.com/psyql/psyql/sqlfuncs/source"
+	"github.com/psyql/psyql/sqlfuncs/internal/source"
 )
 
 func psyqlInit() *function.Function {

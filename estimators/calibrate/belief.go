@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/psyql/psyql/estimators/cdm"
-	"github.com/psyql/psyql/estimators/kernel"
+	"github.com/psyql/psyql/estimators/internal/kernel"
 )
 
 // belief is the prior on a new item. Its Q-vector has the probability that

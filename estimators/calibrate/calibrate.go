@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/psyql/psyql/estimators/cdm"
-	"github.com/psyql/psyql/estimators/engine"
+	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"

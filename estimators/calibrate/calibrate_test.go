@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/psyql/psyql/estimators/calibrate/scenario"
+	"github.com/psyql/psyql/estimators/calibrate/internal/scenario"
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"

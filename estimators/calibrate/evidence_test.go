@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/psyql/psyql/estimators/calibrate/scenario"
+	"github.com/psyql/psyql/estimators/calibrate/internal/scenario"
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/model"
 )

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/psyql/psyql/estimators/cdm"
-	"github.com/psyql/psyql/estimators/engine"
+	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 )

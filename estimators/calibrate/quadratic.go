@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/psyql/psyql/estimators/engine"
+	"github.com/psyql/psyql/estimators/internal/engine"
 )
 
 // angle is φ = arcsin √p. On this scale a binomial log-likelihood is close to

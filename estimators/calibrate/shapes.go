@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/psyql/psyql/estimators/cdm"
-	"github.com/psyql/psyql/estimators/engine"
+	"github.com/psyql/psyql/estimators/internal/engine"
 )
 
 // A shape says how far each pattern stands on the way from no attribute, at 0,

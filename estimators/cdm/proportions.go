@@ -3,7 +3,7 @@ package cdm
 import (
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/psyql/psyql/estimators/engine"
+	"github.com/psyql/psyql/estimators/internal/engine"
 )
 
 // proportions is the form of the population while it is estimated.

@@ -3,7 +3,7 @@ package cdm
 import (
 	"errors"
 
-	"github.com/psyql/psyql/estimators/engine"
+	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/work"
 )

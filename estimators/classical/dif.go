@@ -3,7 +3,7 @@ package classical
 import (
 	"math"
 
-	"github.com/psyql/psyql/estimators/form"
+	"github.com/psyql/psyql/estimators/internal/form"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"

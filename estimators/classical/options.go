@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/psyql/psyql/estimators/form"
+	"github.com/psyql/psyql/estimators/internal/form"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"

@@ -1,7 +1,7 @@
 package classical
 
 import (
-	"github.com/psyql/psyql/estimators/form"
+	"github.com/psyql/psyql/estimators/internal/form"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )

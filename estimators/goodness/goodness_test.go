@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/psyql/psyql/estimators/engine"
+	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/work"
 )
 

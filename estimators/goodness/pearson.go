@@ -1,6 +1,6 @@
 package goodness
 
-import "github.com/psyql/psyql/estimators/engine"
+import "github.com/psyql/psyql/estimators/internal/engine"
 
 // pearson is Σ(observed − expected)²/expected and its degrees of freedom.
 type pearson struct {

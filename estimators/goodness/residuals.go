@@ -3,9 +3,9 @@ package goodness
 import (
 	"slices"
 
-	"github.com/psyql/psyql/estimators/engine"
-	"github.com/psyql/psyql/estimators/form"
-	"github.com/psyql/psyql/estimators/kernel"
+	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/internal/form"
+	"github.com/psyql/psyql/estimators/internal/kernel"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/work"
 )

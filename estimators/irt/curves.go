@@ -3,7 +3,7 @@ package irt
 import (
 	"slices"
 
-	"github.com/psyql/psyql/estimators/kernel"
+	"github.com/psyql/psyql/estimators/internal/kernel"
 )
 
 // Curves evaluates a model's items at some abilities, for one goroutine. Each

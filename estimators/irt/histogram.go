@@ -3,7 +3,7 @@ package irt
 import (
 	"slices"
 
-	"github.com/psyql/psyql/estimators/engine"
+	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/model"
 )
 

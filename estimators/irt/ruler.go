@@ -3,7 +3,7 @@ package irt
 import (
 	"math"
 
-	"github.com/psyql/psyql/estimators/kernel"
+	"github.com/psyql/psyql/estimators/internal/kernel"
 )
 
 // ruler places nodes at θ = centre + width·sinh(u) for equally spaced u: close

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/psyql/psyql/estimators/kernel"
+	"github.com/psyql/psyql/estimators/internal/kernel"
 	"github.com/psyql/psyql/estimators/model"
 )
 

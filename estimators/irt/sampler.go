@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/psyql/psyql/estimators/kernel"
+	"github.com/psyql/psyql/estimators/internal/kernel"
 )
 
 // sampler is what the chains share: the answers item by item, and the shape of each item's proposals.

@@ -3,7 +3,7 @@ package irt
 import (
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/psyql/psyql/estimators/engine"
+	"github.com/psyql/psyql/estimators/internal/engine"
 )
 
 // sheet is scratch space for evaluating curves at one set of nodes.

@@ -3,7 +3,7 @@ package irt
 import (
 	"math"
 
-	"github.com/psyql/psyql/estimators/engine"
+	"github.com/psyql/psyql/estimators/internal/engine"
 )
 
 // The weak prior is a ~ N(1, 1) and d ~ N(0, 3²) on the logit scale; c ~ Beta(5, 17).

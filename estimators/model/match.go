@@ -4,8 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/psyql/psyql/estimators/engine"
-	"github.com/psyql/psyql/estimators/kernel"
+	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/internal/kernel"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/psyql/psyql/sqlfuncs/host"
-	"github.com/psyql/psyql/sqlfuncs/option"
+	"github.com/psyql/psyql/sqlfuncs/internal/option"
 )
 
 // Function declares an SQL function. It has a Table, a Scalar or both; or else
@@ -28,6 +28,9 @@ type Function struct {
 	// Aggregate starts a group or a window.
 	Aggregate func() Accumulator
 }
+
+// Option declares a 'key=value' argument.
+type Option = option.Spec
 
 // Argument declares a positional argument.
 type Argument struct {

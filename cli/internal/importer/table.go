@@ -1,0 +1,107 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/psyql/psyql/cli/internal/database"
+)
+
+// prepareTable creates the table or matches the file's columns to it, and
+// returns its name as SQL.
+func (j *job) prepareTable(ctx context.Context, db *database.DB, table string) (string, error) {
+	target := database.QuoteName(table)
+	var schema any // NULL searches them all, as an unqualified name does
+	if prefix, name, qualified := strings.Cut(table, "."); qualified {
+		schemas, err := db.List(ctx, "SELECT name FROM pragma_database_list UNION SELECT 'temp'")
+		if err != nil {
+			return "", err
+		}
+		if slices.ContainsFunc(schemas, sameName(prefix)) {
+			schema, table, target = prefix, name, database.QuoteName(prefix)+"."+database.QuoteName(name)
+		}
+	}
+	existing, err := db.Texts(ctx, "SELECT name, upper(type) FROM pragma_table_info(?, ?)", table, schema)
+	if err != nil {
+		return "", err
+	}
+	if len(existing) > 0 {
+		return target, j.matchTable(table, existing)
+	}
+	if err := j.settleTypes(); err != nil {
+		return "", err
+	}
+	definitions := make([]string, len(j.columns))
+	for i, c := range j.columns {
+		definitions[i] = strings.TrimSpace(database.QuoteName(c.name) + " " + c.declaredType())
+	}
+	return target, db.Write(ctx, fmt.Sprintf("CREATE TABLE %s(%s)", target, strings.Join(definitions, ", ")))
+}
+
+// matchTable pairs columns by name, or by position if the file names none.
+// existing holds the name and the declared type of each of the table's.
+func (j *job) matchTable(table string, existing [][]string) error {
+	names := make([]string, len(existing))
+	for i, declaration := range existing {
+		names[i] = declaration[0]
+	}
+	if j.options.Header == HeaderAbsent && len(j.columns) != len(names) {
+		return fmt.Errorf("the file has %s but table %s has %d: %s", plural(len(j.columns), "column"), table, len(names), strings.Join(names, ", "))
+	}
+	var numeric []*column
+	for i := range j.columns {
+		c, match := &j.columns[i], i
+		if j.options.Header != HeaderAbsent {
+			if match = slices.IndexFunc(names, sameName(c.name)); match < 0 {
+				return fmt.Errorf("table %s has no column %q, only %s: rename it, import into a new table, or give --skip 1 --noheader to match by position",
+					table, c.name, strings.Join(names, ", "))
+			}
+		}
+		c.name = names[match]
+		switch affinityOf(existing[match][1]) {
+		case makesText:
+			c.keepText = true
+		case makesNumbers:
+			numeric = append(numeric, c)
+		}
+	}
+	if err := j.settleTypes(); err != nil {
+		return err
+	}
+	for _, c := range numeric {
+		spoilt := c.code
+		if spoilt.line == 0 && c.point.misfit.line == 0 {
+			spoilt = c.point.obstacle()
+		}
+		if c.decimal == 0 && spoilt.line != 0 {
+			return fmt.Errorf("%s on %s would turn into a number in column %s of table %s: declare that column TEXT, or import into a new table",
+				excerpt(spoilt.cell), j.place(spoilt.line), c.name, table)
+		}
+	}
+	return nil
+}
+
+// affinity is what a column does to the values put in it.
+type affinity int
+
+const (
+	keepsValues affinity = iota
+	makesText
+	makesNumbers
+)
+
+// affinityOf follows https://sqlite.org/datatype3.html#determination_of_column_affinity.
+func affinityOf(declared string) affinity {
+	has := func(part string) bool { return strings.Contains(declared, part) }
+	switch {
+	case has("INT"):
+		return makesNumbers
+	case has("CHAR") || has("CLOB") || has("TEXT"):
+		return makesText
+	case has("BLOB") || declared == "":
+		return keepsValues
+	}
+	return makesNumbers
+}

@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"github.com/psyql/psyql/estimators/internal/kernel"
+	"github.com/psyql/psyql/estimators/work"
+)
+
+// batch is how many persons go through each kernel in turn, so that the
+// processor can overlap their chains of dependent steps.
+const batch = kernel.Block
+
+// Points this far below a person's best, in logarithms, get no weight: they
+// would add less than the precision can hold. Padding lies at nowhere.
+const singleFloor, doubleFloor, nowhere = -14, -36, -1e30
+
+// pass computes every person's posterior in the precision T.
+type pass[T kernel.Float] struct {
+	*Layout
+	job     *work.Job
+	kernels *kernel.Set[T]
+	width   int
+	floor   T
+	table   []T
+	scratch work.PerWorker[passScratch[T]]
+}
+
+type passScratch[T kernel.Float] struct {
+	posteriors []T
+	live       []uint32
+	counts     []T
+	loglik     float64
+}
+
+// posterior is one person's distribution over the points: scale times weights.
+type posterior[T kernel.Float] struct {
+	person  int
+	rows    []uint32
+	weights []T
+	scale   T
+	live    []uint32 // the blocks of weights that are not zero
+}
+
+func newPass[T kernel.Float](job *work.Job, l *Layout, width int) *pass[T] {
+	// Rows a large power of two apart would all compete for the same few cache lines.
+	if width%128 == 0 {
+		width += 2 * kernel.Block
+	}
+	p := &pass[T]{Layout: l, job: job, kernels: kernel.For[T](), width: width, floor: doubleFloor}
+	if _, single := any(p.floor).(float32); single {
+		p.floor = singleFloor
+	}
+	p.table = make([]T, (l.Rows()+len(l.bundled))*width)
+	p.scratch = work.NewPerWorker(job, func() *passScratch[T] {
+		together := p.together()
+		return &passScratch[T]{posteriors: make([]T, together*width), live: make([]uint32, together*width/kernel.Block)}
+	})
+	return p
+}
+
+func (p *pass[T]) together() int {
+	if p.width > 600 || len(p.Data.Answers) == 1 {
+		return 1
+	}
+	return batch
+}
+
+func (p *pass[T]) row(table []T, r int) []T { return table[r*p.width:][:p.width] }
+
+// rowsPerTask is the number of table rows that are worth a task of their own.
+func (p *pass[T]) rowsPerTask() int { return 1 + 32768/p.width }
+
+// load takes a table of log-probabilities and works out the bundles' rows.
+func (p *pass[T]) load(logP Table) error {
+	err := p.job.Ranges(p.Rows(), p.rowsPerTask(), func(_, from, to int) {
+		for r := from; r < to; r++ {
+			p.kernels.Round(p.row(p.table, r), logP.Rows(r, 1).Values)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for group := range p.Data.GroupCount() {
+		for q := logP.Points; q < p.width; q++ {
+			p.row(p.table, group)[q] = nowhere
+		}
+	}
+	return p.job.Ranges(len(p.bundled), p.rowsPerTask(), func(_, from, to int) {
+		for r := from; r < to; r++ {
+			p.kernels.Sum(p.row(p.table, p.Rows()+r), p.table, p.bundled[r])
+		}
+	})
+}
+
+// visit shows each posterior of a block to see, and returns the block's log-likelihood.
+func (p *pass[T]) visit(worker int, b *block, see func(*posterior[T])) (loglik float64) {
+	s, together, blocks := p.scratch.Get(worker), p.together(), p.width/kernel.Block
+	var (
+		group  = new([batch]posterior[T])
+		totals = new([batch]float64)
+		tops   [batch]T
+	)
+	for from := 0; from < len(b.ends); from += together {
+		if together == 1 && p.job.Err() != nil {
+			break
+		}
+		persons := group[:min(together, len(b.ends)-from)]
+		for i := range persons {
+			one := &persons[i]
+			one.person, one.rows, one.weights = b.from+from+i, b.person(from+i), p.row(s.posteriors, i)
+			tops[i] = p.kernels.Sum(one.weights, p.table, one.rows)
+		}
+		*totals = [batch]float64{1, 1, 1, 1, 1, 1, 1, 1}
+		for i := range persons {
+			one := &persons[i]
+			total, n := p.kernels.Exp(one.weights, tops[i], p.floor, s.live[i*blocks:])
+			one.scale, one.live, totals[i] = 1/total, s.live[i*blocks:][:n], float64(total)
+		}
+		kernel.Double.Log(totals[:])
+		for i := range persons {
+			loglik += p.Data.Weight(persons[i].person) * (float64(tops[i]) + totals[i])
+			see(&persons[i])
+		}
+	}
+	return loglik
+}
+
+// expect is the E step: it sets counts to the expected number of persons at
+// each row and point, and returns the marginal log-likelihood.
+func (p *pass[T]) expect(logP, counts Table) (loglik float64, err error) {
+	if err := p.load(logP); err != nil {
+		return 0, err
+	}
+	everyBlock := make([]uint32, p.width/kernel.Block)
+	for i := range everyBlock {
+		everyBlock[i] = uint32(i * kernel.Block)
+	}
+	clear(counts.Values)
+	err = p.job.Ordered(len(p.blocks), func(worker, i int) {
+		s := p.scratch.Get(worker)
+		if s.counts == nil {
+			s.counts = make([]T, len(p.table))
+		}
+		clear(s.counts)
+		s.loglik = p.visit(worker, &p.blocks[i], func(one *posterior[T]) {
+			// Those with no answer would only slow the population's estimate.
+			if p.answered(one) {
+				p.kernels.Scatter(s.counts, one.rows, one.weights, one.scale*T(p.Data.Weight(one.person)), one.live)
+			}
+		})
+		for r, members := range p.bundled {
+			p.kernels.Scatter(s.counts, members, p.row(s.counts, p.Rows()+r), 1, everyBlock)
+		}
+	}, func(worker, _ int) {
+		s := p.scratch.Get(worker)
+		loglik += s.loglik
+		for r := range p.Rows() {
+			p.kernels.Accumulate(counts.Rows(r, 1).Values, p.row(s.counts, r))
+		}
+	})
+	return loglik, err
+}
+
+// answered reports whether a person has any row but their group's.
+func (p *pass[T]) answered(one *posterior[T]) bool {
+	return len(one.rows) > 1 || one.rows[0] >= p.first[0]
+}

@@ -1,0 +1,96 @@
+// Package bank reads the arguments that describe items: models and Q-matrices.
+package bank
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/psyql/psyql/estimators/cdm"
+	"github.com/psyql/psyql/estimators/irt"
+	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
+	"github.com/psyql/psyql/sqlfuncs/host"
+	"github.com/psyql/psyql/sqlfuncs/internal/source"
+)
+
+// Model reads a fit's JSON, a name in psyql_models, or a table of item parameters.
+// The result may be shared with other calls, and must not be changed.
+func Model(conn host.Conn, argument string) (model.Model, error) {
+	m, table, err := open(conn, argument)
+	if m != nil || err != nil {
+		return m, err
+	}
+	return typedIn(table)
+}
+
+// open returns either a model or a source.
+func open(conn host.Conn, argument string) (model.Model, *source.Source, error) {
+	if strings.HasPrefix(strings.TrimSpace(argument), "{") {
+		m, err := parsed.get(conn, argument)
+		return m, nil, err
+	}
+	m, err := stored(conn, argument)
+	table, notOpened := source.Open(conn, argument)
+	switch name := host.Text(argument); {
+	case notOpened == nil && (m != nil || err != nil && !errors.Is(err, errUnreadable)):
+		return nil, nil, fmt.Errorf("%s is both a table and a model in psyql_models; rename one, or give the table as a SELECT or the model as (SELECT json FROM psyql_models WHERE name = %[1]s)", name)
+	case m != nil || err != nil:
+		return m, nil, err
+	case errors.Is(notOpened, source.ErrNotFound):
+		return nil, nil, fmt.Errorf("there is no table, view or stored model named %s%s", name, storedNames(conn))
+	}
+	return nil, table, notOpened
+}
+
+var errUnreadable = errors.New("cannot read psyql_models")
+
+// stored returns the model of that name in psyql_models, or nil.
+func stored(conn host.Conn, name string) (m model.Model, err error) {
+	var damaged error
+	err = conn.Collect("SELECT "+host.Collector+"(?1, CAST(json AS TEXT)) FROM psyql_models WHERE name = ?2", 1, []string{name}, func(cells *host.Cells) error {
+		m, damaged = parsed.get(conn, cells.At(0).Text)
+		return nil
+	})
+	switch {
+	case damaged != nil:
+		return nil, fmt.Errorf("stored model %s: %w", host.Text(name), damaged)
+	case err != nil && !strings.HasPrefix(err.Error(), "no such table"):
+		return nil, fmt.Errorf("%w: %w", errUnreadable, err)
+	}
+	return m, nil
+}
+
+func storedNames(conn host.Conn) string {
+	var names []response.ID
+	err := conn.Collect("SELECT "+host.Collector+"(?1, name) FROM psyql_models", 1, nil, func(cells *host.Cells) error {
+		for i := range cells.Len() {
+			names = append(names, host.Own(cells.At(i)))
+		}
+		return nil
+	})
+	if err != nil || names == nil {
+		return "; give a fit, a name in psyql_models, or a table or SELECT of item parameters"
+	}
+	return "; psyql_models has " + response.Sample(names)
+}
+
+// Parse reads a model's JSON.
+func Parse(text []byte) (model.Model, error) {
+	switch family, err := model.FamilyOf(text); {
+	case err != nil:
+		return nil, err
+	case family == model.IRT:
+		return orNil(irt.Parse(text))
+	default:
+		return orNil(cdm.Parse(text))
+	}
+}
+
+// orNil keeps a nil pointer from becoming an interface that is not nil.
+func orNil[M model.Model](m M, err error) (model.Model, error) {
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}

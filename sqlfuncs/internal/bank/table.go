@@ -1,0 +1,128 @@
+package bank
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
+	"github.com/psyql/psyql/sqlfuncs/host"
+	"github.com/psyql/psyql/sqlfuncs/internal/source"
+)
+
+func has(s *source.Source, names ...string) bool { return s.Columns.Find(names...) != nil }
+
+// typedIn reads a table of item parameters, whose columns tell its family.
+func typedIn(s *source.Source) (model.Model, error) {
+	switch {
+	case has(s, "pattern") && has(s, "p") || has(s, "slip"):
+		return orNil(diagnosisTable(s))
+	case has(s, "attributes"):
+		return nil, fmt.Errorf("%s has attributes, but neither guess and slip nor pattern and p; rename its columns, which are %s", s.Name, s.Columns)
+	}
+	return orNil(irtTable(s))
+}
+
+// record is one row of a table of parameters. Its first failure is kept in err.
+type record struct {
+	names  []string
+	values []host.Value
+	err    error
+}
+
+// eachRecord reads the item column and the named ones that the table has. It skips empty rows.
+func eachRecord(s *source.Source, required, optional []string, visit func(r *record)) error {
+	item, err := s.One(source.ItemNames...)
+	if err != nil {
+		return err
+	}
+	r, columns := &record{names: []string{"item"}}, []int{item}
+	for _, name := range slices.Concat(required, optional) {
+		if has(s, name) || slices.Contains(required, name) {
+			column, err := s.One(name)
+			if err != nil {
+				return err
+			}
+			r.names, columns = append(r.names, name), append(columns, column)
+		}
+	}
+	rows := 0
+	return s.Each(columns, func(row []host.Value) error {
+		rows++
+		switch r.values = row; {
+		case !slices.ContainsFunc(row, func(v host.Value) bool { return !host.Blank(v) }):
+			return nil
+		case host.Blank(row[0]):
+			return fmt.Errorf("row %d has no item; fill it in, or leave the row out with WHERE", rows)
+		}
+		visit(r)
+		if err := cmp.Or(r.err, row[0].Storable()); err != nil {
+			return fmt.Errorf("item %s: %w", row[0], err)
+		}
+		return nil
+	})
+}
+
+func (r *record) id() response.ID { return r.values[0] }
+
+func (r *record) has(name string) bool { return slices.Contains(r.names, name) }
+
+// value returns NULL for an absent column, and for the text that other programs write for one.
+func (r *record) value(name string) host.Value {
+	if i := slices.Index(r.names, name); i >= 0 && !host.Blank(r.values[i]) && strings.TrimSpace(r.values[i].Text) != "NA" {
+		return r.values[i]
+	}
+	return host.Null
+}
+
+func (r *record) fail(format string, arguments ...any) {
+	r.err = cmp.Or(r.err, fmt.Errorf(format, arguments...))
+}
+
+// number returns a parameter, which is unknown if blank. If the column is absent, it is the fallback.
+func (r *record) number(name string, fallback model.Number) model.Number {
+	if !r.has(name) {
+		return fallback
+	}
+	x := r.aside(name)
+	if v := r.value(name); !x.Known() && v != host.Null {
+		r.fail("%s is %s, which is not a number; write it as in -0.25", name, v)
+	}
+	return x
+}
+
+// aside returns a figure that has no say in any result, so that a bad one is just unknown.
+func (r *record) aside(name string) model.Number {
+	if x, ok := host.Number(r.value(name)); ok {
+		return model.Number(x)
+	}
+	return model.Unknown
+}
+
+func (r *record) count(name string) *int {
+	if n := r.aside(name); 0 <= n && n < 1e15 {
+		return new(int(n + 0.5))
+	}
+	return nil
+}
+
+func (r *record) word(name string) string {
+	return strings.ToLower(strings.TrimSpace(r.value(name).Key()))
+}
+
+// flags keeps the flags that psyql knows; another program's column may hold anything.
+func (r *record) flags() response.Flags {
+	flags, _ := response.ParseFlags(r.word("flags"))
+	return flags
+}
+
+// list reads a JSON array, which is nil if the cell is blank.
+func list[T any](r *record, name, example string) (elements []T) {
+	if v := r.value(name); v != host.Null && json.Unmarshal([]byte(v.Key()), &elements) != nil {
+		r.fail("%s is %s; write a JSON array such as %s", name, v, example)
+	}
+	return elements
+}
