@@ -26,11 +26,20 @@ func (c Cell) Item() int { return int(c >> scoreBits) }
 // Score returns the score.
 func (c Cell) Score() int { return int(c & (1<<scoreBits - 1)) }
 
-// Data is a set of responses. Fill in the fields down to Lowest, then call [Data.Count].
+// Data is a set of responses. Fill in the fields above Tallies, then call [Data.Count].
 type Data struct {
 	Persons, Items []ID
-	// Answers holds each person's answers, in any order.
+	// Answers holds each person's answers: from first to last if the reader was
+	// asked for a sequence, and otherwise in any order.
 	Answers [][]Cell
+	// Order is parallel to Answers, and is nil unless they are a sequence. It
+	// holds each answer's value of order=: a number, or a time in seconds since 1970.
+	Order [][]float64
+	// Times is Order if that holds times, and otherwise nil.
+	Times [][]float64
+	// RatedBy is parallel to Answers and indexes Raters. It is nil without raters.
+	RatedBy [][]int32
+	Raters  []ID
 	// Weights is how many persons each stands for; nil means one. Sampled says
 	// that they are sampling weights, which sum to the number of persons.
 	Weights []float64
@@ -38,14 +47,24 @@ type Data struct {
 	// Group indexes Groups for each person; nil means a single group.
 	Group  []int32
 	Groups []ID
-	// Lowest is the code that score 0 had in the source, for messages.
+	// Covariates describe the persons.
+	Covariates []Covariate
+	// Marks gives what each score of an item is worth, counted from the lowest
+	// code. It is nil, or an item's entry is, where score k is worth k: see [Data.Mark].
+	Marks [][]float64
+	// Choices lists each item's raw answers, if the reader was asked for them.
+	// A cell's score is then an index into its item's list.
+	Choices [][]Choice
+	// Lowest is the code that score 0 had in the source.
 	Lowest int
+	// Reading is how the answers were read, for a model to remember.
+	Reading Reading
 
 	// Tallies describes each item.
 	Tallies []Tally
 	// Cells is the number of answers held, whatever their weights.
 	Cells int
-	// Repeats says that some person answered some item more than once.
+	// Repeats says that some person has more than one score on some item, be it from several raters.
 	Repeats bool
 }
 
@@ -86,6 +105,14 @@ func (t Tally) Mean() float64 {
 // Constant reports whether every answer has the same score.
 func (t Tally) Constant() bool {
 	return t.N > 0 && slices.Max(t.Scores) == t.Total()
+}
+
+// Mark returns what a score on an item is worth.
+func (d *Data) Mark(item, score int) float64 {
+	if d.Marks == nil || d.Marks[item] == nil {
+		return float64(score)
+	}
+	return d.Marks[item][score]
 }
 
 // Weight returns how many persons one stands for.

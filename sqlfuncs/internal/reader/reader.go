@@ -35,9 +35,6 @@ type Responses struct {
 	*response.Data
 	// Match is each person's value in the column of match=.
 	Match []host.Value
-	// Choices lists each item's raw answers, if the request was for them. A
-	// cell's score is then an index into its item's list.
-	Choices [][]response.Choice
 }
 
 // Request is one reading. Besides [Options], the reader heeds group= and match=.
@@ -47,6 +44,8 @@ type Request struct {
 	Options option.Values
 	// Choices keeps the raw answers of key= apart, in place of scoring them.
 	Choices bool
+	// Sequence keeps every attempt, and puts each person's answers in the order of order=.
+	Sequence bool
 	// Watch is called between batches, on the calling goroutine.
 	Watch func()
 }
