@@ -8,7 +8,7 @@ import (
 )
 
 // Flags is a set of warnings about one row of a result.
-type Flags uint32
+type Flags uint64
 
 // The flags, in the order in which they are listed.
 const (
@@ -34,6 +34,13 @@ const (
 	Incomplete
 	FewItems
 	Unmatched
+	NoSignal
+	Flat
+	NoEvidence
+	Retired
+	NotDistinct
+	Approximate
+	Dependent
 )
 
 // FlagNames lists the flags' names, by bit.
@@ -41,6 +48,7 @@ var FlagNames = []string{
 	"not_converged", "constant", "few_responses", "no_responses", "prior", "negative_slope", "boundary",
 	"not_monotone", "not_identified", "not_connected", "unknown_items", "unbounded", "drift", "misfit",
 	"too_easy", "too_hard", "low_discrimination", "check_key", "tie", "incomplete", "few_items", "unmatched",
+	"no_signal", "flat", "no_evidence", "retired", "not_distinct", "approximate", "dependent",
 }
 
 // FewResponsesBelow is the number of answers under which an item is flagged.

@@ -31,6 +31,8 @@ type Column struct {
 	Type Type
 	Help string
 	Axis Axis
+
+	needs []*Need
 }
 
 // Field is a column with the way to get it from a row of type R.

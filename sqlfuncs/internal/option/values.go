@@ -97,14 +97,7 @@ func (v Values) Float(key string) float64 {
 }
 
 // List returns the parts of a comma-separated option.
-func (v Values) List(key string) (parts []string) {
-	for part := range strings.SplitSeq(v.Text(key), ",") {
-		if part = strings.TrimSpace(part); part != "" {
-			parts = append(parts, part)
-		}
-	}
-	return parts
-}
+func (v Values) List(key string) []string { return splitList(v.Text(key)) }
 
 // Or returns the options with a value for a key that the caller did not give.
 func (v Values) Or(key, value string) Values {
