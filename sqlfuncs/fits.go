@@ -1,7 +1,6 @@
 package sqlfuncs
 
 import (
-	"math"
 	"slices"
 
 	"github.com/psyql/psyql/estimators/model"
@@ -13,33 +12,25 @@ import (
 // What every fit has in common.
 
 var (
-	seedOption = option.Whole("seed", "1", "The seed of the random numbers; the same input and seed give the same output.", 0, math.MaxInt64)
-	seOption   = option.Choice("se", "Whether to work out standard errors. In FROM they cost nothing unless the query reads them.", "on", "off")
-
-	controlOptions = []option.Spec{
-		option.Number("tol", "0.001", "Stop when every well-determined parameter is this near the optimum.", 1e-10, 1),
-		option.Whole("max_iter", "5000", "The most E steps; a fit that needs more is flagged not_converged.", 1, 1e9),
-	}
+	seedOption     = seedHandle.Spec
+	seOption       = errorsHandle.Spec
+	controlOptions = []option.Spec{toleranceHandle.Spec, maxIterationsHandle.Spec}
 )
 
 func fitOptions(own ...option.Spec) []option.Spec {
-	return readingOptions(slices.Concat(own, controlOptions, []option.Spec{
-		seOption,
-		option.Choice("prior", "Which items get a weak prior: those that the data cannot determine, none, or all.", model.Auto, model.None, model.Weak),
-		option.Text("start", "MODEL", "Starting values."),
-		option.Whole("starts", "", "The number of seeded starts; by default one, and more for a diagnosis model on small data.", 1, 1000),
-		seedOption,
-	})...)
+	shared := []option.Spec{seOption, priorHandle.Spec, startHandle.Spec, startsHandle.Spec, seedOption}
+	return readingOptions(slices.Concat(own, controlOptions, shared)...)
 }
 
 func control(c *function.Call) model.Control {
-	return model.Control{Tolerance: c.Options.Float("tol"), MaxIterations: c.Options.Int("max_iter")}
+	return model.Control{Tolerance: toleranceHandle.Get(c.Options), MaxIterations: maxIterationsHandle.Get(c.Options)}
 }
 
-func seed(c *function.Call) uint64 { return uint64(c.Options.Int("seed")) }
+func seed(c *function.Call) uint64 { return uint64(seedHandle.Get(c.Options)) }
 
 func skipErrors(c *function.Call) bool {
-	return c.Options.Text("se") == "off" || !c.Reads("se", "se_a", "se_b", "se_c", "se_steps", "se_guess", "se_slip")
+	read := c.Needs(standardErrors) || c.Reads("se", "se_a", "se_b", "se_c", "se_steps", "se_guess", "se_slip")
+	return !errorsHandle.Get(c.Options) || !read
 }
 
 // recorded notes the call's options in a model that it has made.

@@ -116,6 +116,9 @@ func (m *Model) prepare() (err error) {
 	}
 	m.catalog.Blocks, m.bits = len(m.Population.Blocks), make([]Bits, len(m.Items))
 	m.catalog.Points = nil
+	q := m.QMatrix()
+	m.catalog.Dimensions = q.Attributes
+	m.catalog.Measures = q.Needs
 	for _, block := range m.Population.Blocks {
 		m.catalog.Points = append(m.catalog.Points, len(block.Proportions))
 	}

@@ -34,7 +34,9 @@ type Summary struct {
 	NItems      int `json:"n_items"`
 	NParameters int `json:"n_parameters"`
 	Record
-	Version string `json:"version"`
+	// Reading is how the bank's answers are read.
+	Reading response.Reading `json:"reading,omitzero"`
+	Version string           `json:"version"`
 }
 
 // Record is what a fit found of its data. It is no part of the bank: a bank that
@@ -84,6 +86,7 @@ func (s *Summary) SetFit(data *response.Data, loglik float64, iterations int, co
 	s.NResponses = new(data.Responses())
 	s.Iterations = &iterations
 	s.Converged = &converged
+	s.Reading = data.Reading
 }
 
 // SetEstimate is [Summary.SetFit] for an iteration, which also says why it stopped.
@@ -104,6 +107,9 @@ func Criteria(loglik float64, parameters int, persons float64) (aic, bic Number)
 //
 // Format 1 was read whatever its edits. Such a model keeps its bank, and loses a record that is no longer its own.
 func (s *Summary) Reconcile(implied Summary) error {
+	if s.Format == 1 {
+		s.Reading = response.ReadingFromOptions(s.Options)
+	}
 	edited := s.NItems >= 0 && s.NItems != implied.NItems
 	if edited && s.Format > 1 {
 		return fmt.Errorf("n_items is %d and it has %d items; change the items with the options add=, retire= and "+
