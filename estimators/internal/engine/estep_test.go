@@ -70,7 +70,7 @@ func TestEStepEqualsTheTextbookOnAnyThreads(t *testing.T) {
 		l, logP := randomProblem(t, job, seed, 3000, 14, []int{3, 40, 128, 300}[seed%7%4])
 		want, wantLoglik := textbook(l, logP)
 		bundled += min(1, len(l.bundled))
-		for tolerance, step := range map[float64]func(*work.Job, *Layout) func(logP, counts Table) (float64, error){1e-4: expecter[float32], 1e-11: stepper[float64]} {
+		for tolerance, step := range map[float64]func(*work.Job, *Layout) func(logP, counts Table) (float64, error){1e-4: expecter[float32], 1e-11: expecter[float64]} {
 			var first []float64
 			for _, job.Threads = range []int{1, 5} {
 				got := NewTable(l.Rows(), logP.Points)
