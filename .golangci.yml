@@ -6,12 +6,16 @@ linters:
     - copyloopvar
     - errorlint
     - intrange
+    - lll
     - nolintlint
     - rowserrcheck
     - unconvert
     - unparam
     - wastedassign
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

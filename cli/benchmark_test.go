@@ -24,7 +24,8 @@ var benchmarkFiles = []struct {
 		return fmt.Sprintf("%d,%d,%d", i/40, i%40, random.IntN(2))
 	}},
 	{"mixed", "person,item,score,seconds,taken_at", func(i int, random *rand.Rand) string {
-		return fmt.Sprintf("s%06d,q%d,%d.00,%.3f,2024-03-%02d 10:00:00", i/40, i%40, random.IntN(2), 60*random.Float64(), 1+i%28)
+		return fmt.Sprintf("s%06d,q%d,%d.00,%.3f,2024-03-%02d 10:00:00", i/40, i%40, random.IntN(2),
+			60*random.Float64(), 1+i%28)
 	}},
 }
 

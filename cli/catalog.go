@@ -48,8 +48,10 @@ func (s *shell) listTables(ctx context.Context, args []string) error {
 }
 
 func (s *shell) showSchema(ctx context.Context, args []string) error {
-	statements, err := s.fromEachSchema(ctx, `SELECT sql || ';' || iif(?1 = 'main', '', ' -- in ' || ?1) FROM %s.sqlite_schema
-		WHERE sql NOT NULL AND name NOT GLOB 'sqlite_*' AND (tbl_name LIKE ?2 OR ?1 || '.' || tbl_name LIKE ?2) ORDER BY rowid`, patternOrAll(args))
+	statements, err := s.fromEachSchema(ctx, `SELECT sql || ';' || iif(?1 = 'main', '', ' -- in ' || ?1)
+		FROM %s.sqlite_schema
+		WHERE sql NOT NULL AND name NOT GLOB 'sqlite_*' AND (tbl_name LIKE ?2 OR ?1 || '.' || tbl_name LIKE ?2)
+			ORDER BY rowid`, patternOrAll(args))
 	if err != nil {
 		return err
 	}
@@ -60,7 +62,8 @@ func (s *shell) listModels(ctx context.Context, _ []string) error {
 	if columns, err := s.db.List(ctx, "SELECT name FROM pragma_table_info('psyql_fits')"); err != nil {
 		return err
 	} else if len(columns) == 0 {
-		return errors.New("this database has no stored models: run SELECT psyql_init(), then insert a fit into psyql_models")
+		return errors.New("this database has no stored models: run SELECT psyql_init(), " +
+			"then insert a fit into psyql_models")
 	}
 	return s.query(ctx, `SELECT name, model, n_persons, n_items, n_responses, loglik, aic, bic, converged, saved_at
 		FROM psyql_fits ORDER BY name`)

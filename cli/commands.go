@@ -26,7 +26,10 @@ func dotCommands() []dotCommand {
 		{".exit", "", 0, 0, "the same as .quit", quit},
 		{".headers", "on|off", 1, 1, "start csv, tabs and list output with the column names", (*shell).setHeaders},
 		{".help", "[FUNCTION|COMMAND]", 0, 1, "list the commands and functions, or explain one", (*shell).help},
-		{".import", "[FLAGS] FILE TABLE", 2, many, "load a CSV, TSV or xlsx file; see .help import", (*shell).importFile},
+		{
+			".import", "[FLAGS] FILE TABLE", 2, many, "load a CSV, TSV or xlsx file; see .help import",
+			(*shell).importFile,
+		},
 		{".mode", "[MODE]", 0, 1, "show or set the output mode: " + strings.Join(modeNames(), ", "), (*shell).setMode},
 		{".models", "", 0, 0, "list the stored models", (*shell).listModels},
 		{".once", "FILE", 1, 1, "write the next result to FILE, which may be .xlsx", (*shell).setOnce},
@@ -35,7 +38,10 @@ func dotCommands() []dotCommand {
 		{".print", "[TEXT...]", 0, many, "print a line of text", (*shell).printWords},
 		{".quit", "", 0, 0, "leave the shell", quit},
 		{".read", "FILE", 1, 1, "run the script in FILE", (*shell).read},
-		{".report", "RESPONSES MODEL FILE [KEY=VALUE...]", 3, many, "save psyql_report as an HTML page", (*shell).report},
+		{
+			".report", "RESPONSES MODEL FILE [KEY=VALUE...]", 3, many, "save psyql_report as an HTML page",
+			(*shell).report,
+		},
 		{".schema", "[PATTERN]", 0, 1, "show the CREATE statements, of tables LIKE PATTERN", (*shell).showSchema},
 		{".tables", "[PATTERN]", 0, 1, "list the tables and views, LIKE PATTERN", (*shell).listTables},
 		{".timer", "on|off", 1, 1, "tell how long each statement takes", (*shell).setTimer},
@@ -54,7 +60,8 @@ func findDotCommand(name string) (dotCommand, error) {
 		if command.name == name {
 			return command, nil
 		} else if strings.HasPrefix(command.name, name) {
-			found, candidates = command, append(candidates, command.name)
+			found = command
+			candidates = append(candidates, command.name)
 		}
 	}
 	switch len(candidates) {

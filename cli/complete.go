@@ -47,7 +47,8 @@ func (s *shell) sqlChoices(ctx context.Context, typed string) (string, []string)
 		if _, value, isOption := strings.Cut(cursor.Word, "="); isOption {
 			return value, append(s.columnNames(ctx, tables, typed), tables...)
 		}
-		options, _ := s.db.List(ctx, "SELECT name || '=' FROM psyql_help WHERE kind = 'option' AND function = ?", cursor.Function)
+		options, _ := s.db.List(ctx, "SELECT name || '=' FROM psyql_help WHERE kind = 'option' AND function = ?",
+			cursor.Function)
 		models, _ := s.db.List(ctx, "SELECT name FROM psyql_models")
 		return cursor.Word, slices.Concat(options, tables, models)
 	}
@@ -68,7 +69,8 @@ func (s *shell) sqlChoices(ctx context.Context, typed string) (string, []string)
 	for _, function := range functions {
 		names = append(names, function+"(")
 	}
-	results, _ := s.db.List(ctx, "SELECT name FROM psyql_help WHERE kind = 'column' AND instr(lower(?), function)", typed)
+	results, _ := s.db.List(ctx, "SELECT name FROM psyql_help WHERE kind = 'column' AND instr(lower(?), function)",
+		typed)
 	words := keywords
 	if cursor.Word == strings.ToLower(cursor.Word) {
 		words = strings.ToLower(keywords)
@@ -115,7 +117,9 @@ func (s *shell) dotChoices(ctx context.Context, typed string) (word string, choi
 	case takes("FUNCTION"):
 		choices, _ = s.functionNames(ctx)
 	case takes("FLAGS") && strings.HasPrefix(word, "-"):
-		importFlags(new(importer.Options)).VisitAll(func(flag *pflag.Flag) { choices = append(choices, "--"+flag.Name+" ") })
+		importFlags(new(importer.Options)).VisitAll(func(flag *pflag.Flag) {
+			choices = append(choices, "--"+flag.Name+" ")
+		})
 	case takes("TABLE") || takes("PATTERN") || takes("RESPONSES"):
 		choices, _ = s.tableNames(ctx, "%")
 	}

@@ -79,7 +79,8 @@ func parseArguments(args []string) (*invocation, error) {
 		return nil, fmt.Errorf("%w: see psyql --help", err)
 	}
 	if len(words) > 0 {
-		inv.database, inv.scripts = words[0], words[1:]
+		inv.database = words[0]
+		inv.scripts = words[1:]
 	}
 	return inv, nil
 }
@@ -92,7 +93,8 @@ func parseFlags(flags *pflag.FlagSet, args []string) ([]string, error) {
 		name, _, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
 		switch {
 		case args[i] == "--":
-			words, i = append(words, args[i+1:]...), len(args)
+			words = append(words, args[i+1:]...)
+			i = len(args)
 		// SQL that opens with a "-- comment" is no flag.
 		case !strings.HasPrefix(args[i], "-") || name == "" || strings.ContainsAny(name, " \t\n"):
 			words = append(words, args[i])

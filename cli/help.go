@@ -71,7 +71,9 @@ func functionHelp(entries [][]string, width int) []string {
 			byKind[kind] = append(byKind[kind], [2]string{name, help})
 		}
 	}
-	for _, section := range [][2]string{{"argument", "Arguments:"}, {"option", "Options, each its own 'key=value' argument:"}, {"column", "Columns:"}} {
+	for _, section := range [][2]string{
+		{"argument", "Arguments:"}, {"option", "Options, each its own 'key=value' argument:"}, {"column", "Columns:"},
+	} {
 		if pairs := byKind[section[0]]; len(pairs) > 0 {
 			lines = append(append(lines, "", section[1]), render.Definitions(pairs, width)...)
 		}

@@ -27,7 +27,8 @@ func importFlags(options *importer.Options) *pflag.FlagSet {
 	})
 	actionFlag(flags, "csv", "the same as --separator ,", func() { options.Separator = ',' })
 	flags.Func("decimal", "the decimal `MARK`: point or comma", func(value string) error {
-		if options.Decimal = map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}[value]; options.Decimal == 0 {
+		options.Decimal = map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}[value]
+		if options.Decimal == 0 {
 			return errors.New("give point or comma")
 		}
 		return nil
@@ -35,7 +36,9 @@ func importFlags(options *importer.Options) *pflag.FlagSet {
 	flags.StringVar(&options.Sheet, "sheet", "", "the `NAME` of the workbook's sheet")
 	flags.IntVar(&options.Skip, "skip", 0, "leave out the first `N` lines")
 	flags.IntVar(&options.SkipLast, "skip-last", 0, "leave out the last `N` rows, such as averages")
-	actionFlag(flags, "header", "the first row is names, though it looks like data", func() { options.Header = importer.HeaderPresent })
+	actionFlag(flags, "header", "the first row is names, though it looks like data", func() {
+		options.Header = importer.HeaderPresent
+	})
 	actionFlag(flags, "noheader", "the first row is data", func() { options.Header = importer.HeaderAbsent })
 	actionFlag(flags, "fill", "end short rows with NULLs", func() { options.Fill = true })
 	flags.StringSliceVar(&options.Text, "text", nil, "keep the `COLUMNS`, given with commas, as text")
@@ -53,7 +56,8 @@ func (s *shell) importFile(ctx context.Context, args []string) error {
 	case options.Skip < 0 || options.SkipLast < 0:
 		return errors.New("--skip and --skip-last take a count of 0 or more")
 	}
-	path, table := words[0], words[1]
+	path := words[0]
+	table := words[1]
 	if err := refuseDatabase(s.db, path); err != nil {
 		return err
 	}

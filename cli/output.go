@@ -40,7 +40,8 @@ func (s *shell) redirect(path string) (*redirection, error) {
 // only if there was no failure, and returns that along with any of its own.
 func (s *shell) endRedirection(slot **redirection, failure error) error {
 	r := *slot
-	if *slot = nil; r == nil {
+	*slot = nil
+	if r == nil {
 		return failure
 	}
 	if r.book != nil {
@@ -66,7 +67,8 @@ func (s *shell) printRows(ctx context.Context, rows driver.Rows) error {
 		// It may still take many steps, as PRAGMA incremental_vacuum does.
 		return database.Each(rows, func([]driver.Value) error { return nil })
 	}
-	mode, options := s.mode, render.Options{Headers: s.headers == switchedOn}
+	mode := s.mode
+	options := render.Options{Headers: s.headers == switchedOn}
 	if r := s.redirected(); r != nil && r.book != nil {
 		s.onceUsed = true
 		return r.book.Add(rows)
@@ -74,7 +76,8 @@ func (s *shell) printRows(ctx context.Context, rows driver.Rows) error {
 		// Nobody wants a box drawn in scores.csv.
 		for _, other := range render.Modes {
 			if other.Extension != "" && other.Extension == r.extension {
-				mode, options.Headers = other, s.headers != switchedOff
+				mode = other
+				options.Headers = s.headers != switchedOff
 			}
 		}
 	}

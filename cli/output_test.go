@@ -44,7 +44,10 @@ func TestFailureLeavesTheOldFile(t *testing.T) {
 	old := map[string]string{"a.csv": "old", "a.xlsx": "old"}
 	inScratchFolder(t, old)
 	for _, command := range []string{".once a.csv", ".output a.csv", ".once a.xlsx"} {
-		trial{args: []string{":memory:", command, "SELECT 1 UNION ALL SELECT json('{')"}, stderr: "Error: malformed JSON\n"}.check(t)
+		trial{
+			args:   []string{":memory:", command, "SELECT 1 UNION ALL SELECT json('{')"},
+			stderr: "Error: malformed JSON\n",
+		}.check(t)
 	}
 	trial{stdin: ".once a.csv", stderr: "Error: " + errOnceUnused.Error() + "\n"}.check(t)
 	expectFiles(t, old)
@@ -69,12 +72,18 @@ func TestOutputNeverReplacesAnOpenDatabase(t *testing.T) {
 
 func TestWorkbookKeepsTextAsText(t *testing.T) {
 	inScratchFolder(t, nil)
-	const query = `SELECT '=1+1' "=a", '@SUM(A1)' b, '007' c, 1234567890123456789 d, 1.0 / 3 e, NULL f, 7 g, '_x0041_ <&> 张' h`
+	const query = `SELECT '=1+1' "=a", '@SUM(A1)' b, '007' c, 1234567890123456789 d, 1.0 / 3 e, NULL f, 7 g, ` +
+		`'_x0041_ <&> 张' h`
 	output(t, ":memory:", ".output two.xlsx", query, "SELECT 'second' i")
 	trial{
-		args:   []string{"-json", ":memory:", ".import --sheet Sheet1 two.xlsx t", ".import --sheet Sheet2 two.xlsx u", "SELECT * FROM t, u"},
-		stdout: `[{"=a":"=1+1","b":"@SUM(A1)","c":"007","d":"1234567890123456789","e":0.333333333333333,"f":null,"g":7,"h":"_x0041_ <&> 张","i":"second"}]` + "\n",
-		stderr: "Note: two.xlsx: column f has no values: if it holds formulas, open and save the file in a spreadsheet first\n",
+		args: []string{
+			"-json", ":memory:", ".import --sheet Sheet1 two.xlsx t", ".import --sheet Sheet2 two.xlsx u",
+			"SELECT * FROM t, u",
+		},
+		stdout: `[{"=a":"=1+1","b":"@SUM(A1)","c":"007","d":"1234567890123456789","e":0.333333333333333,` +
+			`"f":null,"g":7,"h":"_x0041_ <&> 张","i":"second"}]` + "\n",
+		stderr: "Note: two.xlsx: column f has no values: if it holds formulas, " +
+			"open and save the file in a spreadsheet first\n",
 	}.check(t)
 
 	book, err := excelize.OpenFile("two.xlsx")
@@ -88,5 +97,6 @@ func TestWorkbookKeepsTextAsText(t *testing.T) {
 		}
 	}
 	trial{args: []string{":memory:", ".once big.xlsx", "SELECT hex(zeroblob(20000)) json"},
-		stderr: "Error: row 1, column json: a cell holds at most 32767 characters: write a .csv or .json file instead\n"}.check(t)
+		stderr: "Error: row 1, column json: a cell holds at most 32767 characters: " +
+			"write a .csv or .json file instead\n"}.check(t)
 }

@@ -23,7 +23,8 @@ type process struct {
 // startShell returns once the shell has printed its first line.
 func startShell(t *testing.T, databaseName, script string) *process {
 	p := &process{Cmd: exec.CommandContext(t.Context(), os.Args[0], "-csv", databaseName)}
-	p.Env, p.Stderr = append(os.Environ(), shellProcess+"=1"), &p.stderr
+	p.Env = append(os.Environ(), shellProcess+"=1")
+	p.Stderr = &p.stderr
 	stdin, _ := p.StdinPipe()
 	stdout, _ := p.StdoutPipe()
 	if err := p.Start(); err != nil {
@@ -45,7 +46,8 @@ func (p *process) interrupt(t *testing.T) {
 		t.Fatal(err)
 	}
 	_ = p.Wait()
-	if status := p.ProcessState.ExitCode(); status != exitInterrupted || !strings.HasSuffix(p.stderr.String(), "interrupted\n") {
+	if status := p.ProcessState.ExitCode(); status != exitInterrupted || !strings.HasSuffix(p.stderr.String(),
+		"interrupted\n") {
 		t.Errorf("status %d, message %q", status, &p.stderr)
 	}
 }
@@ -93,7 +95,8 @@ func TestLockedDatabaseIsWaitedFor(t *testing.T) {
 func TestKilledImportLeavesTheOldState(t *testing.T) {
 	for journal, grows := range map[string]string{"DELETE": "exam.db", "WAL": "exam.db-wal"} {
 		t.Run(journal, func(t *testing.T) {
-			inScratchFolder(t, map[string]string{"rows.csv": "a\n" + strings.Repeat(strings.Repeat("x", 100)+"\n", 60_000) + "stall\n"})
+			inScratchFolder(t, map[string]string{"rows.csv": "a\n" + strings.Repeat(strings.Repeat("x", 100)+"\n",
+				60_000) + "stall\n"})
 			// The trigger holds the import at its last row, so the kill cannot come late.
 			output(t, "exam.db", "PRAGMA journal_mode = "+journal, "CREATE TABLE t AS SELECT 'old' a",
 				"CREATE TRIGGER stall AFTER INSERT ON t WHEN new.a = 'stall' BEGIN "+endless+" END")
@@ -109,7 +112,10 @@ func TestKilledImportLeavesTheOldState(t *testing.T) {
 				t.Fatal(err)
 			}
 			_ = p.Wait()
-			trial{args: []string{"-csv", "exam.db", "PRAGMA integrity_check", "SELECT * FROM t"}, stdout: "ok\nold\n"}.check(t)
+			trial{
+				args:   []string{"-csv", "exam.db", "PRAGMA integrity_check", "SELECT * FROM t"},
+				stdout: "ok\nold\n",
+			}.check(t)
 		})
 	}
 }

@@ -60,7 +60,8 @@ func (s *shell) converse(databaseName string) error {
 			return err
 		}
 		commands := splitter.Line(line + "\n")
-		if typed += line + "\n"; !splitter.Pending() {
+		typed += line + "\n"
+		if !splitter.Pending() {
 			history.add(script.OneLine(strings.TrimSpace(typed)))
 			typed = ""
 		}

@@ -72,7 +72,8 @@ func (s *shell) runScript(ctx context.Context, source io.Reader, place string) e
 	lines := bufio.NewReader(source)
 	for ended := false; !ended; {
 		line, err := lines.ReadString('\n')
-		if ended = err == io.EOF; err != nil && !ended {
+		ended = err == io.EOF
+		if err != nil && !ended {
 			return err
 		}
 		if !splitter.Pending() {
@@ -104,7 +105,8 @@ func (s *shell) execute(ctx context.Context, command script.Command) error {
 		err = s.timed(func() error { return s.query(ctx, command.Text) })
 	}
 	s.bar.Reset()
-	if err = explainInterrupt(ctx, err); s.onceUsed || err != nil && !errors.Is(err, errQuit) {
+	err = explainInterrupt(ctx, err)
+	if s.onceUsed || err != nil && !errors.Is(err, errQuit) {
 		s.onceUsed = false
 		err = s.endRedirection(&s.once, err)
 	}

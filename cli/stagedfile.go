@@ -33,11 +33,13 @@ func stageFile(db *database.DB, path string) (*stagedFile, error) {
 		}
 		permissions = info.Mode().Perm()
 		path, err = filepath.EvalSymlinks(path)
-		if err = errors.Join(err, old.Close()); err != nil {
+		err = errors.Join(err, old.Close())
+		if err != nil {
 			return nil, err
 		}
 	}
-	file, err := os.OpenFile(fmt.Sprintf("%s.%08x.tmp", path, rand.Uint32()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
+	file, err := os.OpenFile(fmt.Sprintf("%s.%08x.tmp", path, rand.Uint32()), os.O_WRONLY|os.O_CREATE|os.O_EXCL,
+		permissions)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}

@@ -42,7 +42,8 @@ func owned(cells *C.psyql_cells) []host.Value {
 var errTooLarge = errors.New("the result is too large for the memory that is free, or is over 2 GiB")
 
 func give(call *C.psyql_call, cells *host.Cells) error {
-	if C.psyql_set(&call.out, (*C.uint8_t)(unsafe.SliceData(cells.Kinds)), (*C.int64_t)(unsafe.SliceData(cells.Bits)), C.size_t(cells.Len()),
+	if C.psyql_set(&call.out, (*C.uint8_t)(unsafe.SliceData(cells.Kinds)), (*C.int64_t)(unsafe.SliceData(cells.Bits)),
+		C.size_t(cells.Len()),
 		(*C.char)(unsafe.Pointer(unsafe.SliceData(cells.Text))), C.size_t(len(cells.Text))) != C.SQLITE_OK {
 		return errTooLarge
 	}

@@ -13,17 +13,25 @@ import (
 func TestConcurrentConnectionsBesideAWriter(t *testing.T) {
 	const connections, rounds = 16, 3
 	db := openForModelCalls(t)
-	sqltest.Exec(t, db, "CREATE TABLE log(n); INSERT INTO psyql_models(name, json) VALUES ('irt', irt_fit('lsat')), ('cdm', gdina_fit('lsat', 'q'))")
-	const work = `SELECT (SELECT sum(theta) FROM irt_eap('lsat', 'irt')), (SELECT sum(theta) FROM irt_score('lsat', 'irt', 'method=wle', 'pop_sd=2')),
-		(SELECT sum(p) FROM cdm_mastery('lsat', 'cdm')), (SELECT sum(p) FROM cdm_classify('lsat', 'cdm', 'classes=estimate')),
+	sqltest.Exec(t, db, "CREATE TABLE log(n); INSERT INTO psyql_models(name, json) VALUES ('irt', irt_fit('lsat')), "+
+		"('cdm', gdina_fit('lsat', 'q'))")
+	const work = `SELECT (SELECT sum(theta) FROM irt_eap('lsat', 'irt')), (SELECT sum(theta) FROM irt_score('lsat',
+		'irt', 'method=wle', 'pop_sd=2')),
+		(SELECT sum(p) FROM cdm_mastery('lsat', 'cdm')), (SELECT sum(p) FROM cdm_classify('lsat', 'cdm',
+			'classes=estimate')),
 		(SELECT item FROM psyql_next('{"L1": 1}', 'irt')), (SELECT item FROM psyql_next('{"L1": 1}', 'cdm')),
-		(SELECT sum(expected) FROM psyql_predict('{"L1": 1}', 'irt')), (SELECT sum(score) FROM psyql_simulate('cdm', 'persons=50', 'seed=1')),
-		(SELECT irt_eap(score, a, b) FROM lsat JOIN irt_fit('lsat', 'start=irt') USING (item) WHERE person = 500), dina_fit('lsat', 'q') ->> 'loglik'`
-	want, path := mustRows(t, db, work), saveCopy(t, db)
+		(SELECT sum(expected) FROM psyql_predict('{"L1": 1}', 'irt')), (SELECT sum(score)
+			FROM psyql_simulate('cdm', 'persons=50', 'seed=1')),
+		(SELECT irt_eap(score, a, b) FROM lsat JOIN irt_fit('lsat', 'start=irt') USING (item) WHERE person = 500),
+			dina_fit('lsat', 'q') ->> 'loglik'`
+	want := mustRows(t, db, work)
+	path := saveCopy(t, db)
 	open := func() *sql.DB { return openFile(t, path, "_journal_mode=WAL&_busy_timeout=300000") }
 
 	var analysts, writing sync.WaitGroup
-	writer, stop, written := open(), make(chan struct{}), 0
+	writer := open()
+	stop := make(chan struct{})
+	written := 0
 	sqltest.Exec(t, writer, "DELETE FROM log")
 	writing.Go(func() {
 		for ; ; written++ {
@@ -33,7 +41,8 @@ func TestConcurrentConnectionsBesideAWriter(t *testing.T) {
 			default:
 			}
 			// The count is work between writes, in which the others get the lock.
-			if _, err := writer.Exec("INSERT INTO log VALUES (?); SELECT count(*) FROM lsat, q WHERE score", written); err != nil {
+			if _, err := writer.Exec("INSERT INTO log VALUES (?); SELECT count(*) FROM lsat, q WHERE score",
+				written); err != nil {
 				t.Error(err)
 				return
 			}
@@ -46,7 +55,8 @@ func TestConcurrentConnectionsBesideAWriter(t *testing.T) {
 				if got, err := table(db, work); got != want {
 					t.Errorf("got %s (%v), want %s", got, err, want)
 				}
-				if _, err := db.Exec("INSERT INTO psyql_models(name, json) VALUES (?, irt_fit('lsat'))", fmt.Sprint(i, "/", round)); err != nil {
+				if _, err := db.Exec("INSERT INTO psyql_models(name, json) VALUES (?, irt_fit('lsat'))",
+					fmt.Sprint(i, "/", round)); err != nil {
 					t.Error(err)
 				}
 			}
@@ -55,7 +65,8 @@ func TestConcurrentConnectionsBesideAWriter(t *testing.T) {
 	analysts.Wait()
 	close(stop)
 	writing.Wait()
-	got := mustRows(t, writer, "SELECT count(*), (SELECT count(*) FROM log), (SELECT * FROM pragma_integrity_check) FROM psyql_models a JOIN psyql_models b USING (json) WHERE a.name = 'irt'")
+	got := mustRows(t, writer, "SELECT count(*), (SELECT count(*) FROM log), (SELECT * FROM pragma_integrity_check) "+
+		"FROM psyql_models a JOIN psyql_models b USING (json) WHERE a.name = 'irt'")
 	if want := fmt.Sprintf("%d|%d|ok", connections*rounds+1, written); got != want {
 		t.Errorf("equal models, rows written and integrity are %s, want %s", got, want)
 	}
@@ -66,7 +77,8 @@ func TestConcurrentCallsOnOneModel(t *testing.T) {
 	for _, fit := range []string{"irt_fit('lsat')", "gdina_fit('lsat', 'q')"} {
 		db := openForModelCalls(t)
 		sqltest.Exec(t, db, "INSERT INTO psyql_models(name, json) VALUES ('m', "+fit+")")
-		path, outcomes := saveCopy(t, db), make([]string, 4)
+		path := saveCopy(t, db)
+		outcomes := make([]string, 4)
 		var callers sync.WaitGroup
 		for i := range outcomes {
 			db := openFile(t, path, "mode=ro")
@@ -76,7 +88,8 @@ func TestConcurrentCallsOnOneModel(t *testing.T) {
 				}
 			})
 		}
-		if callers.Wait(); len(slices.Compact(outcomes)) > 1 {
+		callers.Wait()
+		if len(slices.Compact(outcomes)) > 1 {
 			t.Errorf("the connections disagree on %s:\n%.2000s\n%.2000s", fit, outcomes[0], outcomes[1])
 		}
 	}

@@ -87,8 +87,10 @@ func (c *conn) Collect(sql string, width int, texts []string, receive func(*host
 //
 //export psyqlReceive
 func psyqlReceive(handle C.uintptr_t, cells *C.psyql_cells) C.int {
-	r, batch := cgo.Handle(handle).Value().(*receiver), view(cells)
-	if r.err = work.Guard(func() error { return r.receive(&batch) }); r.err != nil {
+	r := cgo.Handle(handle).Value().(*receiver)
+	batch := view(cells)
+	r.err = work.Guard(func() error { return r.receive(&batch) })
+	if r.err != nil {
 		return 1
 	}
 	return 0

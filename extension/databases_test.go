@@ -15,7 +15,9 @@ import (
 
 func TestExamplesAgreeOnEveryKindOfDatabase(t *testing.T) {
 	t.Parallel()
-	plain, wide, attached := sqltest.Open(t), sqltest.Open(t), sqltest.Open(t)
+	plain := sqltest.Open(t)
+	wide := sqltest.Open(t)
+	attached := sqltest.Open(t)
 	loadExamples(t, plain)
 	sqltest.Exec(t, wide, "PRAGMA encoding = 'UTF-16le'")
 	loadExamples(t, wide)
@@ -31,7 +33,11 @@ func TestExamplesAgreeOnEveryKindOfDatabase(t *testing.T) {
 			continue
 		}
 		want := mustRows(t, plain, f.Example)
-		for kind, db := range map[string]*sql.DB{"UTF-16": wide, "read-only and untrusted": readOnly, "attached": attached} {
+		for kind, db := range map[string]*sql.DB{
+			"UTF-16":                  wide,
+			"read-only and untrusted": readOnly,
+			"attached":                attached,
+		} {
 			if got := mustRows(t, db, f.Example); got != want {
 				t.Errorf("%s, %s: got\n%.500s\nwant\n%.500s", f.Name, kind, got, want)
 			}
@@ -61,11 +67,13 @@ func TestLockedSourceIsReportedAsBusy(t *testing.T) {
 	db := sqltest.Open(t)
 	sqltest.Load(t, db, "lsat")
 	path := saveCopy(t, db)
-	reader, writer := openFile(t, path, "_busy_timeout=0"), openFile(t, path, "")
+	reader := openFile(t, path, "_busy_timeout=0")
+	writer := openFile(t, path, "")
 	mustRows(t, reader, "SELECT count(*) FROM lsat")
 	sqltest.Exec(t, writer, "BEGIN EXCLUSIVE")
 	var failure sqlite3.Error
-	if _, err := sqltest.Rows(reader, "SELECT irt_fit('lsat')"); !errors.As(err, &failure) || failure.Code != sqlite3.ErrBusy {
+	if _, err := sqltest.Rows(reader, "SELECT irt_fit('lsat')"); !errors.As(err,
+		&failure) || failure.Code != sqlite3.ErrBusy {
 		t.Errorf("got the error %v, with code %d", err, failure.Code)
 	}
 	sqltest.Exec(t, writer, "COMMIT")

@@ -23,7 +23,8 @@ var declared = sync.OnceValue(func() *C.psyql_function {
 	for id, f := range sqlfuncs.All() {
 		add := func(form C.int) *C.psyql_function {
 			all = append(all, C.psyql_function{
-				name: C.CString(f.Name), id: C.int(id), form: form, least_arguments: C.int(f.Required()), most_arguments: C.int(len(f.Arguments)),
+				name: C.CString(f.Name), id: C.int(id), form: form, least_arguments: C.int(f.Required()),
+				most_arguments: C.int(len(f.Arguments)),
 			})
 			return &all[len(all)-1]
 		}
@@ -47,11 +48,13 @@ var declared = sync.OnceValue(func() *C.psyql_function {
 func describeTable(f *C.psyql_function, columns []function.Column) {
 	schema := make([]string, 0, len(columns)+C.PSYQL_MOST_ARGUMENTS)
 	for i, column := range columns {
-		if schema = append(schema, `"`+column.Name+`" `+string(column.Type)); column.Axis != function.NoAxis {
+		schema = append(schema, `"`+column.Name+`" `+string(column.Type))
+		if column.Axis != function.NoAxis {
 			f.keys |= 1 << i
 		}
 	}
-	f.schema, f.columns = C.CString("CREATE TABLE x("+strings.Join(append(schema, hiddenColumns()), ",")+")"), C.int(len(columns))
+	f.schema = C.CString("CREATE TABLE x(" + strings.Join(append(schema, hiddenColumns()), ",") + ")")
+	f.columns = C.int(len(columns))
 }
 
 // hiddenColumns are named so that they cannot clash with a column in a join.

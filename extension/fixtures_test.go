@@ -35,7 +35,8 @@ func openForModelCalls(t *testing.T) *sql.DB {
 	t.Helper()
 	db := sqltest.Open(t)
 	sqltest.Load(t, db, "lsat")
-	sqltest.Exec(t, db, `SELECT psyql_init(); CREATE TABLE few AS SELECT *, person % 2 AS half FROM lsat WHERE person % 25 = 0;
+	sqltest.Exec(t, db, `SELECT psyql_init(); CREATE TABLE few AS SELECT *, person % 2 AS half FROM lsat
+		WHERE person % 25 = 0;
 		CREATE TABLE q AS SELECT DISTINCT item, item < 'L4' AS reading, item > 'L2' AS logic FROM lsat`)
 	return db
 }
@@ -130,7 +131,8 @@ func expectGoroutines(t *testing.T, before int) {
 	for deadline := time.Now().Add(time.Minute); runtime.NumGoroutine() > before; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			stacks := make([]byte, 1<<16)
-			t.Fatalf("%d goroutines, from %d:\n%s", runtime.NumGoroutine(), before, stacks[:runtime.Stack(stacks, true)])
+			t.Fatalf("%d goroutines, from %d:\n%s", runtime.NumGoroutine(), before,
+				stacks[:runtime.Stack(stacks, true)])
 		}
 	}
 }

@@ -33,22 +33,27 @@ func TestInterruptInEveryReading(t *testing.T) {
 		cancel            func()
 	)
 	define(t, db, "stall", func() bool {
-		if readings++; readings == stallAt {
+		readings++
+		if readings == stallAt {
 			cancel()
 		}
 		return readings == stallAt
 	})
 	for _, name := range loadExamples(t, db) {
-		sqltest.Exec(t, db, fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT * FROM main.%[1]s WHERE CASE WHEN stall() THEN (%s) ELSE 1 END", name, endlessQuery))
+		sqltest.Exec(t, db,
+			fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT * FROM main.%[1]s "+
+				"WHERE CASE WHEN stall() THEN (%s) ELSE 1 END", name, endlessQuery))
 	}
 	stopped := 0
 	for _, f := range sqlfuncs.All() {
-		readings, stallAt = 0, 0
+		readings = 0
+		stallAt = 0
 		mustRows(t, db, f.Example)
 		for i := range readings {
 			var ctx context.Context
 			ctx, cancel = context.WithCancel(t.Context())
-			readings, stallAt = 0, i+1
+			readings = 0
+			stallAt = i + 1
 			expectCancelled(ctx, t, db, f.Example)
 			cancel()
 			stopped++
@@ -88,7 +93,8 @@ func TestInterruptInAHugeGroup(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	define(t, db, "cancel", func() bool { cancel(); return true })
-	expectCancelled(ctx, t, db, "SELECT irt_eap(score, 20, 0) FROM (SELECT x.score FROM lsat x, lsat y WHERE y.rowid <= 200 UNION ALL SELECT cancel())")
+	expectCancelled(ctx, t, db, "SELECT irt_eap(score, 20, 0) FROM (SELECT x.score FROM lsat x, lsat y "+
+		"WHERE y.rowid <= 200 UNION ALL SELECT cancel())")
 }
 
 func TestProgressNamesTheFunctionAndItsStage(t *testing.T) {
@@ -98,7 +104,8 @@ func TestProgressNamesTheFunctionAndItsStage(t *testing.T) {
 	defer cancel()
 	var reports []extension.Progress
 	extension.OnProgress(func(p extension.Progress) {
-		if reports = append(reports, p); p.Done > 0 && p.Total > 0 {
+		reports = append(reports, p)
+		if p.Done > 0 && p.Total > 0 {
 			cancel()
 		}
 	})

@@ -11,11 +11,14 @@ import (
 // Ids that are equal under one affinity or collation and not under another.
 const awkwardIDs = `
 CREATE TABLE ids(id);
-INSERT INTO ids VALUES (7), ('007'), ('7.0'), (8), (2.5), ('1e1'), (10), ('ann'), ('ANN'), ('bo'), ('é'), ('😀'), (9007199254740993), (9007199254740992), (-1);
+INSERT INTO ids VALUES (7), ('007'), ('7.0'), (8), (2.5), ('1e1'), (10), ('ann'), ('ANN'), ('bo'), ('é'), ('😀'),
+	(9007199254740993), (9007199254740992), (-1);
 CREATE TABLE bank AS SELECT id AS item, rowid / 10.0 AS b FROM ids WHERE rowid IN (1, 2, 8, 9, 11);
 CREATE TABLE answers AS SELECT id AS person, item, (ids.rowid + bank.rowid) % 3 = 0 AS score FROM ids, bank;
-CREATE TABLE others(untyped, whole INTEGER, fraction REAL, words TEXT, anycase TEXT COLLATE NOCASE, padded TEXT COLLATE RTRIM);
-INSERT INTO others SELECT id, id, id, id, id, id || ' ' FROM (SELECT id FROM ids UNION ALL VALUES (NULL), ('7'), (7.0), ('2.50'), (x'37'), (''), ('nobody'));
+CREATE TABLE others(untyped, whole INTEGER, fraction REAL, words TEXT, anycase TEXT COLLATE NOCASE,
+	padded TEXT COLLATE RTRIM);
+INSERT INTO others SELECT id, id, id, id, id, id || ' ' FROM (SELECT id FROM ids UNION ALL VALUES (NULL), ('7'),
+	(7.0), ('2.50'), (x'37'), (''), ('nobody'));
 CREATE TABLE copy AS SELECT * FROM psyql_predict('answers', 'bank');`
 
 // In each, F is the table function or its copy, and X is a column of others.
@@ -38,10 +41,12 @@ var joinShapes = []string{
 	"SELECT * FROM F WHERE person IN (SELECT X FROM others WHERE 0)",
 	"SELECT * FROM F WHERE person NOT IN (SELECT X FROM others WHERE rowid < 4)",
 	"SELECT * FROM F WHERE person = 7 OR item = 'ANN' OR person = (SELECT X FROM others WHERE rowid = 2)",
-	"SELECT rowid, (SELECT max(expected) FROM F f WHERE f.person = o.X), (SELECT count(*) FROM F f WHERE f.item = o.X) FROM others o",
+	"SELECT rowid, (SELECT max(expected) FROM F f WHERE f.person = o.X), (SELECT count(*) FROM F f " +
+		"WHERE f.item = o.X) FROM others o",
 	"SELECT rowid, CASE WHEN rowid % 2 THEN (SELECT count(score) FROM F f WHERE f.person = o.X) END FROM others o",
 	"SELECT rowid FROM others o WHERE EXISTS (SELECT 1 FROM F f WHERE f.person = o.X AND f.score = 1)",
-	"SELECT a.person, b.item FROM others o JOIN F a ON a.person = o.X JOIN F b ON b.person = a.item AND b.item = a.person",
+	"SELECT a.person, b.item FROM others o JOIN F a ON a.person = o.X JOIN F b ON b.person = a.item " +
+		"AND b.item = a.person",
 	"SELECT person, item, count(*) OVER (PARTITION BY person) FROM F f JOIN others o ON f.item = o.X",
 }
 
@@ -64,11 +69,13 @@ func TestTableFunctionJoinsLikeItsCopy(t *testing.T) {
 		for _, shape := range shapes {
 			for _, column := range strings.Fields("untyped whole fraction words anycase padded") {
 				rows := func(from string) []string {
-					query := strings.NewReplacer(" F ", " "+from+" ", ".X", "."+column, " X ", " "+column+" ", " X,", " "+column+",").Replace(shape)
+					query := strings.NewReplacer(" F ", " "+from+" ", ".X", "."+column, " X ", " "+column+" ", " X,",
+						" "+column+",").Replace(shape)
 					return slices.Sorted(strings.SplitSeq(mustRows(t, db, query), "\n"))
 				}
 				if got, want := rows("psyql_predict('answers', 'bank')"), rows("copy"); !slices.Equal(got, want) {
-					t.Errorf("%s, X = %s, %s: got %d rows, and the copy gives %d", shape, column, encoding, len(got), len(want))
+					t.Errorf("%s, X = %s, %s: got %d rows, and the copy gives %d", shape, column, encoding, len(got),
+						len(want))
 				}
 			}
 		}
@@ -77,14 +84,16 @@ func TestTableFunctionJoinsLikeItsCopy(t *testing.T) {
 
 func TestLookUpInMoreRowsThanAnIndexCouldHold(t *testing.T) {
 	db := sqltest.Open(t)
-	const query = "SELECT person FROM psyql_simulate('SELECT 1 AS item, 0 AS b', 'persons=1000000000') WHERE person = 5 LIMIT 1"
+	const query = "SELECT person FROM psyql_simulate('SELECT 1 AS item, 0 AS b', 'persons=1000000000') " +
+		"WHERE person = 5 LIMIT 1"
 	if person := sqltest.Value[int](t, db, query); person != 5 {
 		t.Errorf("got person %d", person)
 	}
 }
 
 func TestLeftJoinLooksRowsUp(t *testing.T) {
-	db, visits := sqltest.Open(t), 0
+	db := sqltest.Open(t)
+	visits := 0
 	sqltest.Load(t, db, "lsat")
 	define(t, db, "visit", func(float64) bool { visits++; return true })
 	found := sqltest.Value[int](t, db, `SELECT count(e.theta) FROM (SELECT DISTINCT person FROM lsat) s

@@ -21,7 +21,8 @@ func expectFlatHeap(t *testing.T, repetitions int, repeat func(i int)) {
 	for i := range 100 {
 		repeat(i)
 	}
-	goroutines, before := runtime.NumGoroutine(), heap()
+	goroutines := runtime.NumGoroutine()
+	before := heap()
 	for i := range repetitions {
 		repeat(i)
 	}
@@ -35,7 +36,8 @@ func expectFlatHeap(t *testing.T, repetitions int, repeat func(i int)) {
 var scoringCalls = []string{
 	`SELECT theta FROM irt_eap(json_object('L1', ? % 2, 'L2', 1), 'law')`,
 	`SELECT value FROM psyql_next(json_object('L1', ? % 2), 'law', 'top=3') LIMIT 1`,
-	`SELECT (SELECT expected FROM psyql_predict('{"L1": 1}', 'law') WHERE item = column1) FROM (VALUES ('L2'), ('L3'), (?)) ORDER BY 1 DESC`,
+	`SELECT (SELECT expected FROM psyql_predict('{"L1": 1}', 'law') WHERE item = column1) FROM (VALUES ('L2'), ` +
+		`('L3'), (?)) ORDER BY 1 DESC`,
 	`SELECT irt_eap(column1, 1, 0) OVER (ROWS 1 PRECEDING) FROM (VALUES (? % 2), (1), (0)) LIMIT 2`,
 	`SELECT irt_prob(irt_bank('law') ->> 'n_items', 1, ?)`,
 }

@@ -66,7 +66,9 @@ func TestPanicBecomesAnError(t *testing.T) {
 	})
 	t.Run("later page of rows", func(t *testing.T) {
 		tamper(t, "psyql_help").Table = function.NewTable(func(*function.Call) (function.Rows[string], error) {
-			return function.Rows[string]{Outer: 5000, Inner: 1, At: func(i, _ int) string { return make([]string, 4000)[i] }}, nil
+			return function.Rows[string]{Outer: 5000, Inner: 1, At: func(i, _ int) string {
+				return make([]string, 4000)[i]
+			}}, nil
 		}, function.NewField("function", function.Text, "", host.Text[string]))
 		expectError(t, db, "SELECT function FROM psyql_help", "psyql_help: internal error", "index out of range")
 	})
@@ -82,5 +84,6 @@ func TestPanicInProgressCallbackBecomesAnError(t *testing.T) {
 	})
 	defer extension.OnProgress(nil)
 	expectError(t, db, "SELECT irt_fit('lsat', 'method=mcmc', 'warmup=10000000')", "boom")
-	expectError(t, db, "SELECT irt_fit('WITH RECURSIVE r(person, item, score) AS (SELECT 1, 1, 1 UNION ALL SELECT person + 1, 1, 1 FROM r) SELECT * FROM r')", "boom")
+	expectError(t, db, "SELECT irt_fit('WITH RECURSIVE r(person, item, score) AS (SELECT 1, 1, 1 UNION ALL "+
+		"SELECT person + 1, 1, 1 FROM r) SELECT * FROM r')", "boom")
 }

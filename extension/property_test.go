@@ -17,7 +17,11 @@ import (
 // check runs a property on a fixed seed, unless the command line gives -rapid.seed.
 func check(t *testing.T, property func(*rapid.T, *sql.DB)) {
 	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "40", "rapid.nofailfile": "true"} {
+		for name, value := range map[string]string{
+			"rapid.seed":       "1",
+			"rapid.checks":     "40",
+			"rapid.nofailfile": "true",
+		} {
 			_ = flag.Set(name, value)
 		}
 	}
@@ -48,18 +52,27 @@ func run(t *rapid.T, db *sql.DB, statements string) {
 }
 
 func drawExam(t *rapid.T, db *sql.DB, persons, items *rapid.Generator[int]) exam {
-	e := exam{model: rapid.SampledFrom(strings.Fields("2pl rasch 1pl 3pl grm pcm gpcm dina dino gdina acdm llm rrum")).Draw(t, "model"), items: items.Draw(t, "items")}
+	e := exam{
+		model: rapid.SampledFrom(strings.Fields("2pl rasch 1pl 3pl grm pcm gpcm dina dino gdina acdm "+
+			"llm rrum")).Draw(t, "model"),
+		items: items.Draw(t, "items"),
+	}
 	e.diagnosis = strings.Contains("dina dino gdina acdm llm rrum", e.model)
-	parameters, options := "1 + i % 3 / 2.0 AS a, i % 5 / 2.0 - 1 AS b", ""
+	parameters := "1 + i % 3 / 2.0 AS a, i % 5 / 2.0 - 1 AS b"
+	options := ""
 	if e.diagnosis {
-		parameters, options = `'[["x"], ["y"], ["x", "y"]]' -> (i % 3) AS attributes, 0.1 + i % 4 / 30.0 AS guess, 0.12 AS slip`, ", 'classes=uniform'"
+		parameters = `'[["x"], ["y"], ["x", "y"]]' -> (i % 3) AS attributes, 0.1 + i % 4 / 30.0 AS guess, 0.12 AS slip`
+		options = ", 'classes=uniform'"
 	} else if strings.Contains("grm pcm gpcm", e.model) {
 		parameters = "'gpcm' AS model, 1 + i % 3 / 2.0 AS a, json_array(-0.9, i % 5 / 4.0 + 0.3) AS steps"
 	}
 	run(t, db, fmt.Sprintf(`DROP TABLE IF EXISTS q; DROP TABLE IF EXISTS r;
-		CREATE TABLE q AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d) SELECT i AS item, %s FROM n;
-		CREATE TABLE r AS SELECT person, item, score FROM psyql_simulate('q', 'persons=%d', 'seed=%d', 'test_length=%d'%s)`,
-		e.items, parameters, persons.Draw(t, "persons"), rapid.IntRange(0, 999).Draw(t, "seed"), max(1, e.items-rapid.IntRange(0, 2).Draw(t, "skipped")), options))
+		CREATE TABLE q AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
+			SELECT i AS item, %s FROM n;
+		CREATE TABLE r AS SELECT person, item, score FROM psyql_simulate('q', 'persons=%d', 'seed=%d',
+			'test_length=%d'%s)`,
+		e.items, parameters, persons.Draw(t, "persons"), rapid.IntRange(0, 999).Draw(t, "seed"),
+		max(1, e.items-rapid.IntRange(0, 2).Draw(t, "skipped")), options))
 	return e
 }
 
@@ -94,9 +107,11 @@ func TestResultsDoNotDependOnOrderNamesOrLayout(t *testing.T) {
 		}
 		want := figures(e.fit("r", "q"), "item")
 		for name, got := range map[string][][]any{
-			"order":  figures(e.fit("SELECT * FROM r ORDER BY rowid * 7919 % 1009", "q"), "item"),
-			"names":  figures(e.fit("SELECT hex(person) AS person, -item AS item, score FROM r", "SELECT -item AS item, attributes FROM q"), "-item"),
-			"layout": figures(e.fit("SELECT person, "+strings.Join(wide, ", ")+" FROM r GROUP BY 1", "q", "layout=wide"), "item + 0"),
+			"order": figures(e.fit("SELECT * FROM r ORDER BY rowid * 7919 % 1009", "q"), "item"),
+			"names": figures(e.fit("SELECT hex(person) AS person, -item AS item, score FROM r",
+				"SELECT -item AS item, attributes FROM q"), "-item"),
+			"layout": figures(e.fit("SELECT person, "+strings.Join(wide, ", ")+" FROM r GROUP BY 1", "q",
+				"layout=wide"), "item + 0"),
 		} {
 			for i, row := range want {
 				for j, v := range row {
@@ -139,10 +154,15 @@ func TestAnyDataGiveUsableFiguresThatSurviveStoring(t *testing.T) {
 			}
 			return
 		}
-		bank, probabilities := "irt_bank", "SELECT c FROM irt_bank('m') WHERE c IS NOT NULL UNION ALL SELECT expected / 2 FROM psyql_predict('r', 'm')"
+		bank := "irt_bank"
+		probabilities := "SELECT c FROM irt_bank('m') WHERE c IS NOT NULL UNION ALL SELECT expected / 2 " +
+			"FROM psyql_predict('r', 'm')"
 		if e.diagnosis {
-			bank, probabilities = "cdm_bank", `SELECT p FROM cdm_bank('m') UNION ALL SELECT p FROM cdm_mastery('r', 'm') UNION ALL SELECT p FROM cdm_classify('r', 'm')
-				UNION ALL SELECT proportion FROM cdm_classes('m') UNION ALL SELECT round(expected, 12) FROM psyql_predict('r', 'm')`
+			bank = "cdm_bank"
+			probabilities = `SELECT p FROM cdm_bank('m') UNION ALL SELECT p FROM cdm_mastery('r', 'm') UNION ALL
+				SELECT p FROM cdm_classify('r', 'm')
+				UNION ALL SELECT proportion FROM cdm_classes('m') UNION ALL SELECT round(expected, 12)
+					FROM psyql_predict('r', 'm')`
 		}
 		for _, row := range rowsOf(t, db, probabilities) {
 			if p, known := row[0].(float64); !known || p < 0 || p > 1 {
@@ -154,11 +174,13 @@ func TestAnyDataGiveUsableFiguresThatSurviveStoring(t *testing.T) {
 			queries = append(queries, "SELECT * FROM "+use+"('r', 'm')")
 		}
 		for _, query := range queries {
-			if text := fmt.Sprint(rowsOf(t, db, query)); strings.Contains(text, "NaN") || strings.Contains(text, "Inf") {
+			if text := fmt.Sprint(rowsOf(t, db, query)); strings.Contains(text, "NaN") || strings.Contains(text,
+				"Inf") {
 				t.Fatalf("%s gives %s", query, text)
 			}
 		}
-		if !e.diagnosis && rowsOf(t, db, "SELECT count(*) - count(theta + se) FROM irt_eap('r', 'm')")[0][0] != int64(0) {
+		if !e.diagnosis && rowsOf(t, db,
+			"SELECT count(*) - count(theta + se) FROM irt_eap('r', 'm')")[0][0] != int64(0) {
 			t.Fatal("a person with answers has no EAP")
 		}
 		if same := rowsOf(t, db, "SELECT "+bank+"('m') = json FROM psyql_models"); same[0][0] != int64(1) {

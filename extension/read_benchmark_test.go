@@ -10,7 +10,8 @@ import (
 
 func withBank(b *testing.B, items int) *sql.DB {
 	db := sqltest.Open(b)
-	sqltest.Exec(b, db, `CREATE TABLE items AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
+	sqltest.Exec(b, db, `CREATE TABLE items AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n
+		WHERE i < ?)
 		SELECT i AS item, 0.6 + i % 13 / 10.0 AS a, i % 41 / 10.0 - 2 AS b, 0.2 AS c FROM n;
 		SELECT psyql_init(); INSERT INTO psyql_models(name, json) VALUES ('bank', irt_bank('items'))`, items)
 	return db
@@ -43,8 +44,10 @@ func BenchmarkReader(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			db := withBank(b, 50)
-			sqltest.Exec(b, db, "CREATE TABLE simulated AS SELECT * FROM psyql_simulate('bank', 'persons=20000'); CREATE TABLE r AS "+query)
-			ratio(b, db, "scans", "SELECT sum(person), sum(item), sum(score) FROM r", "SELECT count(theta) FROM irt_eap('r', 'bank')")
+			sqltest.Exec(b, db, "CREATE TABLE simulated AS SELECT * FROM psyql_simulate('bank', 'persons=20000'); "+
+				"CREATE TABLE r AS "+query)
+			ratio(b, db, "scans", "SELECT sum(person), sum(item), sum(score) FROM r",
+				"SELECT count(theta) FROM irt_eap('r', 'bank')")
 		})
 	}
 }
@@ -52,6 +55,7 @@ func BenchmarkReader(b *testing.B) {
 // BenchmarkNext is one step of an adaptive test on a stored bank of 1,000 items.
 func BenchmarkNext(b *testing.B) {
 	db := withBank(b, 1000)
-	answers := sqltest.Value[string](b, db, "SELECT json_group_object(item, score) FROM psyql_simulate('bank', 'persons=1', 'test_length=20')")
+	answers := sqltest.Value[string](b, db,
+		"SELECT json_group_object(item, score) FROM psyql_simulate('bank', 'persons=1', 'test_length=20')")
 	ratio(b, db, "bank-reads", "SELECT item, a, b, c FROM items", "SELECT item FROM psyql_next(?, ?)", answers, "bank")
 }

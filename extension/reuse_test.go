@@ -7,7 +7,8 @@ import (
 )
 
 func TestStatementFitsOncePerSource(t *testing.T) {
-	db, reads := sqltest.Open(t), 0
+	db := sqltest.Open(t)
+	reads := 0
 	sqltest.Load(t, db, "lsat")
 	define(t, db, "reading", func() bool { reads++; return true })
 	sqltest.Exec(t, db, `CREATE TEMP VIEW r AS SELECT * FROM lsat WHERE reading();
@@ -30,7 +31,8 @@ func TestStatementFitsOncePerSource(t *testing.T) {
 		"SELECT j.key FROM items LEFT JOIN json_each(irt_fit('r')) j ON j.key = items.item LIMIT 100": 1,
 	} {
 		reads = 0
-		if mustRows(t, db, query); reads != want {
+		mustRows(t, db, query)
+		if reads != want {
 			t.Errorf("%s read its source %d times, want %d", query, reads, want)
 		}
 	}
@@ -75,12 +77,14 @@ func TestStatementsDoNotShareResults(t *testing.T) {
 	if _, err := tx.Exec("UPDATE bank SET b = 2"); err != nil {
 		t.Fatal(err)
 	}
-	second, err := tx.Query("SELECT (SELECT b FROM keys k CROSS JOIN irt_bank('bank') WHERE k.column1 = keys.column1) FROM keys")
+	second, err := tx.Query("SELECT (SELECT b FROM keys k CROSS JOIN irt_bank('bank') " +
+		"WHERE k.column1 = keys.column1) FROM keys")
 	if err != nil || !second.Next() {
 		t.Fatal(err, second.Err())
 	}
 	var b float64
-	if _ = first.Close(); !second.Next() || second.Scan(&b) != nil || b != 2 {
+	_ = first.Close()
+	if !second.Next() || second.Scan(&b) != nil || b != 2 {
 		t.Errorf("b is %v (%v) in a statement that began after it became 2", b, second.Err())
 	}
 }

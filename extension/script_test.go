@@ -26,7 +26,8 @@ func TestScripts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			db, cases := sqltest.Open(t), strings.Split("\n"+string(text), "\n=== ")
+			db := sqltest.Open(t)
+			cases := strings.Split("\n"+string(text), "\n=== ")
 			for line := range strings.Lines(cases[0]) {
 				if tables, ok := strings.CutPrefix(line, "load "); ok {
 					sqltest.Load(t, db, strings.Fields(tables)...)
@@ -59,13 +60,15 @@ func runCase(t *testing.T, db *sql.DB, body string) {
 	case err != nil:
 		t.Fatal(err)
 	case kind == "same":
-		if expected, err = table(db, expected); err != nil || expected == "" {
+		expected, err = table(db, expected)
+		if err != nil || expected == "" {
 			t.Fatalf("the query to compare with gives no rows: %v", err)
 		}
 	case kind != "rows":
 		t.Fatalf("unknown expectation %q", heading)
 	}
-	gotRows, wantRows := strings.Split(got, "\n"), strings.Split(expected, "\n")
+	gotRows := strings.Split(got, "\n")
+	wantRows := strings.Split(expected, "\n")
 	if len(gotRows) != len(wantRows) {
 		t.Fatalf("got %d rows, want %d:\n%.2000s", len(gotRows), len(wantRows), got)
 	}
@@ -83,7 +86,8 @@ func table(db *sql.DB, query string) (string, error) {
 	for i, row := range rows {
 		cells := make([]string, len(row))
 		for j, v := range row {
-			if cells[j] = fmt.Sprint(v); v == nil {
+			cells[j] = fmt.Sprint(v)
+			if v == nil {
 				cells[j] = "NULL"
 			}
 		}
@@ -94,7 +98,8 @@ func table(db *sql.DB, query string) (string, error) {
 
 // alike compares two rows. A tolerance is absolute, or relative if it ends in %.
 func alike(got, want, tolerance string) bool {
-	gotCells, wantCells := strings.Split(got, "|"), strings.Split(want, "|")
+	gotCells := strings.Split(got, "|")
+	wantCells := strings.Split(want, "|")
 	for i, cell := range wantCells {
 		if len(gotCells) != len(wantCells) {
 			return false
@@ -105,7 +110,8 @@ func alike(got, want, tolerance string) bool {
 		if strings.HasSuffix(tolerance, "%") {
 			allowed *= math.Abs(y) / 100
 		}
-		if near := badX == nil && badY == nil && badTolerance == nil && math.Abs(x-y) <= allowed; !near && gotCells[i] != cell {
+		if near := badX == nil && badY == nil && badTolerance == nil && math.Abs(x-y) <= allowed; !near &&
+			gotCells[i] != cell {
 			return false
 		}
 	}

@@ -19,7 +19,8 @@ import (
 //
 //export psyqlServe
 func psyqlServe(call *C.psyql_call, request C.int) {
-	f, c := sqlfuncs.All()[call.id], &conn{db: call.db, depth: int(call.depth)}
+	f := sqlfuncs.All()[call.id]
+	c := &conn{db: call.db, depth: int(call.depth)}
 	err := work.Guard(func() error {
 		switch request {
 		case C.PSYQL_EVALUATE:
@@ -36,13 +37,15 @@ func psyqlServe(call *C.psyql_call, request C.int) {
 	})
 	switch {
 	case errors.Is(err, host.ErrInterrupted):
-		call.code, call.message = C.SQLITE_INTERRUPT, C.CString(host.ErrInterrupted.Error())
+		call.code = C.SQLITE_INTERRUPT
+		call.message = C.CString(host.ErrInterrupted.Error())
 	case err != nil:
 		message := err.Error()
 		if !strings.HasPrefix(message, f.Name+": ") {
 			message = f.Name + ": " + message
 		}
-		call.code, call.message = cmp.Or(c.busy, C.SQLITE_ERROR), C.CString(strings.ToValidUTF8(strings.ReplaceAll(message, "\x00", `\0`), "\ufffd"))
+		call.code = cmp.Or(c.busy, C.SQLITE_ERROR)
+		call.message = C.CString(strings.ToValidUTF8(strings.ReplaceAll(message, "\x00", `\0`), "\ufffd"))
 	}
 }
 
@@ -68,7 +71,8 @@ func seek(f *function.Function, c *conn, call *C.psyql_call) error {
 		}
 		call.state = C.uintptr_t(cgo.NewHandle(&cursor{Cursor: opened}))
 	}
-	if err := cgo.Handle(call.state).Value().(*cursor).Seek(function.ColumnSet(call.keyed), values(&call.keys)); err != nil {
+	if err := cgo.Handle(call.state).Value().(*cursor).Seek(function.ColumnSet(call.keyed),
+		values(&call.keys)); err != nil {
 		return err
 	}
 	return fill(call)
@@ -76,7 +80,8 @@ func seek(f *function.Function, c *conn, call *C.psyql_call) error {
 
 func fill(call *C.psyql_call) error {
 	c := cgo.Handle(call.state).Value().(*cursor)
-	if call.more = 0; c.Fill(&c.page) {
+	call.more = 0
+	if c.Fill(&c.page) {
 		call.more = 1
 	}
 	return give(call, &c.page)

@@ -23,8 +23,10 @@ var (
 
 	workloads = []workload{
 		{"2pl-small", "2pl", 1000, 40, 40, 0}, practice, form,
-		{"3pl-form", "3pl", 20_000, 50, 50, 0}, {"grm-form", "grm", 20_000, 30, 30, 0}, {"gpcm-form", "gpcm", 20_000, 30, 30, 0},
-		{"dina-k5", "dina", 100_000, 30, 30, 5}, {"dina-k10", "dina", 10_000, 50, 50, 10}, {"gdina-k8", "gdina", 20_000, 40, 40, 8},
+		{"3pl-form", "3pl", 20_000, 50, 50, 0}, {"grm-form", "grm", 20_000, 30, 30, 0},
+		{"gpcm-form", "gpcm", 20_000, 30, 30, 0},
+		{"dina-k5", "dina", 100_000, 30, 30, 5}, {"dina-k10", "dina", 10_000, 50, 50, 10},
+		{"gdina-k8", "gdina", 20_000, 40, 40, 8},
 		{"dina-k15", "dina", 700, 25, 25, 15},
 	}
 )
@@ -53,26 +55,31 @@ func made(name string, script func() string) string {
 // database holds responses, the stored model 'truth' that they came from, and a qmatrix if there is one.
 func (w workload) database() string {
 	return made(w.name, func() string {
-		random, bank := rand.New(rand.NewPCG(1, uint64(w.items))), w.irtBank
+		random := rand.New(rand.NewPCG(1, uint64(w.items)))
+		bank := w.irtBank
 		if w.attributes > 0 {
 			bank = w.diagnosisBank
 		}
 		return "SELECT psyql_init();\n" + bank(random) + fmt.Sprintf(
-			"CREATE TABLE responses AS SELECT person, item, score FROM psyql_simulate('truth', 'persons=%d', 'test_length=%d');", w.persons, w.answers)
+			"CREATE TABLE responses AS SELECT person, item, score FROM psyql_simulate('truth', 'persons=%d', "+
+				"'test_length=%d');", w.persons, w.answers)
 	})
 }
 
 func (w workload) irtBank(random *rand.Rand) string {
 	rows := make([]string, w.items)
 	for i := range rows {
-		b, c, steps := random.NormFloat64(), 0.0, "NULL"
+		b := random.NormFloat64()
+		c := 0.0
+		steps := "NULL"
 		switch w.model {
 		case "3pl":
 			c = 0.2
 		case "grm", "gpcm":
 			steps = fmt.Sprintf("'[%f, %f, %f, %f]'", b/2-1.5, b/2-0.5, b/2+0.5, b/2+1.5)
 		}
-		rows[i] = fmt.Sprintf("(%d, '%s', %f, %f, %f, %s)", i+1, w.model, math.Exp(0.1+0.3*random.NormFloat64()), b, c, steps)
+		rows[i] = fmt.Sprintf("(%d, '%s', %f, %f, %f, %s)", i+1, w.model, math.Exp(0.1+0.3*random.NormFloat64()), b,
+			c, steps)
 	}
 	return "CREATE TABLE bank(item, model, a, b, c, steps); INSERT INTO bank VALUES " + strings.Join(rows, ",") +
 		";\nINSERT INTO psyql_models(name, json) VALUES ('truth', irt_bank('bank'));\n"
@@ -87,7 +94,9 @@ func (w workload) diagnosisBank(random *rand.Rand) string {
 		if i >= w.attributes*min(2, w.items/(2*w.attributes)+1) {
 			needs = random.Perm(w.attributes)[:2+random.IntN(2)]
 		}
-		names, low, high := make([]string, len(needs)), 0.05+0.25*random.Float64(), 0.7+0.25*random.Float64()
+		names := make([]string, len(needs))
+		low := 0.05 + 0.25*random.Float64()
+		high := 0.7 + 0.25*random.Float64()
 		for k, attribute := range needs {
 			names[k] = fmt.Sprintf(`"A%d"`, attribute+1)
 		}
@@ -96,7 +105,8 @@ func (w workload) diagnosisBank(random *rand.Rand) string {
 			if w.model == "dina" {
 				share = math.Floor(share)
 			}
-			rows = append(rows, fmt.Sprintf("(%d, '[%s]', '%0*b', %f)", i+1, strings.Join(names, ","), len(needs), pattern, low+(high-low)*share*math.Sqrt(share)))
+			rows = append(rows, fmt.Sprintf("(%d, '[%s]', '%0*b', %f)", i+1, strings.Join(names, ","), len(needs),
+				pattern, low+(high-low)*share*math.Sqrt(share)))
 		}
 	}
 	// A beta-binomial(1.5, 1.5) number of attributes.
@@ -108,7 +118,8 @@ func (w workload) diagnosisBank(random *rand.Rand) string {
 	return "CREATE TABLE bank(item, attributes, pattern, p); INSERT INTO bank VALUES " + strings.Join(rows, ",") + `;
 CREATE TABLE qmatrix AS SELECT DISTINCT item, value AS attribute FROM bank, json_each(attributes);
 INSERT INTO psyql_models(name, json) VALUES ('truth',
-  json_set(cdm_bank('bank', 'classes=uniform'), '$.population.blocks[0].proportions', json('[` + strings.Join(shares, ",") + "]')));\n"
+  json_set(cdm_bank('bank', 'classes=uniform'), '$.population.blocks[0].proportions', json('[` + strings.Join(shares,
+		",") + "]')));\n"
 }
 
 // derived makes a database whose responses are a query on a workload's, which it calls tidy.
@@ -116,6 +127,7 @@ func (w workload) derived(name, query string) string {
 	return made(name, func() string {
 		return fmt.Sprintf(`ATTACH '%s' AS w; CREATE TEMP VIEW tidy AS SELECT * FROM w.responses;
 CREATE TABLE main.responses AS %s;
-SELECT psyql_init(); INSERT INTO main.psyql_models SELECT * FROM w.psyql_models WHERE name = 'truth';`, w.database(), query)
+SELECT psyql_init(); INSERT INTO main.psyql_models SELECT * FROM w.psyql_models WHERE name = 'truth';`, w.database(),
+			query)
 	})
 }

@@ -20,7 +20,8 @@ func fits() {
 		if !wanted(w.name) {
 			continue
 		}
-		database, query := w.database(), loglik(w.fit("prior=none", "se=off"))
+		database := w.database()
+		query := loglik(w.fit("prior=none", "se=off"))
 		t, scans := host(shell).scans(database, query)
 		slower := func(h host, other string) string {
 			variant, ratio := against(h.job(database, other), host(shell).job(database, query))
@@ -30,7 +31,8 @@ func fits() {
 			return figure(ratio) + "×"
 		}
 		row(w.name, w.size(), figure(1000*t.seconds), figure(scans), figure(t.mebibytes),
-			slower(shell, loglik(w.fit("prior=none"))), slower(shell, loglik(w.fit("prior=none", "se=off", "threads=1"))), slower(plainShell, query))
+			slower(shell, loglik(w.fit("prior=none"))),
+			slower(shell, loglik(w.fit("prior=none", "se=off", "threads=1"))), slower(plainShell, query))
 	}
 }
 
@@ -41,7 +43,8 @@ var peersOf = map[string][]string{
 // peers runs each installed R package once. Its time is for reading the table
 // and fitting, without starting R; psyql's is the whole process.
 func peers() {
-	header("workload", "peer", "seconds", "times psyql", "times psyql in plain Go", "psyql's log-likelihood less the peer's")
+	header("workload", "peer", "seconds", "times psyql", "times psyql in plain Go",
+		"psyql's log-likelihood less the peer's")
 	for _, w := range workloads {
 		for _, peer := range peersOf[w.model] {
 			if !wanted(w.name) || exec.Command("Rscript", "-e", "library(RSQLite); library("+peer+")").Run() != nil {
@@ -53,14 +56,16 @@ func peers() {
 				options = options[:1]
 			}
 			var seconds, theirs, ours float64
-			_, err := fmt.Sscan(process("Rscript", "testdata/bench/peer.R", peer, w.model, w.database()).result, &seconds, &theirs)
+			_, err := fmt.Sscan(process("Rscript", "testdata/bench/peer.R", peer, w.model, w.database()).result,
+				&seconds, &theirs)
 			check(err)
 			query := loglik(w.fit(options...))
 			fast, _ := host(shell).scans(w.database(), query)
 			plain, _ := host(plainShell).scans(w.database(), query)
 			_, err = fmt.Sscan(fast.result, &ours)
 			check(err)
-			row(w.name, peer, figure(seconds), figure(seconds/fast.seconds), figure(seconds/plain.seconds), fmt.Sprintf("%+.2f", ours-theirs))
+			row(w.name, peer, figure(seconds), figure(seconds/fast.seconds), figure(seconds/plain.seconds),
+				fmt.Sprintf("%+.2f", ours-theirs))
 			// A peer stops early or has a coarse grid, and so may be a little off either way.
 			if math.Abs(ours-theirs) > 5+2e-3*math.Abs(ours) {
 				log.Fatalf("%s: the log-likelihoods disagree: %v and %v", w.name, ours, theirs)
@@ -73,7 +78,9 @@ func scale() {
 	header("workload", "time at ten times the persons", "memory")
 	for _, w := range workloads {
 		large := w
-		if large.name, large.persons = w.name+"-x10", 10*w.persons; !wanted(w.name) || w.attributes > 10 {
+		large.name = w.name + "-x10"
+		large.persons = 10 * w.persons
+		if !wanted(w.name) || w.attributes > 10 {
 			continue
 		}
 		query := loglik(w.fit("prior=none", "se=off"))
@@ -82,10 +89,13 @@ func scale() {
 	}
 	fmt.Println()
 	header("100 million responses", "seconds", "scans", "MiB")
-	for _, w := range []workload{{"huge-form", "2pl", 1_000_000, 100, 100, 0}, {"huge-log", "2pl", 1_000_000, 1000, 100, 0}} {
+	for _, w := range []workload{
+		{"huge-form", "2pl", 1_000_000, 100, 100, 0}, {"huge-log", "2pl", 1_000_000, 1000, 100, 0},
+	} {
 		if wanted(w.name) {
 			t := shell(w.database(), "SELECT count(theta) FROM irt_eap('responses', "+w.fit()+")")
-			row("fit and score "+w.size(), figure(t.seconds), figure(t.seconds/shell(w.database(), scan).seconds), figure(t.mebibytes))
+			row("fit and score "+w.size(), figure(t.seconds), figure(t.seconds/shell(w.database(), scan).seconds),
+				figure(t.mebibytes))
 		}
 	}
 }

@@ -27,33 +27,66 @@ func functions() {
 		{name: "`psyql_report`", query: "SELECT length(psyql_report('responses', 'truth'))"},
 		{name: "`ctt_items`", query: counted("ctt_items('responses')", "mean r_rest alpha_without")},
 		{name: "`ctt_test`", query: counted("ctt_test('responses')", "alpha")},
-		{name: "`ctt_options`", query: counted("ctt_options('responses', 'key=SELECT item, 1 AS key FROM bank')", "share r_rest")},
-		{name: "`dif_mh`", query: counted("dif_mh('SELECT *, person % 2 AS half FROM responses', 'group=half', 'focal=1')", "chi2")},
-		{name: "`psyql_simulate`", query: counted("psyql_simulate('truth', 'persons=' || (SELECT person FROM responses ORDER BY rowid DESC LIMIT 1), 'test_length=' || (SELECT count(*) FROM (SELECT person FROM responses LIMIT 100) WHERE person = 1))", "person item score")},
-		{name: "`irt_link`, `irt_curves` and `irt_score_table`", query: counted("irt_curves(irt_link('bank', 'truth'))", "info") + " WHERE (" + counted("irt_score_table('truth')", "theta") + ")"},
+		{
+			name:  "`ctt_options`",
+			query: counted("ctt_options('responses', 'key=SELECT item, 1 AS key FROM bank')", "share r_rest"),
+		},
+		{
+			name:  "`dif_mh`",
+			query: counted("dif_mh('SELECT *, person % 2 AS half FROM responses', 'group=half', 'focal=1')", "chi2"),
+		},
+		{
+			name: "`psyql_simulate`",
+			query: counted("psyql_simulate('truth', 'persons=' || (SELECT person FROM responses "+
+				"ORDER BY rowid DESC LIMIT 1), 'test_length=' || (SELECT count(*) FROM (SELECT person "+
+				"FROM responses LIMIT 100) WHERE person = 1))", "person item score"),
+		},
+		{
+			name: "`irt_link`, `irt_curves` and `irt_score_table`",
+			query: counted("irt_curves(irt_link('bank', 'truth'))",
+				"info") + " WHERE (" + counted("irt_score_table('truth')", "theta") + ")",
+		},
 		{name: "`dina_fit`", query: counted("dina_fit('responses', 'qmatrix')", "guess se_guess"), diagnosis: true},
 		{name: "`gdina_fit`", query: counted("gdina_fit('responses', 'qmatrix')", "p se"), diagnosis: true},
-		{name: "`cdm_mastery`", query: counted("cdm_mastery('responses', 'truth')", "person attribute p mastered"), diagnosis: true},
-		{name: "`cdm_classify`", query: counted("cdm_classify('responses', 'truth')", "person attributes p"), diagnosis: true},
+		{
+			name:      "`cdm_mastery`",
+			query:     counted("cdm_mastery('responses', 'truth')", "person attribute p mastered"),
+			diagnosis: true,
+		},
+		{
+			name:      "`cdm_classify`",
+			query:     counted("cdm_classify('responses', 'truth')", "person attributes p"),
+			diagnosis: true,
+		},
 		{name: "`cdm_accuracy`", query: counted("cdm_accuracy('responses', 'truth')", "accuracy"), diagnosis: true},
 		{name: "`cdm_validate`", query: counted("cdm_validate('responses', 'truth')", "suggested"), diagnosis: true},
-		{name: "`gdina_calibrate` on a tenth of the items", query: counted("gdina_calibrate('responses', 'SELECT * FROM bank WHERE item % 10')", "p se q_prob"), diagnosis: true},
 		{
-			name: "`irt_prob` on each response, against arithmetic", query: "SELECT sum(irt_prob(score, 1.2, item / 100.0)) FROM responses",
+			name:      "`gdina_calibrate` on a tenth of the items",
+			query:     counted("gdina_calibrate('responses', 'SELECT * FROM bank WHERE item % 10')", "p se q_prob"),
+			diagnosis: true,
+		},
+		{
+			name:      "`irt_prob` on each response, against arithmetic",
+			query:     "SELECT sum(irt_prob(score, 1.2, item / 100.0)) FROM responses",
 			yardstick: "SELECT sum(1.2 * (score - item / 100.0)) FROM responses",
 		},
 		{
-			name: "aggregate `irt_eap`, against `sum()`", query: bank + counted("(SELECT irt_eap(score, a, b) AS x"+withBank, "x"),
+			name:      "aggregate `irt_eap`, against `sum()`",
+			query:     bank + counted("(SELECT irt_eap(score, a, b) AS x"+withBank, "x"),
 			yardstick: bank + counted("(SELECT sum(score * a * b) AS x"+withBank, "x"),
 		},
 		{
-			name: "`psyql_predict` joined to the responses, against a join to a table", query: counted("responses LEFT JOIN psyql_predict('responses', 'truth') USING (person, item)", "expected"),
+			name: "`psyql_predict` joined to the responses, against a join to a table",
+			query: counted("responses LEFT JOIN psyql_predict('responses', 'truth') USING (person, item)",
+				"expected"),
 			yardstick: bank + counted("responses LEFT JOIN items USING (item)", "a"),
 		},
 	}
-	hosts, names := []host{shell, inGo}, "shell / Go"
+	hosts := []host{shell, inGo}
+	names := "shell / Go"
 	if installed("sqlite3") {
-		hosts, names = append(hosts, library), names+" / library"
+		hosts = append(hosts, library)
+		names = names + " / library"
 	}
 	header("scans: "+names, "class, "+class.size(), "form, "+form.size(), "log, "+practice.size())
 	for _, job := range jobs {
@@ -63,7 +96,9 @@ func functions() {
 		cells := []string{job.name}
 		for _, w := range []workload{class, form, practice} {
 			if job.diagnosis {
-				w.name, w.model, w.attributes = w.name+"-k5", "dina", 5
+				w.name = w.name + "-k5"
+				w.model = "dina"
+				w.attributes = 5
 			}
 			var ratios []string
 			for _, h := range hosts {

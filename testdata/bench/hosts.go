@@ -79,7 +79,8 @@ func against(job, yardstick func() timing) (t timing, ratio float64) {
 	for range *rounds {
 		one := job()
 		seconds, ratios = append(seconds, one.seconds), append(ratios, one.seconds/yardstick().seconds)
-		t.mebibytes, t.result = max(t.mebibytes, one.mebibytes), one.result
+		t.mebibytes = max(t.mebibytes, one.mebibytes)
+		t.result = one.result
 	}
 	t.seconds = median(seconds)
 	return t, median(ratios)

@@ -23,9 +23,16 @@ var (
 
 func main() {
 	log.SetFlags(0)
-	sections := map[string]func(){"fits": fits, "peers": peers, "functions": functions, "shapes": shapes, "scale": scale}
+	sections := map[string]func(){
+		"fits":      fits,
+		"peers":     peers,
+		"functions": functions,
+		"shapes":    shapes,
+		"scale":     scale,
+	}
 	pflag.Usage = func() {
-		log.Println("usage: bench [flags] [fits] [peers] [shapes] [scale] [functions]\nWith no section it runs all but scale, which needs 4 GB of disk.")
+		log.Println("usage: bench [flags] [fits] [peers] [shapes] [scale] [functions]\n" +
+			"With no section it runs all but scale, which needs 4 GB of disk.")
 		pflag.PrintDefaults()
 	}
 	pflag.Parse()

@@ -93,7 +93,8 @@ func Load(t testing.TB, db *sql.DB, names ...string) {
 		for _, record := range records[1:] {
 			rows = append(rows, strings.ReplaceAll("('"+strings.Join(record, "','")+"')", "''", "NULL"))
 		}
-		Exec(t, db, fmt.Sprintf("CREATE TABLE %s(%s); INSERT INTO %[1]s VALUES %[3]s", name, strings.Join(columns, ","), strings.Join(rows, ",")))
+		Exec(t, db, fmt.Sprintf("CREATE TABLE %s(%s); INSERT INTO %[1]s VALUES %[3]s", name,
+			strings.Join(columns, ","), strings.Join(rows, ",")))
 	}
 }
 
@@ -114,11 +115,13 @@ func Rows(db *sql.DB, query string, arguments ...any) (all [][]any, err error) {
 	defer func() { _ = rows.Close() }()
 	columns, err := rows.Columns()
 	for err == nil && rows.Next() {
-		row, pointers := make([]any, len(columns)), make([]any, len(columns))
+		row := make([]any, len(columns))
+		pointers := make([]any, len(columns))
 		for i := range row {
 			pointers[i] = &row[i]
 		}
-		all, err = append(all, row), rows.Scan(pointers...)
+		all = append(all, row)
+		err = rows.Scan(pointers...)
 	}
 	return all, errors.Join(err, rows.Err())
 }

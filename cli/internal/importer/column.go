@@ -34,9 +34,11 @@ func (j *job) settleTypes() error {
 		case point && comma:
 			undecided = append(undecided, c)
 		case point:
-			c.decimal, sawPoint = '.', true
+			c.decimal = '.'
+			sawPoint = true
 		case comma && (!j.usesPoint || j.options.Decimal == ','):
-			c.decimal, sawComma = ',', true
+			c.decimal = ','
+			sawComma = true
 		default:
 			sawComma = sawComma || comma // text, as it may be a list, but grounds for doubt
 			j.noteText(c, marks)
@@ -49,7 +51,8 @@ func (j *job) settleTypes() error {
 		case sawComma && !sawPoint && !j.usesPoint:
 			c.decimal = ','
 		default:
-			return fmt.Errorf("%s in column %s, %s, may be a fraction or thousands: name the decimal mark, with --decimal point or --decimal comma",
+			return fmt.Errorf("%s in column %s, %s, may be a fraction or thousands: name the decimal mark, "+
+				"with --decimal point or --decimal comma",
 				excerpt(c.marked.cell), c.name, j.place(c.marked.line))
 		}
 	}
@@ -65,9 +68,11 @@ func (j *job) noteText(c *column, marks []byte) {
 	if len(marks) > 1 && c.comma.numbers > c.point.numbers {
 		best = &c.comma
 	}
-	advice, obstacle := "", best.obstacle()
+	advice := ""
+	obstacle := best.obstacle()
 	if obstacle.line == 0 {
-		advice, obstacle = "; if that is a number, give --decimal comma", c.point.obstacle()
+		advice = "; if that is a number, give --decimal comma"
+		obstacle = c.point.obstacle()
 	}
 	j.note("column %s stays text because of %s on %s%s", c.name, excerpt(obstacle.cell), j.place(obstacle.line), advice)
 }

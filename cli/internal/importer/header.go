@@ -11,17 +11,20 @@ import (
 func (j *job) nameColumns() error {
 	header := j.layout.first.cells
 	if j.options.Header == HeaderChecked && j.headerLooksLikeData() {
-		return fmt.Errorf("%s looks like data, not column names: %s. Give --noheader if it is data, or --header if it is not",
+		return fmt.Errorf("%s looks like data, not column names: %s. Give --noheader if it is data, "+
+			"or --header if it is not",
 			j.place(j.layout.first.line), excerpt(header...))
 	}
 	var kept []column
 	taken := map[string]bool{}
 	for i, c := range j.columns {
-		c.position, c.name = i, fmt.Sprint("column", i+1)
+		c.position = i
+		c.name = fmt.Sprint("column", i+1)
 		given := c.name
 		if j.options.Header != HeaderAbsent {
 			// Spreadsheets break long names over lines.
-			if given = strings.Join(strings.Fields(header[i]), " "); given != "" {
+			given = strings.Join(strings.Fields(header[i]), " ")
+			if given != "" {
 				c.name = given
 			} else if c.filled == 0 {
 				continue
@@ -37,7 +40,8 @@ func (j *job) nameColumns() error {
 			j.note("column %d repeats the name %s, and is called %s", i+1, given, c.name)
 		}
 		if j.isSheet && c.filled == 0 && j.result.Rows > 0 {
-			j.note("column %s has no values: if it holds formulas, open and save the file in a spreadsheet first", c.name)
+			j.note("column %s has no values: if it holds formulas, open and save the file in a spreadsheet first",
+				c.name)
 		}
 		taken[strings.ToLower(c.name)] = true
 		kept = append(kept, c)
@@ -70,7 +74,8 @@ func sameName(name string) func(string) bool {
 // other than items numbered upwards beside a named column: name, 1, 2, 3.
 func (j *job) headerLooksLikeData() bool {
 	var numbers []int64
-	named, whole := false, true
+	named := false
+	whole := true
 	for i, cell := range j.layout.first.cells[:j.layout.width] {
 		var alone survey
 		isText := cell != "" && alone.add(1, cell)
@@ -80,9 +85,11 @@ func (j *job) headerLooksLikeData() bool {
 			return false
 		} else if alone.filled > alone.placeholders {
 			n, _ := parsePlainInteger(cell)
-			numbers, whole = append(numbers, n), whole && alone.integers > 0
+			numbers = append(numbers, n)
+			whole = whole && alone.integers > 0
 		}
 	}
-	numberedItems := named && whole && len(numbers) >= 3 && slices.IsSorted(numbers) && len(slices.Compact(numbers)) == len(numbers)
+	numberedItems := named && whole && len(numbers) >= 3 && slices.IsSorted(numbers) &&
+		len(slices.Compact(numbers)) == len(numbers)
 	return len(numbers) > 0 && !numberedItems
 }

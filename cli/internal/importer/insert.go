@@ -43,14 +43,16 @@ func (j *job) insertRows(ctx context.Context, db *database.DB, target string) er
 			c := &j.columns[i]
 			values = append(values, driver.NamedValue{Ordinal: len(values) + 1, Value: c.value(r.cells[c.position])})
 		}
-		if lines = append(lines, r.line); len(lines) < batchRows {
+		lines = append(lines, r.line)
+		if len(lines) < batchRows {
 			return nil
 		}
 		err := fullBatch.Run(ctx, values)
 		if database.IsConstraint(err) && db.InTransaction() {
 			err = cmp.Or(insertSingly(), err)
 		}
-		values, lines = values[:0], lines[:0]
+		values = values[:0]
+		lines = lines[:0]
 		return err
 	})
 	if err == nil {
@@ -65,5 +67,6 @@ func (j *job) insertStatement(target string, rows int) string {
 		names[i] = database.QuoteName(name)
 	}
 	row := "(?" + strings.Repeat(",?", len(names)-1) + ")"
-	return fmt.Sprintf("INSERT INTO %s(%s) VALUES %s%s", target, strings.Join(names, ","), row, strings.Repeat(","+row, rows-1))
+	return fmt.Sprintf("INSERT INTO %s(%s) VALUES %s%s", target, strings.Join(names, ","), row,
+		strings.Repeat(","+row, rows-1))
 }

@@ -31,7 +31,8 @@ func (j *job) findLayout() error {
 			return errSampled
 		}
 		sample = append(sample, record{r.line, slices.Clone(r.cells)})
-		extents, lengths = append(extents, extent(r.cells)), append(lengths, len(r.cells))
+		extents = append(extents, extent(r.cells))
+		lengths = append(lengths, len(r.cells))
 		for _, cell := range r.cells {
 			if err := j.checkText(r.line, cell); err != nil {
 				return err
@@ -62,7 +63,8 @@ func (j *job) findLayout() error {
 		}
 	}
 	if width > mostColumns {
-		return fmt.Errorf("%s has %d columns, and SQLite allows %d: export one row per response instead", j.place(first.line), width, mostColumns)
+		return fmt.Errorf("%s has %d columns, and SQLite allows %d: export one row per response instead",
+			j.place(first.line), width, mostColumns)
 	}
 	usual, _ := commonest(lengths[top:])
 	j.layout = layout{first, width, []int{width, len(first.cells), max(usual, width)}}
@@ -91,8 +93,10 @@ func countTitles(sample []record, width int) int {
 func commonest(values []int) (value, count int) {
 	counts := map[int]int{}
 	for _, v := range values {
-		if counts[v]++; counts[v] > count || counts[v] == count && v > value {
-			value, count = v, counts[v]
+		counts[v]++
+		if counts[v] > count || counts[v] == count && v > value {
+			value = v
+			count = counts[v]
 		}
 	}
 	return value, count
@@ -101,10 +105,12 @@ func commonest(values []int) (value, count int) {
 // checkText refuses what a wrong encoding leaves behind.
 func (j *job) checkText(line int, cell string) error {
 	if j.options.Encoding != "" && strings.ContainsRune(cell, utf8.RuneError) {
-		return fmt.Errorf("%s is not %s text at %s: give --encoding another name", j.place(line), j.options.Encoding, excerpt(cell))
+		return fmt.Errorf("%s is not %s text at %s: give --encoding another name", j.place(line), j.options.Encoding,
+			excerpt(cell))
 	}
 	if !utf8.ValidString(cell) || strings.IndexByte(cell, 0) >= 0 {
-		return fmt.Errorf("%s is not UTF-8 text at %.40q: name the file's encoding, as in --encoding windows-1252, gbk or utf-16le", j.place(line), cell)
+		return fmt.Errorf("%s is not UTF-8 text at %.40q: name the file's encoding, as in --encoding windows-1252, "+
+			"gbk or utf-16le", j.place(line), cell)
 	}
 	return nil
 }

@@ -84,19 +84,24 @@ func (n *number) parse(cell string, decimal byte) bool {
 			if len(group) != 3 {
 				return false
 			}
-			whole, rest = whole+group, after
+			whole = whole + group
+			rest = after
 		}
 	}
 	var fraction string
 	if rest != "" && rest[0] == decimal {
-		if fraction, rest = leadingDigits(rest[1:]); fraction == "" {
+		fraction, rest = leadingDigits(rest[1:])
+		if fraction == "" {
 			return false
 		}
 	}
 	if whole == "" && fraction == "" || rest != "" && !isExponent(rest, fraction != "") {
 		return false
 	}
-	n.negative, n.digits, n.fraction, n.exponent = negative, whole, fraction, rest
+	n.negative = negative
+	n.digits = whole
+	n.fraction = fraction
+	n.exponent = rest
 	return len(whole) <= mostDigits && (rest == "" || math.Abs(n.value()) < math.Pow10(mostDigits))
 }
 

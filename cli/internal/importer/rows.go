@@ -12,22 +12,26 @@ const checkEvery = 256
 // eachRow visits the table's rows, each with one cell per column, and returns
 // the lines that it left out for repeating the header.
 func (j *job) eachRow(ctx context.Context, stage string, visit func(record) error) (repeatedHeaders []int, err error) {
-	first, width := j.layout.first, j.layout.width
+	first := j.layout.first
+	width := j.layout.width
 	hasHeader := j.options.Header != HeaderAbsent
 	var held []record // the latest rows, until enough others follow
 	count := 0
 	err = j.scan(stage, func(r record) error {
-		if count++; count%checkEvery == 0 && ctx.Err() != nil {
+		count++
+		if count%checkEvery == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if hasHeader && r.line <= first.line {
 			return nil
 		}
 		if j.options.SkipLast > 0 {
-			if held = append(held, record{r.line, slices.Clone(r.cells)}); len(held) <= j.options.SkipLast {
+			held = append(held, record{r.line, slices.Clone(r.cells)})
+			if len(held) <= j.options.SkipLast {
 				return nil
 			}
-			r, held = held[0], held[1:]
+			r = held[0]
+			held = held[1:]
 		}
 		if len(r.cells) != width {
 			if err := j.checkLength(r); err != nil {
@@ -47,8 +51,10 @@ func (j *job) eachRow(ctx context.Context, stage string, visit func(record) erro
 
 // checkLength refuses a row whose cells may have slid into the wrong columns.
 func (j *job) checkLength(r record) error {
-	width, length := j.layout.width, len(r.cells)
-	advice := "put quotes around a cell that holds the separator, name every column, or give --skip N for lines above the header"
+	width := j.layout.width
+	length := len(r.cells)
+	advice := "put quotes around a cell that holds the separator, name every column, " +
+		"or give --skip N for lines above the header"
 	switch {
 	case extent(r.cells) > width && j.isSheet:
 		advice = "name every column, or give --skip N for rows above the header"

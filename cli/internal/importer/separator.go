@@ -34,7 +34,8 @@ func (t *textFile) findSeparator() error {
 			}
 		}
 		if width, lines := commonest(widths); width > 1 && lines > best {
-			t.options.Separator, best = separator, lines
+			t.options.Separator = separator
+			best = lines
 		}
 	}
 	return nil

@@ -13,7 +13,9 @@ func openSheet(ctx context.Context, path string, options Options) (source, error
 		return source{}, fmt.Errorf("--encoding and --separator are for text files, and %s is a workbook", path)
 	} else if options.Decimal == ',' {
 		// A real number cell holding 1.234 would be read as 1234.
-		return source{}, fmt.Errorf("%s: --decimal comma is for text files: convert the cells to numbers, or save the sheet as CSV", path)
+		return source{},
+			fmt.Errorf("%s: --decimal comma is for text files: convert the cells to numbers, "+
+				"or save the sheet as CSV", path)
 	}
 	var records []record
 	err := workbook.ReadSheet(ctx, path, options.Sheet, func(row int, cells []string) {

@@ -44,7 +44,8 @@ func (r *reading) add(line int, cell string, decimal byte) bool {
 			r.fewestDigits = len(n.fraction)
 		}
 		if digits < len(n.fraction) && len(n.fraction) > r.paddedDigits {
-			r.padded, r.paddedDigits = example{line, strings.Clone(cell)}, len(n.fraction)
+			r.padded = example{line, strings.Clone(cell)}
+			r.paddedDigits = len(n.fraction)
 		}
 	}
 	return true
@@ -109,8 +110,10 @@ func (s *survey) holdsNumbers(decimal byte) bool {
 func (j *job) surveyColumns(ctx context.Context) error {
 	j.columns = make([]column, j.layout.width)
 	repeats, err := j.eachRow(ctx, "checking", func(r record) error {
-		if j.result.Rows++; j.result.Rows == 1 && !slices.ContainsFunc(r.cells, hasLetterOrDigit) {
-			j.note("%s is taken as data, though it looks like part of the header: %s", j.place(r.line), excerpt(r.cells...))
+		j.result.Rows++
+		if j.result.Rows == 1 && !slices.ContainsFunc(r.cells, hasLetterOrDigit) {
+			j.note("%s is taken as data, though it looks like part of the header: %s", j.place(r.line),
+				excerpt(r.cells...))
 		}
 		for i, cell := range r.cells {
 			if cell != "" && j.columns[i].add(r.line, cell) {

@@ -20,7 +20,9 @@ func (j *job) prepareTable(ctx context.Context, db *database.DB, table string) (
 			return "", err
 		}
 		if slices.ContainsFunc(schemas, sameName(prefix)) {
-			schema, table, target = prefix, name, database.QuoteName(prefix)+"."+database.QuoteName(name)
+			schema = prefix
+			table = name
+			target = database.QuoteName(prefix) + "." + database.QuoteName(name)
 		}
 	}
 	existing, err := db.Texts(ctx, "SELECT name, upper(type) FROM pragma_table_info(?, ?)", table, schema)
@@ -48,14 +50,18 @@ func (j *job) matchTable(table string, existing [][]string) error {
 		names[i] = declaration[0]
 	}
 	if j.options.Header == HeaderAbsent && len(j.columns) != len(names) {
-		return fmt.Errorf("the file has %s but table %s has %d: %s", plural(len(j.columns), "column"), table, len(names), strings.Join(names, ", "))
+		return fmt.Errorf("the file has %s but table %s has %d: %s", plural(len(j.columns), "column"), table,
+			len(names), strings.Join(names, ", "))
 	}
 	var numeric []*column
 	for i := range j.columns {
-		c, match := &j.columns[i], i
+		c := &j.columns[i]
+		match := i
 		if j.options.Header != HeaderAbsent {
-			if match = slices.IndexFunc(names, sameName(c.name)); match < 0 {
-				return fmt.Errorf("table %s has no column %q, only %s: rename it, import into a new table, or give --skip 1 --noheader to match by position",
+			match = slices.IndexFunc(names, sameName(c.name))
+			if match < 0 {
+				return fmt.Errorf("table %s has no column %q, only %s: rename it, import into a new table, "+
+					"or give --skip 1 --noheader to match by position",
 					table, c.name, strings.Join(names, ", "))
 			}
 		}
@@ -76,7 +82,8 @@ func (j *job) matchTable(table string, existing [][]string) error {
 			spoilt = c.point.obstacle()
 		}
 		if c.decimal == 0 && spoilt.line != 0 {
-			return fmt.Errorf("%s on %s would turn into a number in column %s of table %s: declare that column TEXT, or import into a new table",
+			return fmt.Errorf("%s on %s would turn into a number in column %s of table %s: "+
+				"declare that column TEXT, or import into a new table",
 				excerpt(spoilt.cell), j.place(spoilt.line), c.name, table)
 		}
 	}

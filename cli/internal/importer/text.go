@@ -33,8 +33,11 @@ func openText(ctx context.Context, path string, options Options) (source, error)
 	}
 	if options.Encoding != "" {
 		var err error
-		if text.encoding, err = htmlindex.Get(options.Encoding); err != nil {
-			return source{}, fmt.Errorf("unknown encoding %q: try windows-1252, gbk, big5, shift_jis, euc-kr or utf-16le", options.Encoding)
+		text.encoding, err = htmlindex.Get(options.Encoding)
+		if err != nil {
+			return source{},
+				fmt.Errorf("unknown encoding %q: try windows-1252, gbk, big5, shift_jis, euc-kr or utf-16le",
+					options.Encoding)
 		}
 	}
 	file, release, err := openRereadable(ctx, path)
@@ -42,7 +45,8 @@ func openText(ctx context.Context, path string, options Options) (source, error)
 		return source{}, err
 	}
 	text.file = file
-	if text.size, err = file.Seek(0, io.SeekEnd); err == nil && options.Separator == 0 {
+	text.size, err = file.Seek(0, io.SeekEnd)
+	if err == nil && options.Separator == 0 {
 		err = text.findSeparator()
 	}
 	if err != nil {
@@ -82,7 +86,9 @@ func (m macLines) Read(p []byte) (int, error) {
 
 func newCSV(text *bufio.Reader, separator rune) *csv.Reader {
 	reader := csv.NewReader(text)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.ReuseRecord = true
 	// Trimming here matters only before a quote. It is slow, and between tabs
 	// it would swallow empty cells.
 	start, _ := text.Peek(sampleBytes)
@@ -118,7 +124,8 @@ func (t *textFile) scan(stage string, visit func(record) error) error {
 
 func (t *textFile) explain(err error) error {
 	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-		return fmt.Errorf(`line %d has a stray or unclosed quote: a cell that holds a quote must be in quotes itself, with its own doubled, as in "a ""b"" c"`,
+		return fmt.Errorf(`line %d has a stray or unclosed quote: a cell that holds a quote must be in quotes `+
+			`itself, with its own doubled, as in "a ""b"" c"`,
 			t.options.Skip+syntax.StartLine)
 	}
 	return err

@@ -64,7 +64,8 @@ func (b *Bar) Update(label string, done, total int64) {
 	if total > 0 {
 		done = min(max(done, 0), total)
 		full := int(barCells * done / total)
-		amount = fmt.Sprintf("%s%s %3d%%", strings.Repeat("█", full), strings.Repeat("░", barCells-full), 100*done/total)
+		amount = fmt.Sprintf("%s%s %3d%%", strings.Repeat("█", full), strings.Repeat("░", barCells-full),
+			100*done/total)
 	}
 	b.draw(fmt.Sprintf("%s  %s  %ds", label, amount, int(now.Sub(b.started).Seconds())))
 }

@@ -36,7 +36,8 @@ func fit(columns []column, width int) [][]column {
 	box := columns[:1:1]
 	for _, next := range columns[1:] {
 		if len(box) > 1 && boxWidth(append(box, next), narrowestText) > width {
-			boxes, box = append(boxes, box), columns[:1:1]
+			boxes = append(boxes, box)
+			box = columns[:1:1]
 		}
 		box = append(box, next)
 	}
@@ -95,7 +96,8 @@ func drawBox(out *bufio.Writer, columns []column) error {
 }
 
 func drawRow(out *bufio.Writer, columns []column, cell func(*column) string) error {
-	wrapped, height := make([][]string, len(columns)), 1
+	wrapped := make([][]string, len(columns))
+	height := 1
 	for i := range columns {
 		wrapped[i] = Wrap(cell(&columns[i]), columns[i].width)
 		height = max(height, len(wrapped[i]))

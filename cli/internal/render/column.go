@@ -36,17 +36,20 @@ func readColumns(rows driver.Rows, escape func(string) string) ([]column, error)
 	err := database.Each(rows, func(row []driver.Value) error {
 		for i, value := range row {
 			var cell string
-			c, needs := &columns[i], 0
+			c := &columns[i]
+			needs := 0
 			switch v := value.(type) {
 			case float64:
 				cell, needs = rounded(v)
 			case string, []byte:
-				cell, c.numeric = escape(Exact(v)), false
+				cell = escape(Exact(v))
+				c.numeric = false
 			default:
 				cell = Exact(v)
 			}
 			if needs > 0 {
-				realRows[i], decimals[i] = append(realRows[i], len(c.cells)), max(decimals[i], needs)
+				realRows[i] = append(realRows[i], len(c.cells))
+				decimals[i] = max(decimals[i], needs)
 			} else {
 				c.width = max(c.width, textWidth(cell))
 			}
@@ -61,7 +64,8 @@ func readColumns(rows driver.Rows, escape func(string) string) ([]column, error)
 		c := &columns[i]
 		for _, row := range realRows[i] {
 			width := len(c.cells[row]) - mostDecimals + decimals[i]
-			c.cells[row], c.width = c.cells[row][:width], max(c.width, width)
+			c.cells[row] = c.cells[row][:width]
+			c.width = max(c.width, width)
 		}
 	}
 	return columns, nil
@@ -111,7 +115,8 @@ func Printable(text string) string {
 	var shown strings.Builder
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
-		if r != '\n' && unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r) || r == utf8.RuneError && size == 1 {
+		if r != '\n' && unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control,
+			r) || r == utf8.RuneError && size == 1 {
 			shown.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
 		} else {
 			shown.WriteString(text[:size])

@@ -39,10 +39,12 @@ func writeJSON(out *bufio.Writer, rows driver.Rows, _ Options) error {
 	for _, name := range names(rows) {
 		keys = append(keys, append(appendJSON(nil, name), ':'))
 	}
-	opening, closing := "[{", "[]"
+	opening := "[{"
+	closing := "[]"
 	err := database.Each(rows, func(row []driver.Value) error {
 		line := append(out.AvailableBuffer(), opening...)
-		opening, closing = ",\n{", "]"
+		opening = ",\n{"
+		closing = "]"
 		for i, value := range row {
 			if i > 0 {
 				line = append(line, ',')

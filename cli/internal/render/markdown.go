@@ -38,7 +38,8 @@ func writeMarkdown(out *bufio.Writer, rows driver.Rows, _ Options) error {
 func escapeMarkdown(text string) string {
 	text = Printable(text)
 	inWord := func(i int) bool {
-		return i >= 0 && i < len(text) && text[i] <= unicode.MaxASCII && unicode.In(rune(text[i]), unicode.Letter, unicode.Digit)
+		return i >= 0 && i < len(text) && text[i] <= unicode.MaxASCII && unicode.In(rune(text[i]), unicode.Letter,
+			unicode.Digit)
 	}
 	var escaped strings.Builder
 	for i := range len(text) {

@@ -33,7 +33,8 @@ func (r *tableRows) Columns() []string {
 }
 
 func (r *tableRows) Next(row []driver.Value) error {
-	if r.next++; r.next == len(r.table) {
+	r.next++
+	if r.next == len(r.table) {
 		return io.EOF
 	}
 	copy(row, r.table[r.next])
@@ -89,8 +90,9 @@ func TestEveryMode(t *testing.T) {
 {"name":"","n_1":"x'00ff'","x":1e-07},
 {"name":"\u001b[2J\n<b>","n_1":-1,"x":-9.0e+999}]
 `,
-		"csv":  "\nname,n_1,x\n张三,7,1.0\n\"a,\"\"b\"\"|*c*\",,0.12345\n\"\",x'00ff',1e-07\n\"\x1b[2J\n<b>\",-1,-Inf\n",
-		"tabs": "\nname\tn_1\tx\n张三\t7\t1.0\n\"a,\"\"b\"\"|*c*\"\t\t0.12345\n\"\"\tx'00ff'\t1e-07\n\"\x1b[2J\n<b>\"\t-1\t-Inf\n",
+		"csv": "\nname,n_1,x\n张三,7,1.0\n\"a,\"\"b\"\"|*c*\",,0.12345\n\"\",x'00ff',1e-07\n\"\x1b[2J\n<b>\",-1,-Inf\n",
+		"tabs": "\nname\tn_1\tx\n张三\t7\t1.0\n\"a,\"\"b\"\"|*c*\"\t\t0.12345\n\"\"\tx'00ff'\t1e-07\n\"\x1b[2J\n" +
+			"<b>\"\t-1\t-Inf\n",
 		"list": "\nname|n_1|x\n张三|7|1.0\na,\"b\"|*c*||0.12345\n|x'00ff'|1e-07\n\x1b[2J\n<b>|-1|-Inf\n",
 	} {
 		if got := rows.in(t, mode, 0); got != want[1:] {
@@ -110,7 +112,9 @@ func TestBoxDropsOnlyZerosThatAllNumbersEndIn(t *testing.T) {
 }
 
 func TestWideBoxIsWrappedAndDealtOut(t *testing.T) {
-	got := table{{"item", "note", "a", "b"}, {"q1", "slope is negative, so check the key of this item", 1.5, -0.25}}.in(t, "box", 42)
+	got := table{
+		{"item", "note", "a", "b"}, {"q1", "slope is negative, so check the key of this item", 1.5, -0.25},
+	}.in(t, "box", 42)
 	want := `
 ┌──────┬───────────────────────────┬─────┐
 │ item │ note                      │   a │
@@ -131,7 +135,9 @@ func TestWideBoxIsWrappedAndDealtOut(t *testing.T) {
 }
 
 func randomText(random *rand.Rand) string {
-	pieces := []string{"a", "word", " ", ",", `"`, "\n", "\t", "\x1b", "\u009b", "\u202e", "汉字", "é", "e\u0301", "😀", "❤️", "👩‍💻", "|"}
+	pieces := []string{
+		"a", "word", " ", ",", `"`, "\n", "\t", "\x1b", "\u009b", "\u202e", "汉字", "é", "e\u0301", "😀", "❤️", "👩‍💻", "|",
+	}
 	var text strings.Builder
 	for range random.IntN(30) {
 		text.WriteString(pieces[random.IntN(len(pieces))])
@@ -142,12 +148,15 @@ func randomText(random *rand.Rand) string {
 func TestBoxesAreRectanglesThatFitTheTerminal(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 300 {
-		rows, width := make(table, 3), 60+random.IntN(60)
+		rows := make(table, 3)
+		width := 60 + random.IntN(60)
 		for range 1 + random.IntN(8) {
-			rows[0], rows[1] = append(rows[0], randomText(random)), append(rows[1], random.NormFloat64())
+			rows[0] = append(rows[0], randomText(random))
+			rows[1] = append(rows[1], random.NormFloat64())
 			rows[2] = append(rows[2], []driver.Value{randomText(random), random.Int64()}[random.IntN(2)])
 		}
-		got, boxWidth := rows.in(t, "box", width), 0
+		got := rows.in(t, "box", width)
+		boxWidth := 0
 		for line := range strings.Lines(got) {
 			if strings.HasPrefix(line, "┌") {
 				boxWidth = textWidth(line)
@@ -162,21 +171,24 @@ func TestBoxesAreRectanglesThatFitTheTerminal(t *testing.T) {
 func TestCSVAndJSONLoseNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 1000 {
-		text, x := randomText(random), math.Ldexp(float64(random.Int64N(1<<(1+random.IntN(53)))), random.IntN(160)-100)
+		text := randomText(random)
+		x := math.Ldexp(float64(random.Int64N(1<<(1+random.IntN(53)))), random.IntN(160)-100)
 		rows := table{{"Text", "X"}, {text, x}}
 
 		records, err := csv.NewReader(strings.NewReader(rows.in(t, "csv", 0))).ReadAll()
 		if err != nil {
 			t.Fatal(err)
 		}
-		if back, _ := strconv.ParseFloat(records[1][1], 64); records[1][0] != text || back != x || !strings.ContainsAny(records[1][1], ".e") {
+		if back, _ := strconv.ParseFloat(records[1][1],
+			64); records[1][0] != text || back != x || !strings.ContainsAny(records[1][1], ".e") {
 			t.Fatalf("%q and %v come back from CSV as %q", text, x, records[1])
 		}
 		var objects []struct {
 			Text string
 			X    float64
 		}
-		if err := json.Unmarshal([]byte(rows.in(t, "json", 0)), &objects); err != nil || objects[0].Text != text || objects[0].X != x {
+		if err := json.Unmarshal([]byte(rows.in(t, "json", 0)),
+			&objects); err != nil || objects[0].Text != text || objects[0].X != x {
 			t.Fatalf("%q and %v come back from JSON as %v, %v", text, x, objects, err)
 		}
 	}

@@ -17,7 +17,8 @@ func Wrap(text string, width int) []string {
 		}
 		for line != "" {
 			end := lineEnd(line, width)
-			lines, line = append(lines, strings.TrimRight(line[:end], " ")), line[end:]
+			lines = append(lines, strings.TrimRight(line[:end], " "))
+			line = line[end:]
 		}
 	}
 	return lines
@@ -25,10 +26,13 @@ func Wrap(text string, width int) []string {
 
 // lineEnd returns how many bytes of text go on one line: one character at least.
 func lineEnd(text string, width int) int {
-	used, lastBreak := 0, 0
+	used := 0
+	lastBreak := 0
 	for characters := graphemes.FromString(text); characters.Next(); {
-		at, character := characters.Start(), characters.Value()
-		if used += cells.StringWidth(character); used > width && at > 0 {
+		at := characters.Start()
+		character := characters.Value()
+		used += cells.StringWidth(character)
+		if used > width && at > 0 {
 			switch {
 			case character == " ":
 				return at + 1
@@ -74,10 +78,12 @@ func Definitions(pairs [][2]string, width int) []string {
 	for _, pair := range pairs {
 		term := pair[0]
 		if textWidth(term) > terms.width {
-			lines, term = append(lines, indent+term), ""
+			lines = append(lines, indent+term)
+			term = ""
 		}
 		for _, line := range Wrap(pair[1], max(narrowestText, width-terms.width-2*len(indent))) {
-			lines, term = append(lines, indent+terms.pad(term)+indent+line), ""
+			lines = append(lines, indent+terms.pad(term)+indent+line)
+			term = ""
 		}
 	}
 	return lines

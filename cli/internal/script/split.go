@@ -44,7 +44,8 @@ func (s *Splitter) Line(line string) []Command {
 			before := s.phase
 			s.phase = before.next(token)
 			if before == between {
-				s.start, from = s.line, at
+				s.start = s.line
+				from = at
 			} else if s.phase == between {
 				s.pending.WriteString(line[from : at+size])
 				commands = append(commands, s.take())
@@ -61,7 +62,8 @@ func (s *Splitter) Line(line string) []Command {
 // Finish returns the last statement if it lacks its semicolon.
 func (s *Splitter) Finish() []Command {
 	unfinished := s.phase != between
-	s.phase, s.closer = between, ""
+	s.phase = between
+	s.closer = ""
 	if !unfinished {
 		return nil
 	}
@@ -83,7 +85,8 @@ func (s *Splitter) scan(text string) (token string, size int) {
 		inside, _, closed := strings.Cut(text, s.closer)
 		size = len(inside)
 		if closed {
-			size, s.closer = size+len(s.closer), ""
+			size = size + len(s.closer)
+			s.closer = ""
 		}
 		return "", size
 	case strings.IndexByte(spaces, c) >= 0:

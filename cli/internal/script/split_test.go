@@ -15,7 +15,8 @@ func split(text string) []Command {
 	return append(commands, s.Finish()...)
 }
 
-const trigger = "CREATE TEMP TRIGGER t AFTER INSERT ON a BEGIN\n SELECT CASE 1 WHEN 1 THEN 2 END;\n DELETE FROM b; END ;"
+const trigger = "CREATE TEMP TRIGGER t AFTER INSERT ON a BEGIN\n SELECT CASE 1 WHEN 1 THEN 2 END;\n DELETE " +
+	"FROM b; END ;"
 
 var splitCases = map[string][]Command{
 	"":                                   nil,
@@ -50,10 +51,12 @@ func FuzzSplit(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		lines, rest := strings.SplitAfter(text, "\n"), text
+		lines := strings.SplitAfter(text, "\n")
+		rest := text
 		for _, command := range split(text) {
 			var found bool
-			if _, rest, found = strings.Cut(rest, command.Text); !found || command.Text == "" {
+			_, rest, found = strings.Cut(rest, command.Text)
+			if !found || command.Text == "" {
 				t.Fatalf("%q is not the next piece of the script", command.Text)
 			}
 			if first, _, _ := strings.Cut(command.Text, "\n"); !strings.Contains(lines[command.Line-1], first) {

@@ -19,7 +19,8 @@ func OneLine(text string) string {
 			_, size := s.scan(line[end:])
 			end += size
 		}
-		if line = strings.Trim(line[:end], spaces); line != "" {
+		line = strings.Trim(line[:end], spaces)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}
@@ -37,7 +38,8 @@ type Cursor struct {
 func CursorAt(text string) Cursor {
 	var s Splitter
 	calls := []string{""}
-	previous, wordSize := "", 0
+	previous := ""
+	wordSize := 0
 	for line := range strings.Lines(text) {
 		for at := 0; at < len(line); {
 			quoted := s.closer != ""
@@ -51,7 +53,8 @@ func CursorAt(text string) Cursor {
 				previous = token
 			}
 			inWord := token != "" && isWordByte(token[0]) || quoted && s.closer != ""
-			if at += size; inWord {
+			at += size
+			if inWord {
 				wordSize += size
 			} else {
 				wordSize = 0

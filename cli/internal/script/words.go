@@ -16,7 +16,8 @@ func Words(command string) ([]string, error) {
 			c := rest[0]
 			if !mayQuote || c != '\'' && c != '"' {
 				word.WriteByte(c)
-				rest, mayQuote = rest[1:], c == '='
+				rest = rest[1:]
+				mayQuote = c == '='
 				continue
 			}
 			inside, after, closed := strings.Cut(rest[1:], rest[:1])
@@ -24,7 +25,8 @@ func Words(command string) ([]string, error) {
 				return nil, fmt.Errorf("the quote in %s is never closed", rest)
 			}
 			word.WriteString(inside)
-			if rest = after; rest != "" && rest[0] == c {
+			rest = after
+			if rest != "" && rest[0] == c {
 				word.WriteByte(c)
 			}
 		}

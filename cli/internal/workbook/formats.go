@@ -37,7 +37,8 @@ func simplifyFormats(book *excelize.File) error {
 			code = builtInFormat(*id)
 		}
 		*id = 0
-		if code = simplify(literals.ReplaceAllString(strings.ToLower(code), "")); code == "" {
+		code = simplify(literals.ReplaceAllString(strings.ToLower(code), ""))
+		if code == "" {
 			continue
 		}
 		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &code})

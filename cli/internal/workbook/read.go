@@ -23,12 +23,15 @@ func ReadSheet(ctx context.Context, path, name string, visit func(row int, cells
 	if _, unopened := errors.AsType[*fs.PathError](err); unopened {
 		return err
 	} else if err != nil {
-		return fmt.Errorf("%s is not a readable workbook (%w): save it again as .xlsx with no password, or rename it .csv if it is text", path, err)
+		return fmt.Errorf("%s is not a readable workbook (%w): save it again as .xlsx with no password, "+
+			"or rename it .csv if it is text", path, err)
 	}
-	if name, err = chooseSheet(book, name); err == nil {
+	name, err = chooseSheet(book, name)
+	if err == nil {
 		err = readRows(ctx, book, name, visit)
 	}
-	if err = errors.Join(err, book.Close()); err != nil {
+	err = errors.Join(err, book.Close())
+	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil

@@ -44,7 +44,12 @@ func (w *Writer) Add(rows driver.Rows) error {
 	if err != nil {
 		return err
 	}
-	if err := sheet.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
+	if err := sheet.SetPanes(&excelize.Panes{
+		Freeze:      true,
+		YSplit:      1,
+		TopLeftCell: "A2",
+		ActivePane:  "bottomLeft",
+	}); err != nil {
 		return err
 	}
 	names := rows.Columns()
@@ -57,11 +62,13 @@ func (w *Writer) Add(rows driver.Rows) error {
 	}
 	number := 1
 	err = database.Each(rows, func(row []driver.Value) error {
-		if number++; number > excelize.TotalRows {
+		number++
+		if number > excelize.TotalRows {
 			return fmt.Errorf("a sheet holds at most %d rows: write a .csv file instead", excelize.TotalRows)
 		}
 		for i, value := range row {
-			if cells[i], err = cellValue(value); err != nil {
+			cells[i], err = cellValue(value)
+			if err != nil {
 				return fmt.Errorf("row %d, column %s: %w", number-1, names[i], err)
 			}
 		}
@@ -87,7 +94,8 @@ func cellValue(value driver.Value) (any, error) {
 	}
 	text := render.Exact(value)
 	if len(text) > excelize.TotalCellChars && len(utf16.Encode([]rune(text))) > excelize.TotalCellChars {
-		return nil, fmt.Errorf("a cell holds at most %d characters: write a .csv or .json file instead", excelize.TotalCellChars)
+		return nil, fmt.Errorf("a cell holds at most %d characters: write a .csv or .json file instead",
+			excelize.TotalCellChars)
 	}
 	return strings.ToValidUTF8(text, "\ufffd"), nil
 }

@@ -51,14 +51,16 @@ func run(ctx context.Context, out io.Writer) error {
 
 // giveTest asks until the ability is known well enough.
 func giveTest(ctx context.Context, db *sql.DB, out io.Writer) error {
-	answers, asJSON := map[string]int{}, []byte("{}")
+	answers := map[string]int{}
+	asJSON := []byte("{}")
 	for se := 1.0; se > 0.4; {
 		var (
 			item  string
 			score int
 			theta float64
 		)
-		if err := db.QueryRowContext(ctx, "SELECT item FROM psyql_next(?, 'bank')", string(asJSON)).Scan(&item); err != nil {
+		if err := db.QueryRowContext(ctx, "SELECT item FROM psyql_next(?, 'bank')",
+			string(asJSON)).Scan(&item); err != nil {
 			return err
 		}
 		// This examinee gets right every item easier than 1.
@@ -67,7 +69,8 @@ func giveTest(ctx context.Context, db *sql.DB, out io.Writer) error {
 		}
 		answers[item] = score
 		asJSON, _ = json.Marshal(answers)
-		if err := db.QueryRowContext(ctx, "SELECT theta, se FROM irt_eap(?, 'bank')", string(asJSON)).Scan(&theta, &se); err != nil {
+		if err := db.QueryRowContext(ctx, "SELECT theta, se FROM irt_eap(?, 'bank')", string(asJSON)).Scan(&theta,
+			&se); err != nil {
 			return err
 		}
 		_, _ = fmt.Fprintf(out, "%-3s scored %d: theta %.2f, se %.2f\n", item, score, theta, se)

@@ -18,14 +18,17 @@ func random[T Float](r *rand.Rand, n int, low, high float64) []T {
 // exercise runs every kernel of a set on seeded input and returns the results by name.
 func exercise[T Float](k Set[T], seed uint64) map[string][]T {
 	r := rand.New(rand.NewPCG(seed, 0))
-	width, height := Block*(1+r.IntN(20)), 1+r.IntN(12)
-	table, rows := random[T](r, width*height, -9, 0), make([]uint32, r.IntN(11))
+	width := Block * (1 + r.IntN(20))
+	height := 1 + r.IntN(12)
+	table := random[T](r, width*height, -9, 0)
+	rows := make([]uint32, r.IntN(11))
 	for i := range rows {
 		rows[i] = uint32(r.IntN(height))
 	}
 	out := map[string][]T{}
 
-	v, live := make([]T, width), make([]uint32, width/Block)
+	v := make([]T, width)
+	live := make([]uint32, width/Block)
 	top := k.Sum(v, table, rows)
 	out["Sum"] = append(slices.Clone(v), top)
 	total, n := k.Exp(v, top, -6, live)
@@ -44,7 +47,8 @@ func exercise[T Float](k Set[T], seed uint64) map[string][]T {
 	out["Accumulate and Round"] = make([]T, width)
 	k.Round(out["Accumulate and Round"], wide)
 
-	out["Logistic p"], out["Logistic q"] = make([]T, width), make([]T, width)
+	out["Logistic p"] = make([]T, width)
+	out["Logistic q"] = make([]T, width)
 	k.Logistic(out["Logistic p"], out["Logistic q"], random[T](r, width, -700*r.Float64(), 700*r.Float64()))
 	out["Log"] = slices.Concat(out["Logistic q"], random[T](r, width, 1.5, 1e6))
 	for i := range width {
@@ -52,7 +56,8 @@ func exercise[T Float](k Set[T], seed uint64) map[string][]T {
 	}
 	k.Log(out["Log"])
 
-	answers, acc := make([]T, width), random[T](r, width, -2, -1)
+	answers := make([]T, width)
+	acc := random[T](r, width, -2, -1)
 	for i := range answers {
 		answers[i] = T(r.IntN(3) - 1)
 	}
@@ -84,9 +89,12 @@ func TestPosteriorOfTwoRows(t *testing.T) {
 	// Rows of ln(q + 1) and ln 2 give a posterior proportional to q + 1.
 	table := make([]float64, 2*Block)
 	for q := range Block {
-		table[q], table[Block+q] = math.Log(float64(q+1)), math.Ln2
+		table[q] = math.Log(float64(q + 1))
+		table[Block+q] = math.Ln2
 	}
-	v, live, counts := make([]float64, Block), make([]uint32, 1), make([]float64, 2*Block)
+	v := make([]float64, Block)
+	live := make([]uint32, 1)
+	counts := make([]float64, 2*Block)
 	total, n := Double.Exp(v, Double.Sum(v, table, Sequence(2)), -30, live)
 	Double.Scatter(counts, Sequence(2), v, 1/total, live[:n])
 	for i, got := range counts {
@@ -101,7 +109,10 @@ func BenchmarkPerson(b *testing.B) {
 	for name, k := range map[string]Set[float32]{"fastest": Single, "plain": plain[float32]()} {
 		b.Run(name, func(b *testing.B) {
 			table := random[float32](rand.New(rand.NewPCG(1, 0)), 8*48, -9, 0)
-			v, live, counts, rows := make([]float32, 48), make([]uint32, 6), make([]float32, len(table)), Sequence(8)
+			v := make([]float32, 48)
+			live := make([]uint32, 6)
+			counts := make([]float32, len(table))
+			rows := Sequence(8)
 			for b.Loop() {
 				total, n := k.Exp(v, k.Sum(v, table, rows), -16, live)
 				k.Scatter(counts, rows, v, 1/total, live[:n])

@@ -32,7 +32,14 @@ func sum[T Float](dst, table []T, rows []uint32) T {
 		var s0, s1, s2, s3, s4, s5, s6, s7 T
 		for _, row := range rows {
 			r := block(table, int(row)*len(dst)+q)
-			s0, s1, s2, s3, s4, s5, s6, s7 = s0+r[0], s1+r[1], s2+r[2], s3+r[3], s4+r[4], s5+r[5], s6+r[6], s7+r[7]
+			s0 = s0 + r[0]
+			s1 = s1 + r[1]
+			s2 = s2 + r[2]
+			s3 = s3 + r[3]
+			s4 = s4 + r[4]
+			s5 = s5 + r[5]
+			s6 = s6 + r[6]
+			s7 = s7 + r[7]
 		}
 		*block(dst, q) = [Block]T{s0, s1, s2, s3, s4, s5, s6, s7}
 	}
@@ -69,10 +76,24 @@ func exp[T Float](v []T, shift, floor T, live []uint32) (total T, n int) {
 func scatter[T Float](table []T, rows []uint32, v []T, scale T, live []uint32) {
 	for _, q := range live {
 		b := block(v, int(q))
-		s0, s1, s2, s3, s4, s5, s6, s7 := b[0]*scale, b[1]*scale, b[2]*scale, b[3]*scale, b[4]*scale, b[5]*scale, b[6]*scale, b[7]*scale
+		s0 := b[0] * scale
+		s1 := b[1] * scale
+		s2 := b[2] * scale
+		s3 := b[3] * scale
+		s4 := b[4] * scale
+		s5 := b[5] * scale
+		s6 := b[6] * scale
+		s7 := b[7] * scale
 		for _, row := range rows {
 			r := block(table, int(row)*len(v)+int(q))
-			r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7] = r[0]+s0, r[1]+s1, r[2]+s2, r[3]+s3, r[4]+s4, r[5]+s5, r[6]+s6, r[7]+s7
+			r[0] = r[0] + s0
+			r[1] = r[1] + s1
+			r[2] = r[2] + s2
+			r[3] = r[3] + s3
+			r[4] = r[4] + s4
+			r[5] = r[5] + s5
+			r[6] = r[6] + s6
+			r[7] = r[7] + s7
 		}
 	}
 }
@@ -80,10 +101,25 @@ func scatter[T Float](table []T, rows []uint32, v []T, scale T, live []uint32) {
 func combine[T Float](dst, table []T, width int, rows []uint32, coefficients []T) {
 	for q := 0; q < len(dst); q += Block {
 		d := block(dst, q)
-		s0, s1, s2, s3, s4, s5, s6, s7 := d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7]
+		s0 := d[0]
+		s1 := d[1]
+		s2 := d[2]
+		s3 := d[3]
+		s4 := d[4]
+		s5 := d[5]
+		s6 := d[6]
+		s7 := d[7]
 		for i, row := range rows {
-			r, c := block(table, int(row)*width+q), coefficients[i]
-			s0, s1, s2, s3, s4, s5, s6, s7 = s0+c*r[0], s1+c*r[1], s2+c*r[2], s3+c*r[3], s4+c*r[4], s5+c*r[5], s6+c*r[6], s7+c*r[7]
+			r := block(table, int(row)*width+q)
+			c := coefficients[i]
+			s0 = s0 + c*r[0]
+			s1 = s1 + c*r[1]
+			s2 = s2 + c*r[2]
+			s3 = s3 + c*r[3]
+			s4 = s4 + c*r[4]
+			s5 = s5 + c*r[5]
+			s6 = s6 + c*r[6]
+			s7 = s7 + c*r[7]
 		}
 		*d = [Block]T{s0, s1, s2, s3, s4, s5, s6, s7}
 	}
@@ -93,7 +129,8 @@ func dots[T Float](dst, table []T, width int, rows []uint32, v []T) {
 	for i, row := range rows {
 		var even, odd T
 		for q := 0; q < len(v); q += Block {
-			r, b := block(table, int(row)*width+q), block(v, q)
+			r := block(table, int(row)*width+q)
+			b := block(v, q)
 			even += r[0]*b[0] + r[2]*b[2] + r[4]*b[4] + r[6]*b[6]
 			odd += r[1]*b[1] + r[3]*b[3] + r[5]*b[5] + r[7]*b[7]
 		}

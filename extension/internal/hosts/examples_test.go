@@ -13,7 +13,8 @@ import (
 // expectExample runs a program of docs/examples, which must print each row that the query gives in psyql's shell.
 func expectExample(t *testing.T, query, program, file string, arguments ...string) {
 	t.Helper()
-	printed := run(t, program, append([]string{filepath.Join(root, "docs", "examples", file), library}, arguments...)...)
+	printed := run(t, program,
+		append([]string{filepath.Join(root, "docs", "examples", file), library}, arguments...)...)
 	rows := run(t, shell, "--list", examples, query)
 	for row := range strings.SplitSeq(strings.TrimSpace(rows), "\n") {
 		if row == "" || !strings.Contains(strings.Join(strings.Fields(printed), " "), row) {
@@ -31,7 +32,8 @@ func TestPythonExample(t *testing.T) {
 
 func TestRExample(t *testing.T) {
 	t.Parallel()
-	expectExample(t, "SELECT printf('%s %.2f', attribute, avg(p)) FROM cdm_mastery('ecpe', dina_fit('ecpe', 'ecpe_q')) GROUP BY attribute",
+	expectExample(t, "SELECT printf('%s %.2f', attribute, avg(p)) FROM cdm_mastery('ecpe', dina_fit('ecpe', "+
+		"'ecpe_q')) GROUP BY attribute",
 		rscript(t), "mastery.R", sqltest.Testdata("ecpe.csv"), sqltest.Testdata("ecpe_q.csv"))
 }
 

@@ -33,7 +33,8 @@ func TestMain(m *testing.M) {
 		defer func() { _ = os.RemoveAll(folder) }()
 		examples = filepath.Join(folder, "examples.db")
 		prepare := exec.Command("sh", "-ec", `make -s build; build/psyql "$0" < testdata/load.sql`, examples)
-		prepare.Dir, prepare.Stderr = root, os.Stderr
+		prepare.Dir = root
+		prepare.Stderr = os.Stderr
 		err = prepare.Run()
 	}
 	if err != nil {
@@ -66,7 +67,8 @@ func sqlite3(t *testing.T) string {
 func python(t *testing.T, modules ...string) string {
 	t.Helper()
 	probe := "import " + strings.Join(append(modules, "sqlite3"), ", ") + "; sqlite3.Connection.load_extension"
-	return find(t, fmt.Sprint("a Python that can load extensions ", modules), []string{"python3", "-c", probe}, []string{"/usr/bin/python3", "-c", probe})
+	return find(t, fmt.Sprint("a Python that can load extensions ", modules), []string{"python3", "-c", probe},
+		[]string{"/usr/bin/python3", "-c", probe})
 }
 
 func rscript(t *testing.T) string {
@@ -79,7 +81,8 @@ func command(t *testing.T, program string, arguments ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	t.Cleanup(cancel)
 	c := exec.CommandContext(ctx, program, arguments...)
-	c.Env, c.WaitDelay = append(os.Environ(), "NODE_PATH="+filepath.Join(root, "build", "node_modules"), "PYTHONDONTWRITEBYTECODE=1"), time.Second
+	c.Env = append(os.Environ(), "NODE_PATH="+filepath.Join(root, "build", "node_modules"), "PYTHONDONTWRITEBYTECODE=1")
+	c.WaitDelay = time.Second
 	for _, argument := range arguments {
 		_, _ = os.Stat(argument) // tells Go's test cache that the result depends on this file
 	}

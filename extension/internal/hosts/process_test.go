@@ -28,7 +28,8 @@ func TestSecondCopyOfSQLiteIsRefused(t *testing.T) {
 func TestHostsMemoryStaysFlat(t *testing.T) {
 	t.Parallel()
 	onlyOnLinux(t)
-	expect(t, run(t, python(t), "testdata/memory.py", library, copyOfExamples(t)), "100000 calls: flat", "5000 connections: flat")
+	expect(t, run(t, python(t), "testdata/memory.py", library, copyOfExamples(t)), "100000 calls: flat",
+		"5000 connections: flat")
 }
 
 func onlyOnLinux(t *testing.T) {
@@ -42,17 +43,22 @@ func TestKilledWhileStoringAModel(t *testing.T) {
 	for journal, suffix := range map[string]string{"DELETE": "", "WAL": "-wal"} {
 		t.Run(journal, func(t *testing.T) {
 			path := copyOfExamples(t)
-			const state = "SELECT name, json, (SELECT count(*) FROM psyql_irt_items), (SELECT * FROM pragma_integrity_check) FROM psyql_models"
-			run(t, shell, path, "PRAGMA journal_mode = "+journal, "SELECT psyql_init()", "INSERT INTO psyql_models(name, json) VALUES ('bank', irt_fit('lsat'))")
-			before, size := run(t, shell, "--list", path, state), fileSize(path+suffix)
+			const state = "SELECT name, json, (SELECT count(*) FROM psyql_irt_items), (SELECT * " +
+				"FROM pragma_integrity_check) FROM psyql_models"
+			run(t, shell, path, "PRAGMA journal_mode = "+journal, "SELECT psyql_init()",
+				"INSERT INTO psyql_models(name, json) VALUES ('bank', irt_fit('lsat'))")
+			before := run(t, shell, "--list", path, state)
+			size := fileSize(path + suffix)
 			// The first model overflows the cache, and so reaches the disk while the second is fitted.
 			c := command(t, shell, path, "PRAGMA cache_size = 10", "BEGIN",
-				`REPLACE INTO psyql_models(name, json) VALUES ('bank', irt_bank('SELECT rowid AS item, 0 AS b FROM ecpe LIMIT 20000'))`,
+				`REPLACE INTO psyql_models(name, json) VALUES ('bank', irt_bank('SELECT rowid AS item, 0 AS b `+
+					`FROM ecpe LIMIT 20000'))`,
 				"INSERT INTO psyql_models(name, json) SELECT 'second', ("+endlessFit+")", "COMMIT")
 			if err := c.Start(); err != nil {
 				t.Fatal(err)
 			}
-			for deadline := time.Now().Add(time.Minute); fileSize(path+suffix) < size+1<<20; time.Sleep(time.Millisecond) {
+			for deadline := time.Now().Add(time.Minute); fileSize(path+suffix) <
+				size+1<<20; time.Sleep(time.Millisecond) {
 				if time.Now().After(deadline) {
 					t.Fatal("the model never reached the disk")
 				}

@@ -41,7 +41,8 @@ func pressCtrlC(t *testing.T, c *exec.Cmd, every time.Duration) string {
 func TestCtrlCStopsAFitInSQLite3(t *testing.T) {
 	t.Parallel()
 	// That shell quits at the third press.
-	printed := pressCtrlC(t, command(t, sqlite3(t), examples, ".load "+library, ".shell echo ready", endlessFit), 2*time.Second)
+	printed := pressCtrlC(t, command(t, sqlite3(t), examples, ".load "+library, ".shell echo ready", endlessFit),
+		2*time.Second)
 	if !strings.Contains(printed, "interrupted") {
 		t.Errorf("got %q", printed)
 	}

@@ -48,8 +48,10 @@ func same(got, want any) bool {
 
 func TestStoredModelsNeedNoExtension(t *testing.T) {
 	t.Parallel()
-	path, plain := copyOfExamples(t), sqlite3(t)
-	run(t, shell, path, "SELECT psyql_init()", `INSERT INTO psyql_models(name, json) VALUES ('dina', dina_fit('ecpe', 'ecpe_q')),
+	path := copyOfExamples(t)
+	plain := sqlite3(t)
+	run(t, shell, path, "SELECT psyql_init()", `INSERT INTO psyql_models(name, json) VALUES ('dina',
+		dina_fit('ecpe', 'ecpe_q')),
 		('groups', irt_fit('SELECT *, person % 2 AS half FROM lsat', 'group=half')), ('damaged', '{"format": 1, "ite')`)
 	views := strings.Fields(run(t, plain, path, "SELECT name FROM sqlite_schema WHERE type = 'view'"))
 	if len(views) == 0 {
@@ -73,5 +75,6 @@ func TestLoadingAgainAndUnderAnotherName(t *testing.T) {
 	run(t, "cp", library, renamed)
 	const score = "SELECT irt_prob(0, 1, 0)"
 	load := "SELECT load_extension('" + renamed + "') IS NULL"
-	expect(t, run(t, sqlite3(t), ":memory:", load, load, score, ".load "+renamed, score, ".open :memory:", ".load "+renamed, score), "1", "1", "0.5", "0.5", "0.5")
+	expect(t, run(t, sqlite3(t), ":memory:", load, load, score, ".load "+renamed, score, ".open :memory:",
+		".load "+renamed, score), "1", "1", "0.5", "0.5", "0.5")
 }
