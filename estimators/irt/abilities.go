@@ -51,7 +51,7 @@ func (h histogram) distribution(x []float64) Distribution {
 	weights := make([]float64, len(x))
 	engine.FromRoots(weights, x)
 	mean, sd := stat.PopMeanStdDev(h.nodes, weights)
-	return Distribution{model.Number(mean), model.Number(math.Max(sd, leastSD)), h.nodes, weights}
+	return Distribution{Mean: model.Number(mean), SD: model.Number(math.Max(sd, leastSD)), Nodes: h.nodes, Weights: weights}
 }
 
 func (histogram) maximise(x, _, counts []float64) {

@@ -1,7 +1,7 @@
 package irt
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,7 +11,9 @@ import (
 )
 
 // Item is one item's parameters: P(correct) = c + (1 − c)/(1 + exp(−scale·a·(θ − b))).
-// A polytomous item has Steps, of which B is the mean. B is unknown for an item nobody answered.
+//
+// A polytomous item has Steps, of which B is the mean, and a nominal item has Answers in place of A and B. D follows
+// from the others. An item that nobody answered has no parameters.
 type Item struct {
 	ID      response.ID    `json:"item"`
 	Kind    Kind           `json:"model"`
@@ -27,17 +29,53 @@ type Item struct {
 	SEC     model.Number   `json:"se_c"`
 	SESteps []model.Number `json:"se_steps"`
 	Scale   float64        `json:"scale"`
-	Flags   response.Flags `json:"flags"`
+	// Flags holds the item's status too: one that is Retired still scores old answers, and is never offered.
+	Flags response.Flags `json:"flags"`
+	// Displacement is how much harder an anchor was in the latest fit than its parameters say.
+	Displacement model.Number    `json:"displacement,omitempty"`
+	Answers      []NominalAnswer `json:"answers,omitempty"`
+	// Loadings are the slopes in a model with several dimensions. The item then measures the composite w′θ, where
+	// w = Loadings/A, and its other parameters are on that composite. With more than one loading, A is their length:
+	// Reckase's (1985) multidimensional discrimination.
+	Loadings []Loading `json:"-"`
+}
+
+// NominalAnswer is one raw answer to an item of Bock's (1972) nominal model: P(answer) ∝ exp(scale·A·θ + D).
+type NominalAnswer struct {
+	Answer response.ID  `json:"answer"`
+	A      model.Number `json:"a"`
+	D      model.Number `json:"d"`
+	SEA    model.Number `json:"se_a"`
+	SED    model.Number `json:"se_d"`
+}
+
+// Loading is an item's slope on one dimension.
+type Loading struct {
+	Dimension string
+	A, SEA    model.Number
 }
 
 // NewItem returns an item of which every figure is still unknown.
 func NewItem(id response.ID, kind Kind, scale float64) Item {
-	u := model.Unknown
-	return Item{ID: id, Kind: kind, Mean: u, A: u, B: u, C: u, D: u, SEA: u, SEB: u, SEC: u, Scale: scale}
+	unknown := model.Unknown
+	return Item{
+		ID: id, Kind: kind, Scale: scale, Mean: unknown, Displacement: unknown,
+		A: unknown, B: unknown, C: unknown, D: unknown,
+		SEA: unknown, SEB: unknown, SEC: unknown,
+	}
 }
 
-// Derive sets the figures that follow from the others: D, and a polytomous item's B.
+// HasParameters is false for an item that nobody answered.
+func (it *Item) HasParameters() bool { return it.B.Known() || it.Steps != nil || it.Answers != nil }
+
+// Categories returns the number of scores of an item that has parameters.
+func (it *Item) Categories() int { return max(2, len(it.Steps)+1, len(it.Answers)) }
+
+// Derive sets the figures that follow from the others: D, a polytomous item's B, and the A of one with Loadings.
 func (it *Item) Derive() {
+	if it.Loadings != nil {
+		it.A, it.SEA = compositeSlope(it.Loadings)
+	}
 	if len(it.Steps) > 0 {
 		it.B = 0
 		for _, step := range it.Steps {
@@ -45,6 +83,18 @@ func (it *Item) Derive() {
 		}
 	}
 	it.D = -model.Number(it.Scale) * it.A * it.B
+}
+
+// compositeSlope returns the only loading, or the length of several, which has no standard error of its own.
+func compositeSlope(loadings []Loading) (a, se model.Number) {
+	if len(loadings) == 1 {
+		return loadings[0].A, loadings[0].SEA
+	}
+	length := 0.0
+	for _, loading := range loadings {
+		length = math.Hypot(length, float64(loading.A))
+	}
+	return model.Number(length), model.Unknown
 }
 
 // thresholds returns the steps, or the one difficulty.
@@ -55,40 +105,95 @@ func (it *Item) thresholds() []model.Number {
 	return []model.Number{it.B}
 }
 
+// sameCurve reports whether two items give the same probabilities.
+func (it *Item) sameCurve(other *Item) bool {
+	sameSlope := func(x, y model.Number) bool { return near(x*model.Number(it.Scale), y*model.Number(other.Scale)) }
+	sameAnswer := func(x, y NominalAnswer) bool {
+		return x.Answer.Key() == y.Answer.Key() && sameSlope(x.A, y.A) && near(x.D, y.D)
+	}
+	sameLoading := func(x, y Loading) bool { return x.Dimension == y.Dimension && sameSlope(x.A, y.A) }
+	return (it.Kind == GRM) == (other.Kind == GRM) &&
+		sameSlope(it.A, other.A) && near(it.B, other.B) && near(zeroIfUnknown(it.C), zeroIfUnknown(other.C)) &&
+		slices.EqualFunc(it.Steps, other.Steps, near) &&
+		slices.EqualFunc(it.Answers, other.Answers, sameAnswer) &&
+		slices.EqualFunc(it.Loadings, other.Loadings, sameLoading)
+}
+
+// near reports whether two figures are both unknown, or differ by no more than printing them can cause.
+func near(x, y model.Number) bool {
+	const rounding = 1e-6
+	if !x.Known() || !y.Known() {
+		return x.Known() == y.Known()
+	}
+	return math.Abs(float64(x-y)) <= rounding*max(1, math.Abs(float64(x)))
+}
+
+func zeroIfUnknown(x model.Number) model.Number {
+	if x.Known() {
+		return x
+	}
+	return 0
+}
+
 // largest bounds every parameter, so that sums of log-probabilities stay finite.
 const largest = 1e12
 
+func outOfRange(x model.Number) bool { return !(math.Abs(float64(x)) < largest) }
+
 func (it *Item) check() error {
-	outOfRange := func(x model.Number) bool { return !(math.Abs(float64(x)) < largest) }
-	switch steps := it.thresholds(); {
+	switch {
 	case !slices.Contains(Kinds, it.Kind):
 		return fmt.Errorf("model %q is not one of %v", it.Kind, Kinds)
-	case !it.B.Known() && it.Steps == nil && it.Flags.Has(response.NoResponses):
+	case !it.HasParameters() && it.Flags.Has(response.NoResponses):
 		return nil
-	case it.Kind.Polytomous() != (len(it.Steps) > 0):
-		return fmt.Errorf("model %s does not go with %d steps; only grm, pcm and gpcm have them", it.Kind, len(it.Steps))
-	case len(steps) >= response.MaxCategories:
-		return fmt.Errorf("it has %d score categories and the limit is %d", len(steps)+1, response.MaxCategories)
-	case outOfRange(it.A) || slices.ContainsFunc(steps, outOfRange):
-		return fmt.Errorf("a is %v and b or steps is %v; give each a number below %g in size, or leave the item out", it.A, steps, largest)
+	case it.Categories() > response.MaxCategories:
+		return fmt.Errorf("it has %d score categories and the limit is %d", it.Categories(), response.MaxCategories)
 	case !(it.Scale > 0 && it.Scale < largest):
 		return fmt.Errorf("scale is %v and must be a number above 0, such as 1 or 1.7", model.Number(it.Scale))
 	case it.Kind == ThreePL && !(0 <= it.C && it.C < 1):
 		return fmt.Errorf("c is %v and must be from 0 to below 1", it.C)
 	case it.Kind != ThreePL && it.C.Known() && it.C != 0:
 		return fmt.Errorf("c is %v, but only model 3pl has one", it.C)
+	case it.Kind == "nrm" || it.Answers != nil:
+		return it.checkAnswers()
+	}
+	return it.checkThresholds()
+}
+
+func (it *Item) checkThresholds() error {
+	slope := it.A
+	if it.Loadings != nil {
+		slope, _ = compositeSlope(it.Loadings)
+	}
+	if it.Kind.Polytomous() != (len(it.Steps) > 0) {
+		return fmt.Errorf("model %s does not go with %d steps; only grm, pcm, gpcm and rsm have them",
+			it.Kind, len(it.Steps))
+	}
+	if outOfRange(slope) || slices.ContainsFunc(it.thresholds(), outOfRange) {
+		return fmt.Errorf("a is %v and b or steps is %v; give each a number below %g in size, or leave the item out",
+			slope, it.thresholds(), largest)
 	}
 	for k := 1; it.Kind == GRM && k < len(it.Steps); k++ {
-		if it.A*(it.Steps[k]-it.Steps[k-1]) <= 0 {
+		if slope*(it.Steps[k]-it.Steps[k-1]) <= 0 {
 			return fmt.Errorf("the steps %v of a graded item must rise (or fall, if a is negative)", it.Steps)
 		}
 	}
 	return nil
 }
 
-// UnmarshalJSON leaves absent figures unknown, where zero would be a wrong number.
-func (it *Item) UnmarshalJSON(text []byte) error {
-	type plain Item
-	*it = NewItem(response.ID{}, "", 0)
-	return json.Unmarshal(text, (*plain)(it))
+func (it *Item) checkAnswers() error {
+	if it.Kind != "nrm" || len(it.Answers) < 2 || it.Steps != nil || it.Loadings != nil {
+		return errors.New("model nrm, and no other, has two or more answers; it has no steps and one dimension")
+	}
+	for k, answer := range it.Answers {
+		if outOfRange(answer.A) || outOfRange(answer.D) {
+			return fmt.Errorf("answer %s has a = %v and d = %v; give each a number below %g in size",
+				answer.Answer, answer.A, answer.D, largest)
+		}
+		same := func(other NominalAnswer) bool { return other.Answer.Key() == answer.Answer.Key() }
+		if slices.ContainsFunc(it.Answers[:k], same) {
+			return fmt.Errorf("answer %s appears twice; keep one", answer.Answer)
+		}
+	}
+	return nil
 }

@@ -1,8 +1,7 @@
-// Package irt fits, links and scores unidimensional item response models.
+// Package irt fits, links and scores item response models.
 package irt
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 
@@ -10,14 +9,13 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 )
 
-// Model is a bank of items and the population that takes them.
+// Model is a checked [Bank] and the record of the fit that made it. It is not changed by use: each edit returns a
+// new Model.
 type Model struct {
 	model.Summary
 	// RHat and ESS are the worst split R-hat and effective sample size of a fit by MCMC.
-	RHat       *model.Number `json:"rhat,omitempty"`
-	ESS        *model.Number `json:"ess,omitempty"`
-	Population Population    `json:"population"`
-	Items      []Item        `json:"items"`
+	RHat, ESS *model.Number
+	Bank
 
 	catalog *model.Catalog
 	curves  []curve
@@ -25,72 +23,111 @@ type Model struct {
 	steepest float64
 }
 
-// NewModel checks a bank of items and returns it as a model.
+// NewModel checks some items and their population, and returns them as a model. Its norm is that population, with
+// all groups pooled.
 func NewModel(items []Item, population Population) (*Model, error) {
-	m := &Model{Population: population, Items: items}
+	return FromBank(Bank{Population: population, Items: items})
+}
+
+// FromBank checks a bank and returns it as a model with no record of a fit. The model takes over the bank's slices.
+func FromBank(bank Bank) (*Model, error) {
+	m := &Model{Bank: bank}
 	if err := m.prepare(); err != nil {
 		return nil, err
 	}
-	var (
-		binary, polytomous Kind
-		parameters         int
-	)
-	for i, item := range items {
-		// The name is that of the most general kind of each sort.
-		if item.Kind.Polytomous() && (polytomous == "" || polytomous == PCM) {
-			polytomous = item.Kind
-		} else if !item.Kind.Polytomous() && (binary == "" || !binary.ownSlope() || item.Kind == ThreePL) {
-			binary = item.Kind
-		}
-		parameters += m.Parameters(i)
-	}
-	if binary == Rasch || binary == OnePL || polytomous == PCM {
-		parameters++ // the population's SD, or the common slope
-	}
-	m.Summary = model.NewSummary(model.IRT, Models{binary, polytomous}.String(), len(items), parameters)
+	m.Summary = m.impliedSummary()
 	return m, nil
 }
 
-// Parse reads a model's JSON.
-func Parse(text []byte) (*Model, error) {
-	m := &Model{}
-	err := json.Unmarshal(text, m)
-	if err == nil {
-		err = m.prepare()
-	}
-	if err != nil {
-		return nil, model.Damaged(err)
-	}
-	return m, nil
-}
-
+// prepare checks the bank, works out what follows from its free parameters, and indexes its items.
 func (m *Model) prepare() (err error) {
-	ids, categories := make([]response.ID, len(m.Items)), make([]int, len(m.Items))
+	if err := m.Bank.complete(); err != nil {
+		return err
+	}
+	ids := make([]response.ID, len(m.Items))
+	categories := make([]int, len(m.Items))
 	m.curves = make([]curve, len(m.Items))
 	for i := range m.Items {
 		item := &m.Items[i]
 		if err := item.check(); err != nil {
 			return fmt.Errorf("item %s: %w", item.ID, err)
 		}
-		if !item.B.Known() && len(item.Steps) > 0 {
+		ids[i] = item.ID
+		if item.HasParameters() {
 			item.Derive()
-		}
-		if ids[i] = item.ID; item.B.Known() || item.Steps != nil {
 			m.curves[i] = item.curve(0, 1)
-			categories[i], m.steepest = m.curves[i].steps+1, max(m.steepest, math.Abs(m.curves[i].slope()))
+			categories[i] = item.Categories()
+			m.steepest = max(m.steepest, math.Abs(m.curves[i].slope()))
 		}
 	}
 	if m.catalog, err = model.NewCatalog(ids, categories); err != nil {
 		return err
 	}
-	return m.Population.check()
+	m.describeItems()
+	return nil
+}
+
+// describeItems gives the catalog each item's status and dimensions.
+func (m *Model) describeItems() {
+	for i := range m.Items {
+		m.catalog.Status[i].Flags = m.Items[i].Flags
+		if n := m.Items[i].N; n != nil {
+			m.catalog.Status[i].Answers = *n
+		}
+	}
+	if !m.Multidimensional() {
+		return
+	}
+	m.catalog.Dimensions = nil
+	for _, dimension := range m.Population.Dimensions {
+		m.catalog.Dimensions = append(m.catalog.Dimensions, dimension.Name)
+	}
+	index := m.Population.DimensionIndex()
+	m.catalog.Measures = make([][]int, len(m.Items))
+	for i := range m.Items {
+		for _, loading := range m.Items[i].Loadings {
+			m.catalog.Measures[i] = append(m.catalog.Measures[i], index[loading.Dimension])
+		}
+	}
+}
+
+// impliedSummary returns what the bank alone says of the model.
+func (m *Model) impliedSummary() model.Summary {
+	return model.NewSummary(model.IRT, m.models().String(), len(m.Items), m.countParameters())
+}
+
+// models names the most general kind of item among those scored 0/1, and among those with more scores.
+func (m *Model) models() (names Models) {
+	for i := range m.Items {
+		kind := m.Items[i].Kind
+		switch {
+		case kind.Polytomous() && (names.Polytomous == "" || names.Polytomous == PCM):
+			names.Polytomous = kind
+		case !kind.Polytomous() && (names.Binary == "" || !names.Binary.ownSlope() || kind == ThreePL):
+			names.Binary = kind
+		}
+	}
+	return names
+}
+
+// countParameters returns the number of free parameters in a bank that does not come with a fit's own count.
+func (m *Model) countParameters() (n int) {
+	sharedSlope := false
+	for i := range m.Items {
+		n += m.Parameters(i)
+		sharedSlope = sharedSlope || !m.Items[i].Kind.ownSlope()
+	}
+	if sharedSlope {
+		n++ // the population's SD, or the common slope
+	}
+	return n + max(0, len(m.Raters)-1)
 }
 
 // Parameters returns how many parameters an item has to itself.
 func (m *Model) Parameters(item int) int {
 	n := len(m.curves[item].parameters)
 	if m.Items[item].Kind.ownSlope() {
-		return n
+		return n + max(0, len(m.Items[item].Loadings)-1)
 	}
 	return max(0, n-1)
 }
@@ -98,9 +135,25 @@ func (m *Model) Parameters(item int) int {
 // Catalog lists the items.
 func (m *Model) Catalog() *model.Catalog { return m.catalog }
 
-// WithPopulation returns the same items with another population.
+// WithPopulation returns the same items with another population, which also becomes their norm.
 func (m *Model) WithPopulation(p Population) (*Model, error) {
 	changed := *m
 	changed.Population = p
-	return &changed, p.check()
+	changed.Norm = Distribution{}
+	return &changed, changed.Bank.complete()
+}
+
+// WithNorm returns the same items and population with another norm.
+func (m *Model) WithNorm(norm Distribution) (*Model, error) {
+	changed := *m
+	changed.Norm = norm
+	return &changed, changed.Bank.complete()
+}
+
+// ByNorm returns the model by which individuals are scored: its one population is the norm, so that the same answers
+// get the same score in every cohort and group.
+func (m *Model) ByNorm() *Model {
+	changed := *m
+	changed.Population = Population{Distribution: m.Norm, Assumed: m.Population.Assumed}
+	return &changed
 }

@@ -12,15 +12,6 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 )
 
-// Distribution is the abilities of one group: normal, or a histogram with
-// Weights on equally spaced Nodes, of which Mean and SD are the moments.
-type Distribution struct {
-	Mean    model.Number `json:"mean"`
-	SD      model.Number `json:"sd"`
-	Nodes   []float64    `json:"nodes,omitempty"`
-	Weights []float64    `json:"weights,omitempty"`
-}
-
 // Group is one of several populations.
 type Group struct {
 	ID        response.ID `json:"group"`
@@ -28,14 +19,18 @@ type Group struct {
 	Reference bool        `json:"reference"`
 	Distribution
 	Flags response.Flags `json:"flags"`
+	// SEMean and SESD are the standard errors of the mean and the SD. They are nil for a moment that is fixed.
+	SEMean *model.Number `json:"se_mean,omitempty"`
+	SESD   *model.Number `json:"se_sd,omitempty"`
 }
 
-// Population is the distribution of ability. With Groups, it is the reference
-// group's. Its Mean and SD are unknown in a table copied from a fit that had
-// groups or a histogram.
+// Population is the distribution of ability. With Groups, it is the reference group's. Its Mean and SD are unknown
+// in a table copied from a fit that had groups or a histogram.
 type Population struct {
 	Distribution
 	Groups []Group `json:"groups,omitempty"`
+	// Assumed says that a table of items stated no population, so that the standard normal stands in for one.
+	Assumed bool `json:"assumed,omitzero"`
 }
 
 // Normal returns a single normal population.
@@ -44,96 +39,102 @@ func Normal(mean, sd float64) Population {
 }
 
 // IsNormal reports whether Mean and SD say all that there is to say.
-func (p Population) IsNormal() bool { return p.Groups == nil && p.Nodes == nil }
+func (p Population) IsNormal() bool { return p.Groups == nil && p.shape() == NormalShape }
 
-func (p Population) check() error {
-	if !p.Mean.Known() && !p.SD.Known() && p.IsNormal() {
-		return nil
+// complete checks every distribution and sets its Kind.
+func (p *Population) complete() error {
+	if err := p.Distribution.complete(); err != nil {
+		return err
 	}
-	for _, group := range p.Groups {
-		if err := group.check(); err != nil {
+	p.Groups = slices.Clone(p.Groups)
+	index := response.NewIndex(p.groupIDs())
+	for g := range p.Groups {
+		group := &p.Groups[g]
+		if err := group.complete(); err != nil {
 			return fmt.Errorf("group %s: %w", group.ID, err)
 		}
-	}
-	return p.Distribution.check()
-}
-
-func (d Distribution) check() error {
-	mean, sd := d.moments()
-	switch {
-	case !(math.Abs(mean) < largest && sd > 1e-9*max(1e-3, math.Abs(mean)) && sd < largest):
-		return fmt.Errorf("the population has mean %v and SD %v; pop_mean must be a number and pop_sd above 0", d.Mean, d.SD)
-	case d.Nodes == nil && d.Weights == nil:
-		return nil
-	case len(d.Nodes) < 2 || len(d.Nodes) != len(d.Weights) || floats.Min(d.Weights) < 0 || math.Abs(floats.Sum(d.Weights)-1) > 1e-6:
-		return errors.New("the population's histogram needs a weight for each node, and they must sum to 1")
-	}
-	for q, node := range d.Nodes {
-		if !(d.spacing() > 0 && math.Abs(node) < largest && math.Abs(node-d.Nodes[0]-float64(q)*d.spacing()) < 1e-6*d.spacing()) {
-			return errors.New("the nodes of the population's histogram must rise in equal steps")
+		switch {
+		case index.Find(group.ID) != g:
+			return fmt.Errorf("group %s appears twice; keep one", group.ID)
+		case group.N < 0 || group.unstated():
+			return fmt.Errorf("group %s needs n, mean and sd", group.ID)
+		case group.Kind != p.Kind || len(group.Nodes) != len(p.Nodes) || !group.sameDimensions(p.Distribution):
+			return fmt.Errorf("group %s and the population differ in their kind, nodes or dimensions", group.ID)
+		case group.Reference && !(near(group.Mean, p.Mean) && near(group.SD, p.SD)):
+			return fmt.Errorf("the population has mean %v and SD %v, but its reference group %s has %v and %v; "+
+				"make them equal", p.Mean, p.SD, group.ID, group.Mean, group.SD)
 		}
 	}
 	return nil
 }
 
-func (d Distribution) moments() (mean, sd float64) { return float64(d.Mean), float64(d.SD) }
-
-func (d Distribution) spacing() float64 {
-	return (d.Nodes[len(d.Nodes)-1] - d.Nodes[0]) / float64(len(d.Nodes)-1)
+func (p Population) groupIDs() []response.ID {
+	ids := make([]response.ID, len(p.Groups))
+	for g, group := range p.Groups {
+		ids[g] = group.ID
+	}
+	return ids
 }
 
 // Of returns the distribution of each group of the data.
 func (p Population) Of(groups []response.ID) ([]Distribution, error) {
-	switch {
-	case !p.SD.Known():
-		return nil, errors.New("pop_mean and pop_sd are NULL in this table, as in a copy of a fit with groups or population=histogram, " +
-			"which a table cannot hold; use the fit's JSON or its name in psyql_models, or give pop_mean= and pop_sd= for a normal population")
-	case p.Groups == nil || groups == nil:
+	if p.unstated() {
+		return nil, errors.New("pop_mean and pop_sd are NULL in this table, as in a copy of a fit with groups or " +
+			"population=histogram, which a table cannot hold; use the fit's JSON or its name in psyql_models, " +
+			"or give pop_mean= and pop_sd= for a normal population")
+	}
+	if p.Groups == nil || groups == nil {
 		return slices.Repeat([]Distribution{p.Distribution}, max(1, len(groups))), nil
 	}
-	known := make([]response.ID, len(p.Groups))
-	for g, group := range p.Groups {
-		known[g] = group.ID
-	}
-	index, distributions := response.NewIndex(known), make([]Distribution, len(groups))
+	index := response.NewIndex(p.groupIDs())
+	distributions := make([]Distribution, len(groups))
 	for g, id := range groups {
 		if index.Find(id) < 0 {
-			return nil, fmt.Errorf("group %s is not in the model, which has %s; leave its persons out, or score them with pop_mean= and pop_sd=", id, response.Sample(known))
+			return nil, fmt.Errorf("group %s is not in the model, which has %s; "+
+				"leave its persons out, or score them with pop_mean= and pop_sd=", id, response.Sample(p.groupIDs()))
 		}
 		distributions[g] = p.Groups[index.Find(id)].Distribution
 	}
 	return distributions, nil
 }
 
-// weigh sets each node's share. Between its own nodes, a histogram is interpolated.
-func (d Distribution) weigh(nodes, dst []float64) {
-	mean, sd := d.moments()
-	for q, theta := range nodes {
-		if d.Nodes == nil {
-			z := (theta - mean) / sd
-			dst[q] = math.Exp(-z * z / 2)
-			continue
-		}
-		at := (theta - d.Nodes[0]) / d.spacing()
-		below, beyond := math.Modf(at + 1e-9)
-		switch i := int(below); {
-		case at < -1e-9 || at > float64(len(d.Nodes)-1)+1e-9:
-			dst[q] = 0
-		case i+1 < len(d.Nodes):
-			dst[q] = d.Weights[i]*(1-beyond) + d.Weights[i+1]*beyond
-		default:
-			dst[q] = d.Weights[i]
+// Pooled returns the distribution of all groups together, weighted by their sizes. Histograms are mixed; normal
+// groups give the normal distribution with the mixture's moments.
+func (p Population) Pooled() Distribution {
+	if len(p.Groups) == 0 {
+		return p.Distribution
+	}
+	shares := make([]float64, len(p.Groups))
+	for g, group := range p.Groups {
+		shares[g] = float64(max(group.N, 1))
+	}
+	floats.Scale(1/floats.Sum(shares), shares)
+	if p.shape() == MultinormalShape {
+		return p.pooledMultinormal(shares)
+	}
+	pooled := Distribution{Nodes: p.Nodes}
+	pooled.Mean, pooled.SD = mixtureMoments(shares, func(g int) (mean, sd model.Number) {
+		return p.Groups[g].Mean, p.Groups[g].SD
+	})
+	if p.shape() == HistogramShape {
+		pooled.Weights = make([]float64, len(p.Nodes))
+		for g, group := range p.Groups {
+			floats.AddScaled(pooled.Weights, shares[g], group.Weights)
 		}
 	}
-	floats.Scale(1/floats.Sum(dst), dst)
+	return pooled
 }
 
-// rescale returns the distribution of origin + unit·θ.
-func (d Distribution) rescale(origin, unit float64) Distribution {
-	mean, sd := d.moments()
-	d.Mean, d.SD, d.Nodes = model.Number(origin+unit*mean), model.Number(unit*sd), slices.Clone(d.Nodes)
-	for q, node := range d.Nodes {
-		d.Nodes[q] = origin + unit*node
+// mixtureMoments applies the law of total variance: σ² = Σ share·(σ_g² + (μ_g − μ)²).
+func mixtureMoments(shares []float64, moments func(g int) (mean, sd model.Number)) (mean, sd model.Number) {
+	for g, share := range shares {
+		groupMean, _ := moments(g)
+		mean += model.Number(share) * groupMean
 	}
-	return d
+	variance := 0.0
+	for g, share := range shares {
+		groupMean, groupSD := moments(g)
+		variance += share * float64(groupSD*groupSD+(groupMean-mean)*(groupMean-mean))
+	}
+	return mean, model.Number(math.Sqrt(variance))
 }

@@ -66,7 +66,7 @@ func (r reporter) population(groups []Distribution) Population {
 	}
 	p := Population{Distribution: groups[r.reference]}
 	for g, id := range data.Groups {
-		p.Groups = append(p.Groups, Group{id, int(math.Round(sizes[g])), g == r.reference, groups[g], flags[g]})
+		p.Groups = append(p.Groups, Group{ID: id, N: int(math.Round(sizes[g])), Reference: g == r.reference, Distribution: groups[g], Flags: flags[g]})
 	}
 	return p
 }

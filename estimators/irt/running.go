@@ -31,7 +31,7 @@ func NewRunning(mean, sd float64, room int) (*Running, error) {
 	population := Normal(mean, sd)
 	return &Running{
 		population: []Distribution{population.Distribution}, answers: make([]runningAnswer, 0, room), precision: 1 / (sd * sd), reach: gridReach,
-	}, population.check()
+	}, population.complete()
 }
 
 // Answer adds an answer.

@@ -1,0 +1,166 @@
+package irt
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
+)
+
+// document is a model's JSON. It is read and written as a stream, in one pass, since a bank can have a million items.
+type document struct {
+	model.Summary
+	RHat       *model.Number `json:"rhat,omitempty"`
+	ESS        *model.Number `json:"ess,omitempty"`
+	Population Population    `json:"population"`
+	Norm       Distribution  `json:"norm"`
+	Raters     []Rater       `json:"raters,omitempty"`
+	Items      itemRows      `json:"items"`
+}
+
+var jsonOptions = json.JoinOptions(
+	json.Deterministic(true),
+	json.FormatNilSliceAsNull(true),
+	jsontext.AllowDuplicateNames(true),
+	jsontext.AllowInvalidUTF8(true),
+)
+
+// MarshalJSON writes the model in the present format.
+func (m *Model) MarshalJSON() ([]byte, error) {
+	return json.Marshal(&document{
+		Summary: m.Summary, RHat: m.RHat, ESS: m.ESS,
+		Population: m.Population, Norm: m.Norm, Raters: m.Raters, Items: m.Items,
+	}, jsonOptions)
+}
+
+// UnmarshalJSON is [Parse] for a model inside other JSON.
+func (m *Model) UnmarshalJSON(text []byte) error {
+	parsed, err := Parse(text)
+	if err == nil {
+		*m = *parsed
+	}
+	return err
+}
+
+// Parse reads a model's JSON in any format. Only free parameters are used. A member that follows from them is worked
+// out if it is absent, and is an error if it contradicts them.
+func Parse(text []byte) (*Model, error) {
+	d := document{Summary: model.UnreadSummary()}
+	if err := json.Unmarshal(text, &d, jsonOptions); err != nil {
+		return nil, model.Damaged(err)
+	}
+	if d.Format == 1 {
+		d.upgradeFromFormat1()
+	}
+	for i := range d.Items {
+		if err := d.Items[i].checkDerived(); err != nil {
+			return nil, model.Damaged(fmt.Errorf("item %s: %w", d.Items[i].ID, err))
+		}
+	}
+	bank := Bank{Population: d.Population, Norm: d.Norm, Raters: d.Raters, Items: d.Items}
+	m := &Model{Summary: d.Summary, RHat: d.RHat, ESS: d.ESS, Bank: bank}
+	if err := m.prepare(); err != nil {
+		return nil, model.Damaged(err)
+	}
+	if err := m.Reconcile(m.impliedSummary()); err != nil {
+		return nil, model.Damaged(err)
+	}
+	return m, nil
+}
+
+// upgradeFromFormat1 forgets the members that format 1 never checked, so that they are worked out afresh. That format
+// has no norm, which then is the population with its groups pooled.
+func (d *document) upgradeFromFormat1() {
+	for i := range d.Items {
+		item := &d.Items[i]
+		item.D = model.Unknown
+		if item.Steps != nil {
+			item.B = model.Unknown
+		}
+	}
+	for g := range d.Population.Groups {
+		if group := &d.Population.Groups[g]; group.Reference {
+			d.Population.Distribution = group.Distribution
+		}
+	}
+}
+
+// checkDerived fails if an edit changed a parameter and left a figure that follows from it as it was.
+func (it *Item) checkDerived() error {
+	derived := *it
+	derived.Derive()
+	return cmp.Or(
+		model.CheckDerived("b", it.B, derived.B, "the mean of steps"),
+		model.CheckDerived("d", it.D, derived.D, "−scale·a·b"),
+	)
+}
+
+// itemRows is items whose JSON has a flat element for each [ItemRow], so that a view in plain SQL can read it.
+type itemRows []Item
+
+// MarshalJSONTo writes the rows.
+func (items itemRows) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	if err := encoder.WriteToken(jsontext.BeginArray); err != nil {
+		return err
+	}
+	var row ItemRow
+	for i := range items {
+		for k := range items[i].RowCount() {
+			row = items[i].Row(k)
+			if err := json.MarshalEncode(encoder, &row); err != nil {
+				return err
+			}
+		}
+	}
+	return encoder.WriteToken(jsontext.EndArray)
+}
+
+// UnmarshalJSONFrom reads the rows. An absent figure is unknown, where zero would be a wrong number.
+func (items *itemRows) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	token, err := decoder.ReadToken()
+	if err != nil {
+		return err
+	}
+	if token.Kind() != '[' {
+		return fmt.Errorf("items is %s and must be an array", token)
+	}
+	var merger ItemMerger
+	var row ItemRow
+	for decoder.PeekKind() != ']' {
+		row = ItemRow{Item: NewItem(response.ID{}, "", 0)}
+		if err := json.UnmarshalDecode(decoder, &row); err != nil {
+			return err
+		}
+		if err := merger.Add(&row); err != nil {
+			return err
+		}
+	}
+	*items = merger.Items
+	_, err = decoder.ReadToken()
+	return err
+}
+
+// UnmarshalJSONFrom leaves absent figures unknown.
+func (r *Rater) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	type plain Rater
+	*r = NewRater(response.ID{})
+	return json.UnmarshalDecode(decoder, (*plain)(r))
+}
+
+// UnmarshalJSONFrom leaves absent figures unknown.
+func (a *NominalAnswer) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	type plain NominalAnswer
+	*a = NominalAnswer{A: model.Unknown, D: model.Unknown, SEA: model.Unknown, SED: model.Unknown}
+	return json.UnmarshalDecode(decoder, (*plain)(a))
+}
+
+// UnmarshalJSONFrom leaves absent figures unknown.
+func (c *Correlation) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	type plain Correlation
+	*c = Correlation{Correlation: model.Unknown, SE: model.Unknown}
+	return json.UnmarshalDecode(decoder, (*plain)(c))
+}
