@@ -35,6 +35,8 @@ type Item struct {
 	// Patterns is indexed by the attributes mastered: bit i stands for
 	// Attributes[i]. It is empty past [MaxItemAttributes].
 	Patterns []Pattern `json:"patterns"`
+	Step     int       `json:"step,omitempty"`
+	Retired  bool      `json:"retired"`
 	// Flags includes those of the patterns.
 	Flags response.Flags `json:"flags"`
 }

@@ -13,6 +13,8 @@ type QMatrix struct {
 	Items      []response.ID
 	// Needs lists, for each item, indices into Attributes in rising order.
 	Needs [][]int
+	// Steps, unless it is nil, gives the step of its item that each row describes, from 1.
+	Steps []int
 }
 
 // QMatrix returns the model's Q-matrix.
