@@ -1,0 +1,95 @@
+package propagation
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/psyql/psyql/estimators/internal/kernel"
+)
+
+// Mean returns the posterior mean of a dimension.
+func (s *Solver[T]) Mean(d int) float64 {
+	if d < s.n {
+		return s.priorMean[d] + s.mean[d]
+	}
+	if t := s.met(d); t != nil {
+		return s.priorMean[d] + t.mean
+	}
+	return s.priorMean[d]
+}
+
+// met returns the entry of the testlet that is dimension d, or nil if the person has not met it.
+func (g *gaussian) met(d int) *testlet {
+	if place := g.places[d-g.n]; place > 0 {
+		return &g.testlets[place-1]
+	}
+	return nil
+}
+
+// Covariance returns the posterior covariance of two dimensions.
+func (s *Solver[T]) Covariance(d, e int) float64 {
+	d, e = min(d, e), max(d, e)
+	if e < s.n {
+		return s.row(d)[e]
+	}
+	last := s.met(e)
+	switch {
+	case last == nil:
+		return s.prior.Covariance(d, e)
+	case d == e:
+		return last.variance
+	case d < s.n:
+		return last.covariance[d]
+	}
+	if first := s.met(d); first != nil {
+		return -floats.Dot(first.coupling, last.covariance) / first.precision
+	}
+	return 0
+}
+
+// Marginal sets dst to the posterior probability of each node of an axis. On an
+// axis where the person has answered, that is the tilted distribution, which
+// keeps the skew that the normal lacks.
+func (s *Solver[T]) Marginal(axis int, dst []float64) {
+	points := s.grid.Points
+	i, answered := slices.BinarySearchFunc(s.factors, axis, func(f factor, axis int) int { return int(f.axis) - axis })
+	if answered {
+		for q, weight := range s.weights[i*points:][:points] {
+			dst[q] = float64(weight) / s.tilts[i].total
+		}
+		return
+	}
+	mean, variance := s.along(&s.axes[axis])
+	mean += s.offset(&s.axes[axis])
+	// The grid resolves the axes on which somebody answered; on another, the normal may be narrower than a cell.
+	variance = max(variance, s.leastVariance())
+	top := math.Inf(-1)
+	for q, t := range s.grid.standard {
+		dst[q] = -(t - mean) * (t - mean) / (2 * variance)
+		top = max(top, dst[q])
+	}
+	total, _ := kernel.Double.Exp(dst[:points], top, exponentFloor, s.spareLive)
+	floats.Scale(1/total, dst[:points])
+}
+
+// Draw sets theta to a draw from the normal posterior.
+func (s *Solver[T]) Draw(random *rand.Rand, theta []float64) {
+	// The covariance is L⁻ᵀ·D⁻¹·L⁻¹, so the rows of L⁻¹ take independent normal weights.
+	core := theta[:s.n]
+	copy(core, s.mean)
+	for k, reciprocal := range s.reciprocals {
+		floats.AddScaled(core, math.Sqrt(reciprocal)*random.NormFloat64(), s.work[k*s.workWidth+s.n:][:s.n])
+	}
+	for d := s.n; d < len(theta); d++ {
+		if t := s.met(d); t != nil {
+			pull := floats.Dot(t.coupling[:s.n], core)
+			theta[d] = (t.linear-pull)/t.precision + random.NormFloat64()/math.Sqrt(t.precision)
+		} else {
+			theta[d] = math.Sqrt(s.prior.Testlets[d-s.n]) * random.NormFloat64()
+		}
+	}
+	floats.Add(theta, s.priorMean)
+}

@@ -1,0 +1,319 @@
+package propagation
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/internal/kernel"
+)
+
+// Accuracy says when a person's sweeps end. Their mismatch is the largest
+// difference between a tilted distribution and the normal, in SDs. The sweeps
+// end when it is below Absolute, or below Relative times that of the first sweep.
+type Accuracy struct{ Absolute, Relative float64 }
+
+// Converged is the accuracy of results that users see.
+var Converged = Accuracy{Absolute: 1e-6}
+
+// Tables is a model on a grid, in the precision T. It is not changed by use.
+type Tables[T kernel.Float] struct {
+	layout *Layout
+	model  Model
+	grid   *Grid
+	axes   []standardAxis
+	priors []prior
+	logP   []T
+}
+
+// ErrCovariance is the error for a population that is not a proper distribution.
+var ErrCovariance = errors.New("the correlations between the dimensions are not positive definite")
+
+// NewTables takes the log-probability of each score of each item at the nodes of its axis.
+func NewTables[T kernel.Float](l *Layout, m Model, g *Grid, logP engine.Table) (*Tables[T], error) {
+	t := &Tables[T]{layout: l, model: m, grid: g, logP: make([]T, len(logP.Values))}
+	if len(logP.Values) > 0 {
+		kernel.For[T]().Round(t.logP, logP.Values)
+	}
+	for _, group := range m.Groups {
+		p, proper := newPrior(group)
+		if !proper {
+			return nil, ErrCovariance
+		}
+		t.priors = append(t.priors, p)
+	}
+	t.axes = make([]standardAxis, len(m.Axes))
+	for i, axis := range m.Axes {
+		t.axes[i] = newStandardAxis(axis, m.Groups[0].Core.N, g.centres[i], g.radiuses[i])
+	}
+	return t, nil
+}
+
+// Solver finds one person's posterior at a time, and then describes it. It is for one goroutine.
+type Solver[T kernel.Float] struct {
+	*Tables[T]
+	gaussian
+	kernels *kernel.Set[T]
+	// Demand gathers what the posteriors so far ask of the grid.
+	Demand Demand
+
+	priorMean []float64
+	factors   []factor
+	rows      []uint32
+	sites     []site
+	ownSites  []site
+	tilts     []tilt
+	// curves has the rows t and t², and then each factor's log-likelihood.
+	curves []T
+	// weights has a row for each factor's tilted distribution, and live the blocks of it that are not zero.
+	weights         []T
+	live, spareLive []uint32
+	// Arguments of the kernels, which would otherwise be allocated at each call.
+	terms        [3]uint32
+	coefficients [3]T
+	moments      [2]T
+	// The working memory of the correction.
+	shapes   []shape
+	loadings []float64
+}
+
+// tilt is the latest sweep's work on one factor, in the grid's standard units.
+type tilt struct {
+	// offset is t at the prior mean.
+	offset float64
+	// The site that went into the normal, and the normal's moments.
+	used           site
+	mean, variance float64
+	// The tilted distribution is its row of weights over their total. They were divided by exp(top).
+	top, total float64
+	live       int
+}
+
+// The first rows of a solver's curves.
+const (
+	linearRow = iota
+	squareRow
+	firstFactorRow
+)
+
+var (
+	powerRows = []uint32{linearRow, squareRow}
+	onlyRow   = []uint32{0}
+)
+
+// NewSolver returns a solver with its own working memory.
+func (t *Tables[T]) NewSolver() *Solver[T] {
+	population, points := t.model.Groups[0], t.grid.Points
+	s := &Solver[T]{
+		Tables:    t,
+		gaussian:  newGaussian(population.Core.N, len(population.Testlets)),
+		kernels:   kernel.For[T](),
+		curves:    make([]T, firstFactorRow*points),
+		spareLive: make([]uint32, points/kernel.Block),
+		terms:     [3]uint32{linearRow, squareRow},
+	}
+	for q, node := range t.grid.standard {
+		s.curves[linearRow*points+q] = T(node)
+		s.curves[squareRow*points+q] = T(node * node)
+	}
+	return s
+}
+
+// Solve finds a person's posterior. It starts from their sites and leaves the
+// new ones there; with nil it starts afresh.
+func (s *Solver[T]) Solve(person int, sites *Sites, accuracy Accuracy) {
+	s.load(person, sites)
+	s.propagate(&s.priors[s.layout.Data.GroupOf(person)], accuracy)
+	s.noteDemand()
+}
+
+// SolvePrior makes the posterior that of a member of a group who has answered nothing.
+func (s *Solver[T]) SolvePrior(group int) {
+	s.factors, s.sites, s.tilts = nil, nil, s.tilts[:0]
+	s.priorMean = s.priors[group].Mean
+	s.propagate(&s.priors[group], Converged)
+}
+
+func (s *Solver[T]) load(person int, sites *Sites) {
+	index := person / s.layout.blockSize
+	b := &s.layout.blocks[index]
+	from, to := b.starts[person-b.from], b.starts[person-b.from+1]
+	s.factors, s.rows = b.factors[from:to], b.rows
+	n, points := len(s.factors), s.grid.Points
+	if sites != nil {
+		s.sites = sites.blocks[index][from:to]
+	} else {
+		s.ownSites = resized(s.ownSites, n)
+		clear(s.ownSites)
+		s.sites = s.ownSites
+	}
+	s.priorMean = s.priors[s.layout.Data.GroupOf(person)].Mean
+	if s.model.Means != nil {
+		s.priorMean = s.model.Means[person]
+	}
+	s.tilts = resized(s.tilts, n)
+	s.curves = resized(s.curves, (firstFactorRow+n)*points)
+	s.weights = resized(s.weights, n*points)
+	s.live = resized(s.live, n*points/kernel.Block)
+	for i, f := range s.factors {
+		s.kernels.Sum(s.curves[(firstFactorRow+i)*points:][:points], s.logP, s.rows[f.from:f.to])
+		s.tilts[i].offset = s.offset(&s.axes[f.axis])
+	}
+}
+
+// resized returns a slice of length n that begins with the elements of x.
+func resized[E any](x []E, n int) []E { return slices.Grow(x, max(0, n-len(x)))[:n] }
+
+// offset returns an axis's value at the prior mean.
+func (s *Solver[T]) offset(a *standardAxis) float64 {
+	t := -a.centre
+	for k, d := range a.core {
+		t += a.weights[k] * s.priorMean[d]
+	}
+	if a.testlet >= 0 {
+		t += a.testletWeight * s.priorMean[s.n+a.testlet]
+	}
+	return t
+}
+
+// propagate updates all sites at once from one normal, sweep after sweep.
+func (s *Solver[T]) propagate(p *prior, accuracy Accuracy) {
+	const (
+		mostSweeps = 60
+		// Sites that answer each other can overshoot in turn. A sweep that leaves
+		// more than this share of the mismatch shortens the steps that follow.
+		slowFall, shortening, shortestStep = 0.7, 0.7, 0.2
+	)
+	step, goal, previous := 1.0, accuracy.Absolute, math.Inf(1)
+	for sweep := range mostSweeps {
+		s.combine(p)
+		mismatch := s.sweep(step)
+		if sweep == 0 {
+			goal = max(goal, accuracy.Relative*mismatch)
+		}
+		if mismatch <= goal {
+			return
+		}
+		if sweep > 1 && mismatch > slowFall*previous {
+			step = max(shortestStep, shortening*step)
+		}
+		previous = mismatch
+	}
+}
+
+// combine multiplies the prior by the sites. A right answer that may be a guess
+// can have a site of negative precision. Where such sites leave the normal or a
+// cavity improper they are weakened, and in the end all sites are dropped.
+func (s *Solver[T]) combine(p *prior) {
+	const mostHalvings = 8
+	for attempt := 0; !s.combineOnce(p) && attempt <= mostHalvings; attempt++ {
+		for i := range s.sites {
+			if attempt == mostHalvings {
+				s.sites[i] = site{}
+			} else if excess := s.sites[i].precision / 2; excess < 0 {
+				// The site keeps its slope at the prior mean.
+				s.sites[i].shift -= excess * s.tilts[i].offset
+				s.sites[i].precision -= excess
+			}
+		}
+	}
+}
+
+func (s *Solver[T]) combineOnce(p *prior) (proper bool) {
+	s.reset(p)
+	for i, f := range s.factors {
+		used := s.sites[i]
+		s.multiply(&s.axes[f.axis], used.shift-used.precision*s.tilts[i].offset, used.precision)
+	}
+	if !s.solve() {
+		return false
+	}
+	for i, f := range s.factors {
+		t := &s.tilts[i]
+		t.used = s.sites[i]
+		t.mean, t.variance = s.along(&s.axes[f.axis])
+		t.mean += t.offset
+		if !(t.variance*t.used.precision < 1) {
+			return false
+		}
+	}
+	return true
+}
+
+// Points this far below a distribution's best, in logarithms, get no weight.
+const exponentFloor = -22
+
+// leastVariance stands in for the variance of a distribution that falls on one node, until the grid is refined.
+func (s *Solver[T]) leastVariance() float64 { return s.grid.spacing() * s.grid.spacing() / 8 }
+
+// sweep moves each site by a share of the way to where it matches its tilted distribution.
+func (s *Solver[T]) sweep(step float64) (mismatch float64) {
+	points := s.grid.Points
+	blocks := points / kernel.Block
+	clear(s.weights)
+	for i := range s.tilts {
+		t := &s.tilts[i]
+		precision := 1 / t.variance
+		s.terms[2] = uint32(firstFactorRow + i)
+		s.coefficients = [3]T{T(t.mean*precision - t.used.shift), T((t.used.precision - precision) / 2), 1}
+		weights := s.weights[i*points:][:points]
+		s.kernels.Combine(weights, s.curves, points, s.terms[:], s.coefficients[:])
+		t.top = float64(s.kernels.Sum(weights, weights, onlyRow))
+	}
+	for i := range s.tilts {
+		t := &s.tilts[i]
+		total, live := s.kernels.Exp(s.weights[i*points:][:points], T(t.top), exponentFloor, s.live[i*blocks:])
+		t.total, t.live = float64(total), live
+	}
+	leastVariance := s.leastVariance()
+	worst := 0.0
+	for i := range s.tilts {
+		t := &s.tilts[i]
+		s.kernels.Dots(s.moments[:], s.curves, points, powerRows, s.weights[i*points:][:points])
+		scale := 1 / t.total
+		mean := float64(s.moments[linearRow]) * scale
+		variance := float64(s.moments[squareRow])*scale - mean*mean
+		if !(variance > leastVariance) {
+			variance = leastVariance
+		}
+		tilted, normal := 1/variance, 1/t.variance
+		s.sites[i].precision += step * (tilted - normal)
+		s.sites[i].shift += step * (mean*tilted - t.mean*normal)
+		moved, widened := mean-t.mean, (variance*normal-1)/2
+		if squared := moved*moved*normal + widened*widened; squared > worst {
+			worst = squared
+		}
+	}
+	return math.Sqrt(worst)
+}
+
+// noteDemand records what the person's posterior asks of the grid.
+func (s *Solver[T]) noteDemand() {
+	// The top weight is 1. Cutting a normal off at this height moves its mean by 4e-6 SDs.
+	const negligible = 1e-5
+	points := s.grid.Points
+	for i := range s.tilts {
+		if variance := s.tilts[i].variance; variance*s.Demand.precision < 1 {
+			s.Demand.precision = 1 / variance
+		}
+		if s.weights[i*points] > negligible || s.weights[(i+1)*points-1] > negligible {
+			s.Demand.cutOff = true
+		}
+	}
+}
+
+// LogLikelihood returns the approximation of the person's marginal
+// log-likelihood: the prior's expectation of the sites, each scaled so that it
+// has the same integral against its cavity as the true factor.
+func (s *Solver[T]) LogLikelihood() float64 {
+	sum, volume := 0.0, newLogProduct()
+	cell := s.grid.spacing() * s.grid.spacing() / (2 * math.Pi)
+	for i := range s.tilts {
+		t := &s.tilts[i]
+		precision := 1 / t.variance
+		sum += t.top - t.mean*t.mean*precision/2 + t.offset*(t.used.shift-t.used.precision*t.offset/2)
+		volume.times(t.total * t.total * cell * precision)
+	}
+	return sum + s.logIntegral(volume)
+}
