@@ -207,8 +207,8 @@ func (s *scenario) discrepancy(t testing.TB) (worst discrepancy) {
 			worst.sd = max(worst.sd, math.Abs(math.Sqrt(solver.Covariance(d, d))-exact.sd[d]))
 		}
 		miss := solver.LogLikelihood() - exact.loglik
-		worst.uncorrected += math.Abs(miss) / float64(len(s.data.Answers))
-		worst.loglik += math.Abs(miss+solver.Correction()) / float64(len(s.data.Answers))
+		worst.uncorrected += math.Abs(miss-solver.Correction()) / float64(len(s.data.Answers))
+		worst.loglik += math.Abs(miss) / float64(len(s.data.Answers))
 	}
 	return worst
 }

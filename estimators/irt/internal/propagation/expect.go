@@ -1,6 +1,8 @@
 package propagation
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
@@ -11,6 +13,8 @@ import (
 // Expectations are the results of an E step: weighted sums over the persons who answered.
 type Expectations struct {
 	LogLikelihood float64
+	// Correction is the sum of the sizes of the persons' corrections to it, if they were made.
+	Correction float64
 	// Counts is the expected number of persons at each score of each item, and each node of its axis.
 	Counts engine.Table
 	Sums
@@ -80,9 +84,9 @@ func newSums(m Model) Sums {
 // expecter is one worker's share of an E step.
 type expecter[T kernel.Float] struct {
 	*Solver[T]
-	sums   Sums
-	counts []T
-	loglik float64
+	sums                Sums
+	counts              []T
+	loglik, corrections float64
 }
 
 // Expect is the E step. It brings the sites up to date.
@@ -96,7 +100,7 @@ func (t *Tables[T]) Expect(job *work.Job, sites *Sites, accuracy Accuracy) (*Exp
 		w, b := workers.Get(worker), &t.layout.blocks[i]
 		clear(w.counts)
 		clear(w.sums.all)
-		w.loglik = 0
+		w.loglik, w.corrections = 0, 0
 		for person := b.from; person < b.to && (person%16 != 0 || job.Err() == nil); person++ {
 			if len(data.Answers[person]) > 0 && data.Weight(person) > 0 {
 				w.Solve(person, sites, accuracy)
@@ -106,6 +110,7 @@ func (t *Tables[T]) Expect(job *work.Job, sites *Sites, accuracy Accuracy) (*Exp
 	}, func(worker, _ int) {
 		w := workers.Get(worker)
 		e.LogLikelihood += w.loglik
+		e.Correction += w.corrections
 		e.Demand.add(w.Demand)
 		floats.Add(e.all, w.sums.all)
 		w.kernels.Accumulate(e.Counts.Values, w.counts)
@@ -115,12 +120,13 @@ func (t *Tables[T]) Expect(job *work.Job, sites *Sites, accuracy Accuracy) (*Exp
 // add takes in the person whose posterior has just been found.
 func (w *expecter[T]) add(group int, weight float64) {
 	w.loglik += weight * w.LogLikelihood()
+	w.corrections += weight * math.Abs(w.Correction())
 	points := w.grid.Points
 	core := &w.sums.Groups[group]
 	for i, f := range w.factors {
 		t := &w.tilts[i]
 		live := w.live[i*points/kernel.Block:][:t.live]
-		w.kernels.Scatter(w.counts, w.rows[f.from:f.to], w.weights[i*points:][:points], T(weight/t.total), live)
+		w.kernels.Scatter(w.counts, w.rows[f.from:f.to], w.weights[i*points:][:points], T(weight/t.reshapedTotal), live)
 		w.addSite(i, core, weight)
 	}
 	*core.Persons += weight
@@ -165,6 +171,9 @@ func (s *Solver[T]) addAxisGradient(i int, weight float64, gradient []float64) {
 	weight /= s.grid.radiuses[index]
 	residual := weight * (latest.shift - latest.precision*s.tilts[i].mean)
 	precision := weight * latest.precision
+	if s.corrected {
+		s.correction.addAxisGradient(&s.gaussian, axis, i, weight/math.Sqrt(s.tilts[i].variance), gradient)
+	}
 	var t *testlet
 	if axis.testlet >= 0 {
 		t = s.met(s.n + axis.testlet)
@@ -184,30 +193,4 @@ func (s *Solver[T]) addAxisGradient(i int, weight float64, gradient []float64) {
 		}
 		gradient[j] += residual*(s.priorMean[d]+s.mean[d]) - precision*withZ
 	}
-}
-
-// Survey solves every person in turn, and returns the corrected marginal
-// log-likelihood with what the posteriors ask of the grid.
-func (t *Tables[T]) Survey(job *work.Job, sites *Sites, accuracy Accuracy, corrected bool) (float64, Demand, error) {
-	solvers := work.NewPerWorker(job, t.NewSolver)
-	parts := make([]float64, len(t.layout.blocks))
-	demands := make([]Demand, len(parts))
-	err := job.Each(len(parts), func(worker, i int) {
-		s, b := solvers.Get(worker), &t.layout.blocks[i]
-		sum := 0.0
-		for person := b.from; person < b.to && job.Err() == nil; person++ {
-			s.Solve(person, sites, accuracy)
-			loglik := s.LogLikelihood()
-			if corrected {
-				loglik += s.Correction()
-			}
-			sum += t.layout.Data.Weight(person) * loglik
-		}
-		parts[i], demands[i] = sum, s.Demand
-	})
-	var demand Demand
-	for _, d := range demands {
-		demand.add(d)
-	}
-	return floats.Sum(parts), demand, err
 }

@@ -58,7 +58,7 @@ func (s *Solver[T]) Marginal(axis int, dst []float64) {
 	i, answered := slices.BinarySearchFunc(s.factors, axis, func(f factor, axis int) int { return int(f.axis) - axis })
 	if answered {
 		for q, weight := range s.weights[i*points:][:points] {
-			dst[q] = float64(weight) / s.tilts[i].total
+			dst[q] = float64(weight) / s.tilts[i].reshapedTotal
 		}
 		return
 	}

@@ -12,10 +12,15 @@ import (
 // Accuracy says when a person's sweeps end. Their mismatch is the largest
 // difference between a tilted distribution and the normal, in SDs. The sweeps
 // end when it is below Absolute, or below Relative times that of the first sweep.
-type Accuracy struct{ Absolute, Relative float64 }
+type Accuracy struct {
+	Absolute, Relative float64
+	// Corrected takes away the leading error of the approximation, at a cost that
+	// grows with the square of a person's factors.
+	Corrected bool
+}
 
 // Converged is the accuracy of results that users see.
-var Converged = Accuracy{Absolute: 1e-6}
+var Converged = Accuracy{Absolute: 1e-6, Corrected: true}
 
 // Tables is a model on a grid, in the precision T. It is not changed by use.
 type Tables[T kernel.Float] struct {
@@ -73,9 +78,9 @@ type Solver[T kernel.Float] struct {
 	terms        [3]uint32
 	coefficients [3]T
 	moments      [2]T
-	// The working memory of the correction.
-	shapes   []shape
-	loadings []float64
+
+	correction correction
+	corrected  bool // whether the correction is in use
 }
 
 // tilt is the latest sweep's work on one factor, in the grid's standard units.
@@ -85,9 +90,11 @@ type tilt struct {
 	// The site that went into the normal, and the normal's moments.
 	used           site
 	mean, variance float64
-	// The tilted distribution is its row of weights over their total. They were divided by exp(top).
-	top, total float64
-	live       int
+	// The factor times its cavity is exp(top) times a row of weights, which have the total.
+	// The correction changes the weights, and their total to the reshaped one.
+	top, total, reshapedTotal  float64
+	live                       int
+	tiltedMean, tiltedVariance float64
 }
 
 // The first rows of a solver's curves.
@@ -124,7 +131,22 @@ func (t *Tables[T]) NewSolver() *Solver[T] {
 // new ones there; with nil it starts afresh.
 func (s *Solver[T]) Solve(person int, sites *Sites, accuracy Accuracy) {
 	s.load(person, sites)
-	s.propagate(&s.priors[s.layout.Data.GroupOf(person)], accuracy)
+	p := &s.priors[s.layout.Data.GroupOf(person)]
+	s.corrected = false
+	if !accuracy.Corrected || len(s.factors) < 2 {
+		s.propagate(p, accuracy)
+		s.noteDemand()
+		return
+	}
+	if sites == nil {
+		// The correction is small, so it can be worked out from a rough posterior.
+		s.propagate(p, Accuracy{Absolute: math.Sqrt(accuracy.Absolute)})
+	}
+	s.combine(p)
+	s.tilt()
+	s.correct()
+	s.corrected = true
+	s.propagate(p, accuracy)
 	s.noteDemand()
 }
 
@@ -132,6 +154,7 @@ func (s *Solver[T]) Solve(person int, sites *Sites, accuracy Accuracy) {
 func (s *Solver[T]) SolvePrior(group int) {
 	s.factors, s.sites, s.tilts = nil, nil, s.tilts[:0]
 	s.priorMean = s.priors[group].Mean
+	s.corrected = false
 	s.propagate(&s.priors[group], Converged)
 }
 
@@ -188,7 +211,8 @@ func (s *Solver[T]) propagate(p *prior, accuracy Accuracy) {
 	step, goal, previous := 1.0, accuracy.Absolute, math.Inf(1)
 	for sweep := range mostSweeps {
 		s.combine(p)
-		mismatch := s.sweep(step)
+		s.tilt()
+		mismatch := s.update(step)
 		if sweep == 0 {
 			goal = max(goal, accuracy.Relative*mismatch)
 		}
@@ -208,6 +232,7 @@ func (s *Solver[T]) propagate(p *prior, accuracy Accuracy) {
 func (s *Solver[T]) combine(p *prior) {
 	const mostHalvings = 8
 	for attempt := 0; !s.combineOnce(p) && attempt <= mostHalvings; attempt++ {
+		s.corrected = s.corrected && attempt < mostHalvings
 		for i := range s.sites {
 			if attempt == mostHalvings {
 				s.sites[i] = site{}
@@ -229,12 +254,15 @@ func (s *Solver[T]) combineOnce(p *prior) (proper bool) {
 	if !s.solve() {
 		return false
 	}
+	if s.corrected {
+		s.correction.addTo(&s.gaussian)
+	}
 	for i, f := range s.factors {
 		t := &s.tilts[i]
 		t.used = s.sites[i]
 		t.mean, t.variance = s.along(&s.axes[f.axis])
 		t.mean += t.offset
-		if !(t.variance*t.used.precision < 1) {
+		if !(t.variance > 0 && t.variance*t.used.precision < 1) {
 			return false
 		}
 	}
@@ -247,8 +275,9 @@ const exponentFloor = -22
 // leastVariance stands in for the variance of a distribution that falls on one node, until the grid is refined.
 func (s *Solver[T]) leastVariance() float64 { return s.grid.spacing() * s.grid.spacing() / 8 }
 
-// sweep moves each site by a share of the way to where it matches its tilted distribution.
-func (s *Solver[T]) sweep(step float64) (mismatch float64) {
+// tilt multiplies each cavity by its factor. Each kernel takes all factors in turn, so that the
+// processor can overlap their chains of dependent steps.
+func (s *Solver[T]) tilt() {
 	points := s.grid.Points
 	blocks := points / kernel.Block
 	clear(s.weights)
@@ -267,20 +296,41 @@ func (s *Solver[T]) sweep(step float64) (mismatch float64) {
 		t.total, t.live = float64(total), live
 	}
 	leastVariance := s.leastVariance()
-	worst := 0.0
 	for i := range s.tilts {
 		t := &s.tilts[i]
 		s.kernels.Dots(s.moments[:], s.curves, points, powerRows, s.weights[i*points:][:points])
 		scale := 1 / t.total
-		mean := float64(s.moments[linearRow]) * scale
-		variance := float64(s.moments[squareRow])*scale - mean*mean
-		if !(variance > leastVariance) {
-			variance = leastVariance
+		t.reshapedTotal = t.total
+		t.tiltedMean = float64(s.moments[linearRow]) * scale
+		t.tiltedVariance = float64(s.moments[squareRow])*scale - t.tiltedMean*t.tiltedMean
+		if !(t.tiltedVariance > leastVariance) {
+			t.tiltedVariance = leastVariance
 		}
-		tilted, normal := 1/variance, 1/t.variance
+		if s.corrected {
+			s.reshape(i)
+		}
+	}
+}
+
+// liveRange returns the part of a tilted distribution that is not zero, and its nodes.
+func (s *Solver[T]) liveRange(i int) (weights []T, nodes []float64) {
+	live := s.live[i*s.grid.Points/kernel.Block:][:s.tilts[i].live]
+	if len(live) == 0 {
+		return nil, nil
+	}
+	from, to := live[0], live[len(live)-1]+kernel.Block
+	return s.weights[i*s.grid.Points:][from:to], s.grid.standard[from:to]
+}
+
+// update moves each site by a share of the way to where it matches its tilted distribution.
+func (s *Solver[T]) update(step float64) (mismatch float64) {
+	worst := 0.0
+	for i := range s.tilts {
+		t := &s.tilts[i]
+		tilted, normal := 1/t.tiltedVariance, 1/t.variance
 		s.sites[i].precision += step * (tilted - normal)
-		s.sites[i].shift += step * (mean*tilted - t.mean*normal)
-		moved, widened := mean-t.mean, (variance*normal-1)/2
+		s.sites[i].shift += step * (t.tiltedMean*tilted - t.mean*normal)
+		moved, widened := t.tiltedMean-t.mean, (t.tiltedVariance*normal-1)/2
 		if squared := moved*moved*normal + widened*widened; squared > worst {
 			worst = squared
 		}
@@ -315,5 +365,13 @@ func (s *Solver[T]) LogLikelihood() float64 {
 		sum += t.top - t.mean*t.mean*precision/2 + t.offset*(t.used.shift-t.used.precision*t.offset/2)
 		volume.times(t.total * t.total * cell * precision)
 	}
-	return sum + s.logIntegral(volume)
+	return sum + s.Correction() + s.logIntegral(volume)
+}
+
+// Correction returns the correction's part of [Solver.LogLikelihood].
+func (s *Solver[T]) Correction() float64 {
+	if s.corrected {
+		return s.correction.loglik
+	}
+	return 0
 }
