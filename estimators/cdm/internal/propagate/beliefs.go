@@ -1,0 +1,216 @@
+package propagate
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/psyql/psyql/estimators/cdm/internal/higherorder"
+	"github.com/psyql/psyql/estimators/internal/rule"
+	"github.com/psyql/psyql/estimators/model"
+)
+
+// The methods of this file speak of the person that [Solver.Solve] last saw.
+// Unless a factor ties them, they take attributes to be independent given θ and the answers.
+
+// conditionals holds P(mastery | θ, answers) of the attributes that have been asked for.
+type conditionals struct {
+	rows  []higherorder.Row
+	known []bool
+}
+
+func (c *conditionals) forget(attributes int) {
+	if c.rows == nil {
+		c.rows = make([]higherorder.Row, attributes)
+		c.known = make([]bool, attributes)
+	}
+	clear(c.known)
+}
+
+// givenAbility returns an attribute's probability at each of the nodes of θ that matter.
+func (s *Solver) givenAbility(attribute int) []float64 {
+	given := s.given.rows[attribute][s.from:s.to]
+	if s.given.known[attribute] {
+		return given
+	}
+	s.given.known[attribute] = true
+	copy(given, s.parameters.Population.Mastery[attribute][s.from:])
+	node := int(s.nodeOf[attribute]) - 1
+	if node < 0 {
+		for _, parent := range s.hierarchy.Parents[attribute] {
+			floats.Mul(given, s.givenAbility(parent))
+		}
+		return given
+	}
+	message := s.toAbility(node)
+	for q, p := range given {
+		given[q] = min(1, s.eligibility[node]*s.held[node]*p/(message.base+message.gain*p))
+	}
+	return given
+}
+
+// Mastery returns the probability of an attribute.
+func (s *Solver) Mastery(attribute int) float64 {
+	return min(1, floats.Dot(s.givenAbility(attribute), s.ability[s.from:s.to]))
+}
+
+// Cells sets the probability of each cell of one of the network's vectors.
+func (s *Solver) Cells(vector int, dst []float64) {
+	v, factors := &s.Vectors[vector], s.g.factors
+	at, answered := slices.BinarySearchFunc(factors, int32(vector), func(f factor, vector int32) int {
+		return cmp.Compare(f.vector, vector)
+	})
+	if !answered {
+		s.mix(v.Kind, v.Needs, dst[:v.Cells()])
+		return
+	}
+	likelihoods := s.likelihoods
+	for _, f := range factors[:at] {
+		likelihoods = likelihoods[s.Vectors[f.vector].Cells():]
+	}
+	cavities := s.loadCavities(factors[at].edges, s.g.messages, s.evidence)
+	beliefs := s.weighCells(v.Kind, likelihoods[:v.Cells()], cavities)
+	floats.ScaleTo(dst[:len(beliefs)], 1/floats.Sum(beliefs), beliefs)
+}
+
+// Patterns sets the probability of each pattern of any few attributes.
+func (s *Solver) Patterns(attributes []int, dst []float64) {
+	s.mix(rule.GDINA, attributes, dst[:1<<len(attributes)])
+}
+
+// mix averages the cells' probabilities over θ.
+func (s *Solver) mix(kind rule.Kind, attributes []int, dst []float64) {
+	clear(dst)
+	resize(&s.cells, len(dst))
+	for q, weight := range s.ability[s.from:s.to] {
+		s.cavities = s.cavities[:0]
+		for _, attribute := range attributes {
+			p := s.givenAbility(attribute)[q]
+			s.cavities = append(s.cavities, cavity{1 - p, p})
+		}
+		spread(kind, s.cavities, s.cells)
+		floats.AddScaled(dst, weight, s.cells)
+	}
+}
+
+// Draw sets each attribute to 0 or 1 in one draw from the posterior.
+func (s *Solver) Draw(random *rand.Rand, dst []float64) {
+	resize(&s.cells, s.to-s.from)
+	q := model.Pick(floats.CumSum(s.cells, s.ability[s.from:s.to]), random)
+	for _, attribute := range s.hierarchy.Order {
+		// Given its parents, an attribute is as much likelier as they are unsure.
+		p := s.givenAbility(attribute)[q]
+		for _, parent := range s.hierarchy.Parents[attribute] {
+			p *= dst[parent] / s.givenAbility(parent)[q]
+		}
+		dst[attribute] = 0
+		if random.Float64() < p {
+			dst[attribute] = 1
+		}
+	}
+}
+
+// Mode sets a probable profile, and returns its posterior probability. It begins
+// with each attribute's likelier state, and changes single attributes while that
+// makes the whole profile more probable (Besag 1986).
+func (s *Solver) Mode(held []bool) float64 {
+	// A change of an attribute that is surer than this hardly ever helps.
+	const sure = 0.8
+	var doubtful []int
+	for _, attribute := range s.hierarchy.Order {
+		p := s.Mastery(attribute)
+		held[attribute] = p > 0.5 && s.hasParents(held, attribute)
+		if max(p, 1-p) < sure && s.nodeOf[attribute] != 0 {
+			doubtful = append(doubtful, attribute)
+		}
+	}
+	best := s.logJoint(held)
+	for _, attribute := range doubtful {
+		held[attribute] = !held[attribute]
+		if changed := s.logJoint(held); changed > best {
+			best = changed
+		} else {
+			held[attribute] = !held[attribute]
+		}
+	}
+	return min(1, math.Exp(best-s.LogLikelihood()))
+}
+
+func (s *Solver) hasParents(held []bool, attribute int) bool {
+	return !slices.ContainsFunc(s.hierarchy.Parents[attribute], func(parent int) bool { return !held[parent] })
+}
+
+// logJoint returns the exact log-probability of a profile and the answers.
+func (s *Solver) logJoint(held []bool) float64 {
+	sum := logProduct{log: s.logScale, product: 1}
+	for node, attribute := range s.g.attributes {
+		if held[attribute] {
+			sum.log += s.singleEvidence[node]
+		}
+	}
+	likelihoods := s.likelihoods
+	for _, f := range s.g.factors {
+		v := &s.Vectors[f.vector]
+		sum.multiply(likelihoods[v.Cell(held)])
+		likelihoods = likelihoods[v.Cells():]
+	}
+	var room higherorder.Row
+	weights := room[:copy(room[:], s.weights[s.from:s.to])]
+	for attribute, has := range held {
+		if !s.hasParents(held, attribute) {
+			if has {
+				return math.Inf(-1)
+			}
+			continue
+		}
+		total := 0.0
+		for q, p := range s.parameters.Population.Mastery[attribute][s.from:s.to] {
+			if !has {
+				p = 1 - p
+			}
+			weights[q] *= p
+			total += weights[q]
+		}
+		if total < 1e-100 {
+			sum.log += math.Log(total)
+			floats.Scale(1/total, weights)
+		}
+	}
+	return sum.value() + math.Log(floats.Sum(weights))
+}
+
+// Cell returns the cell that a profile falls in.
+func (v *Vector) Cell(held []bool) int {
+	pattern := 0
+	for i, attribute := range v.Needs {
+		if held[attribute] {
+			pattern |= 1 << i
+		}
+	}
+	if v.Kind.Gated() {
+		return v.Kind.Gate(len(v.Needs), pattern)
+	}
+	return pattern
+}
+
+// Agreement returns the probability that two draws from the posterior are the same profile.
+func (s *Solver) Agreement() (sum float64) {
+	ability := s.ability[s.from:s.to]
+	for q, weight := range ability {
+		// The pairs of nodes (q, r) with r ≤ q; the others mirror them.
+		resize(&s.cells, q+1)
+		alike := floats.ScaleTo(s.cells, 2*weight, ability[:q+1])
+		alike[q] /= 2
+		for attribute := 0; attribute < s.Attributes() && floats.Sum(alike) > 1e-30; attribute++ {
+			given := s.givenAbility(attribute)
+			for r := range alike {
+				alike[r] *= given[q]*given[r] + (1-given[q])*(1-given[r])
+			}
+		}
+		sum += floats.Sum(alike)
+	}
+	return sum
+}
