@@ -1,0 +1,132 @@
+// Package storage creates the table psyql_models and the views of the models in it.
+//
+// A view that read the JSON would read it again for each row of a join. So each
+// view shows an indexed table, which triggers on psyql_models keep up to date.
+// All of it is plain SQL, for tools that have no extension. It has no CHECK on
+// the JSON and no ->> operator, since a SQLite that refused either would refuse
+// the whole database.
+package storage
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/psyql/psyql/sqlfuncs/function"
+	"github.com/psyql/psyql/sqlfuncs/internal/source"
+)
+
+// View declares a view. Its expressions see one row of psyql_models as m, whose JSON is valid.
+type View struct {
+	Name string
+	// Families are those whose models the view shows. The first view shows all, and must have a column family.
+	Families []string
+	// Columns are those after the model's name.
+	Columns []Column
+	// Joins turn the model into rows, and Where, unless it is empty, keeps some of them.
+	Joins []string
+	Where string
+}
+
+// Column is one column of a view.
+type Column struct {
+	Name string
+	Type function.Type
+	// Value is the SQL that gives it.
+	Value string
+	// Indexed says that reports look rows up by it.
+	Indexed bool
+}
+
+// Model is the SQL for the model's JSON.
+const Model = "m.json"
+
+// Extract returns the SQL for a member of a JSON object.
+func Extract(object, path string) string {
+	return fmt.Sprintf("json_extract(%s, '$.%s')", object, path)
+}
+
+// Member returns the column for the member of the same name.
+func Member(object, name string, kind function.Type) Column {
+	return Column{Name: name, Type: kind, Value: Extract(object, name)}
+}
+
+// Each joins the elements of an array, as alias.value. CROSS JOIN fixes the
+// order, so that the array is read once, and not once a row.
+func Each(array, alias string) string {
+	return fmt.Sprintf("CROSS JOIN json_each(%s) AS %s", array, alias)
+}
+
+// tablePrefix starts the names of the tables behind the views, and of their indexes and triggers.
+const tablePrefix = "psyql_rows_"
+
+func (v View) table() string { return tablePrefix + strings.TrimPrefix(v.Name, "psyql_") }
+
+func (v View) tableBody() string {
+	columns := []string{"name TEXT"}
+	for _, c := range v.Columns {
+		columns = append(columns, strings.TrimSpace(source.Quote(c.Name)+" "+string(c.Type)))
+		if c.hasNumber() {
+			columns = append(columns, c.numberName()+" NUMERIC")
+		}
+	}
+	return "(" + strings.Join(columns, ", ") + ")"
+}
+
+// indexedColumns lists the columns of the table that have an index together with the model's name.
+func (v View) indexedColumns() (names []string) {
+	for _, c := range v.Columns {
+		if c.Indexed {
+			names = append(names, c.Name)
+		}
+		if c.hasNumber() {
+			names = append(names, c.numberName())
+		}
+	}
+	return names
+}
+
+// viewBody shows the ids in the set numeric as numbers: see [chooseNumeric].
+func (v View) viewBody(numeric map[string]bool) string {
+	columns := []string{"name"}
+	var guards []string
+	for _, c := range v.Columns {
+		if c.hasNumber() && numeric[c.Name] {
+			columns = append(columns, c.numberName()+" AS "+source.Quote(c.Name))
+			guards = append(guards, c.guard())
+		} else {
+			columns = append(columns, source.Quote(c.Name))
+		}
+	}
+	body := " AS SELECT " + strings.Join(columns, ", ") + " FROM " + v.table()
+	if guards != nil {
+		body += " WHERE " + strings.Join(guards, " AND ")
+	}
+	return body
+}
+
+// fill returns the statement that adds the rows of the models in a table with the columns of psyql_models.
+func (v View) fill(schema, models string, first View) string {
+	values := []string{"m.name"}
+	for _, c := range v.Columns {
+		values = append(values, c.Value)
+		if c.hasNumber() {
+			values = append(values, c.Value)
+		}
+	}
+	// The first view has read each model's family already. A damaged model has
+	// no row in it, and so cannot break a view of the others.
+	wanted := "json_valid(CAST(json AS TEXT))"
+	if v.Name != first.Name {
+		wanted = fmt.Sprintf("name IN (SELECT name FROM %s%s WHERE family IN ('%s'))",
+			schema, first.table(), strings.Join(v.Families, "', '"))
+	}
+	// LIMIT keeps SQLite from merging this query into the outer one, which could then meet a damaged model.
+	from := fmt.Sprintf("(SELECT name, CAST(json AS TEXT) AS json, saved_at FROM %s WHERE %s LIMIT -1) AS m",
+		models, wanted)
+	statement := fmt.Sprintf("INSERT INTO %s%s SELECT\n  %s\nFROM %s",
+		schema, v.table(), strings.Join(values, ",\n  "), strings.Join(append([]string{from}, v.Joins...), "\n  "))
+	if v.Where != "" {
+		statement += "\nWHERE " + v.Where
+	}
+	return statement + ";\n"
+}

@@ -1,0 +1,172 @@
+package sqlfuncs
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/sqlfuncs/function"
+	"github.com/psyql/psyql/sqlfuncs/internal/storage"
+)
+
+// views declares the views of stored models. They read every format of the JSON:
+// a member that a format lacks is NULL.
+func views() []storage.View {
+	return []storage.View{
+		fitsView(),
+		irtItemsView(),
+		arrayView("psyql_groups", slices.Concat(irtModels, diagnosisModels), "population.groups",
+			typed("group, n INTEGER, mean REAL, sd REAL, reference INTEGER, flags TEXT, se_mean REAL, se_sd REAL")),
+		dinaItemsView(),
+		gdinaItemsView(),
+		arrayView("psyql_attributes", diagnosisModels, "population.attributes",
+			typed("attribute TEXT, prevalence REAL, flags TEXT")),
+		itemAttributesView(),
+	}
+}
+
+// The elements of the JSON that the views' columns are taken from.
+const (
+	itemJSON    = "i.value"
+	patternJSON = "p.value"
+	elementJSON = "e.value"
+)
+
+var (
+	irtModels       = []string{string(model.IRT)}
+	diagnosisModels = []string{string(model.Diagnosis)}
+)
+
+var eachItem = storage.Each(storage.Model+", '$.items'", "i")
+
+// lookUpKeys are the columns by which reports find rows.
+var lookUpKeys = []string{"item", "attribute", "group", "rater", "dimension"}
+
+// typed reads a list of columns, as in CREATE TABLE.
+func typed(list string) (columns []function.Column) {
+	for declaration := range strings.SplitSeq(list, ", ") {
+		name, kind, _ := strings.Cut(declaration, " ")
+		columns = append(columns, function.Column{Name: name, Type: function.Type(kind)})
+	}
+	return columns
+}
+
+// columnsOf returns the columns that a function declares.
+func columnsOf[R any](fields []function.Field[R]) (columns []function.Column) {
+	for _, field := range fields {
+		columns = append(columns, field.Column)
+	}
+	return columns
+}
+
+// members takes each column from the object's member of the same name, unless other gives its SQL.
+func members(object string, columns []function.Column, other map[string]string) (selected []storage.Column) {
+	for _, c := range columns {
+		column := storage.Member(object, c.Name, c.Type)
+		column.Indexed = slices.Contains(lookUpKeys, c.Name)
+		if value, ok := other[c.Name]; ok {
+			column.Value = value
+		}
+		selected = append(selected, column)
+	}
+	return selected
+}
+
+// arrayView has a row for each element of an array in the model.
+func arrayView(name string, families []string, path string, columns []function.Column) storage.View {
+	return storage.View{
+		Name:     name,
+		Families: families,
+		Columns:  members(elementJSON, columns, nil),
+		Joins:    []string{storage.Each(storage.Model+", '$."+path+"'", "e")},
+		Where:    "e.type = 'object'",
+	}
+}
+
+// fitsView counts the items itself. Where an edit has changed their number, the record of the fit is another bank's.
+func fitsView() storage.View {
+	const counted = "c.value"
+	count := fmt.Sprintf("(SELECT count(DISTINCT %s) FROM json_each(%s, '$.items') WHERE type = 'object')",
+		storage.Extract("value", "item"), storage.Model)
+	other := map[string]string{"n_items": counted, "saved_at": "m.saved_at"}
+	for _, name := range []string{
+		"n_persons", "n_responses", "n_parameters", "loglik", "aic", "bic", "iterations", "converged",
+	} {
+		other[name] = fmt.Sprintf("CASE WHEN %s = %s THEN %s END",
+			counted, storage.Extract(storage.Model, "n_items"), storage.Extract(storage.Model, name))
+	}
+	columns := typed("family TEXT, model TEXT, n_persons INTEGER, n_items INTEGER, n_responses INTEGER, " +
+		"n_parameters INTEGER, loglik REAL, aic REAL, bic REAL, iterations INTEGER, converged INTEGER, " +
+		"version TEXT, saved_at TEXT")
+	return storage.View{
+		Name:    "psyql_fits",
+		Columns: members(storage.Model, columns, other),
+		Joins:   []string{storage.Each("json_array("+count+")", "c")},
+	}
+}
+
+// normalMoment is the SQL for a distribution's mean or SD, or NULL where those two would not describe it.
+func normalMoment(distribution, moment string) string {
+	return fmt.Sprintf("CASE WHEN coalesce(json_type(%[1]s, '$.groups'), json_type(%[1]s, "+
+		"'$.nodes')) IS NULL THEN %s END",
+		distribution, storage.Extract(distribution, moment))
+}
+
+func irtItemsView() storage.View {
+	// The moments are worked out once for the model. In format 1 the norm is the population.
+	const moments = "s.value"
+	population := storage.Extract(storage.Model, "population")
+	norm := fmt.Sprintf("coalesce(%s, %s)", storage.Extract(storage.Model, "norm"), population)
+	once := fmt.Sprintf("json_array(json_array(%s, %s, %s, %s))", normalMoment(population, "mean"),
+		normalMoment(population, "sd"), normalMoment(norm, "mean"), normalMoment(norm, "sd"))
+	other := map[string]string{}
+	for i, name := range []string{"pop_mean", "pop_sd", "norm_mean", "norm_sd"} {
+		other[name] = fmt.Sprintf("json_extract(%s, '$[%d]')", moments, i)
+	}
+	// The intercept is worked out, so that it follows an edit of a or b.
+	member := func(name string) string { return storage.Extract(itemJSON, name) }
+	other["d"] = fmt.Sprintf("coalesce(CASE WHEN %s IS NULL THEN -%s * %s * %s END, %s)",
+		member("dimension"), member("scale"), member("a"), member("b"), member("d"))
+	return storage.View{
+		Name:     "psyql_irt_items",
+		Families: irtModels,
+		Columns:  members(itemJSON, columnsOf(irtColumns()), other),
+		Joins:    []string{storage.Each(once, "s"), eachItem},
+		Where:    "i.type = 'object'",
+	}
+}
+
+func dinaItemsView() storage.View {
+	return storage.View{
+		Name:     "psyql_dina_items",
+		Families: diagnosisModels,
+		Columns:  members(itemJSON, columnsOf(dinaColumns()), nil),
+		Joins:    []string{eachItem},
+		Where:    "i.type = 'object' AND " + storage.Extract(itemJSON, "model") + " IN ('dina', 'dino')",
+	}
+}
+
+func gdinaItemsView() storage.View {
+	other := map[string]string{}
+	for _, name := range []string{"item", "model", "attributes", "q_prob"} {
+		other[name] = storage.Extract(itemJSON, name)
+	}
+	return storage.View{
+		Name:     "psyql_gdina_items",
+		Families: diagnosisModels,
+		Columns:  members(patternJSON, append(columnsOf(patternColumns()), typed("q_prob REAL")...), other),
+		Joins:    []string{eachItem, storage.Each(itemJSON+", '$.patterns'", "p")},
+		Where:    "i.type = 'object' AND p.type = 'object'",
+	}
+}
+
+func itemAttributesView() storage.View {
+	return storage.View{
+		Name:     "psyql_item_attributes",
+		Families: diagnosisModels,
+		Columns:  members(itemJSON, typed("item, attribute TEXT"), map[string]string{"attribute": elementJSON}),
+		Joins:    []string{eachItem, storage.Each(itemJSON+", '$.attributes'", "e")},
+		Where:    "i.type = 'object' AND e.type = 'text'",
+	}
+}
