@@ -102,7 +102,8 @@ func TestNewViewsShowWhatTheFirstReleasesDid(t *testing.T) {
 	db := openFirstRelease(t)
 	sqltest.Load(t, db, "lsat", "fraction", "fraction_q")
 	sqltest.Exec(t, db, `INSERT INTO psyql_models(name, json)
-		VALUES ('irt', irt_fit('lsat')), ('dina', dina_fit('fraction', 'fraction_q')), ('damaged', '{"format": 1, "it')`)
+		VALUES ('irt', irt_fit('lsat')), ('dina', dina_fit('fraction', 'fraction_q')),
+		('damaged', '{"format": 1, "it')`)
 	views := strings.Fields(sqltest.Value[string](t, db,
 		"SELECT group_concat(name, ' ') FROM sqlite_schema WHERE type = 'view'"))
 	for _, view := range views {

@@ -63,10 +63,13 @@ func TestStoredModelsNeedNoExtension(t *testing.T) {
 			t.Errorf("%s has %s rows, and %s in psyql's shell", view, got, want)
 		}
 	}
+	// Storing a model reads its JSON, which 3.40 refuses to do in a schema that it does not trust.
+	run(t, plain, path,
+		"INSERT INTO psyql_models(name, json) SELECT 'copy', json FROM psyql_models WHERE name = 'dina'")
 	// With a CHECK that called json_valid, 3.40 would call the whole schema malformed.
 	expect(t, run(t, plain, path, "PRAGMA trusted_schema = OFF", "DELETE FROM psyql_models WHERE name = 'damaged'",
-		"INSERT INTO psyql_models(name, json) SELECT 'copy', json FROM psyql_models WHERE name = 'dina'",
-		"VACUUM", "SELECT count(*) FROM psyql_models", "PRAGMA integrity_check"), "3", "ok")
+		"VACUUM", "SELECT count(*) FROM psyql_models", "SELECT count(*) FROM psyql_dina_items WHERE name = 'copy'",
+		"PRAGMA integrity_check"), "3", "28", "ok")
 }
 
 func TestLoadingAgainAndUnderAnotherName(t *testing.T) {
