@@ -22,12 +22,16 @@ GENERATOR := estimators/internal/kernel/generate
 
 build: shell library
 
-# The tag gives the shell SQLite's own ln(), exp(), sqrt() and the like.
+# The tags give the shell SQLite's own ln(), exp(), sqrt() and the like, and FTS5.
 shell:
-	$(GO) build $(BUILD_FLAGS) -tags sqlite_math_functions -o $(BUILD)/$(PROGRAM) ./cli/psyql
+	$(GO) build $(BUILD_FLAGS) -ldflags='$(LINK_FLAGS)' -tags sqlite_math_functions,sqlite_fts5 \
+		-o $(BUILD)/$(PROGRAM) ./cli/psyql
 
+# extension/signals.go explains the linker's flags.
 library:
-	CGO_CPPFLAGS='"-I$(SQLITE_HEADERS)"' $(GO) build $(BUILD_FLAGS) -tags psyql_loadable -buildmode=c-shared -o $(BUILD)/$(LIBRARY) ./extension/loadable
+	CGO_CPPFLAGS='"-I$(SQLITE_HEADERS)"' $(GO) build $(BUILD_FLAGS) -tags psyql_loadable -buildmode=c-shared \
+		-ldflags='$(LINK_FLAGS) -checklinkname=0 -X runtime.godebugDefault=gcshrinkstackoff=1' \
+		-o $(BUILD)/$(LIBRARY) ./extension/loadable
 	@rm -f $(BUILD)/psyql.h
 
 # A test that needs another program, such as R, is skipped without it, unless CI is set.
@@ -53,7 +57,7 @@ install: build
 
 dist:
 	rm -rf dist/$(RELEASE)
-	$(MAKE) build BUILD=dist/$(RELEASE) BUILD_FLAGS='-trimpath -ldflags=-s'
+	$(MAKE) build BUILD=dist/$(RELEASE) BUILD_FLAGS=-trimpath LINK_FLAGS=-s
 	cp -R LICENSE $(wildcard *.md) docs dist/$(RELEASE)
 	GO=$(GO) sh .ci/licences dist/$(RELEASE)/licences
 	tar -C dist -czf dist/$(RELEASE).tar.gz $(RELEASE)

@@ -1,127 +1,155 @@
-/* Batches of values, on their way in or out. */
+/* Values and batches of values, on their way into Go or out of it. */
 #include <string.h>
 
 #include "shim.h"
 
-static int make_room(psyql_cells *cells, size_t count) {
-  size_t room = count > 2 * cells->room ? count : 2 * cells->room;
-  room = room < 16 ? 16 : room;
-  uint8_t *kinds = realloc(cells->kinds, room);
-  if (kinds) cells->kinds = kinds;
-  int64_t *bits = realloc(cells->bits, room * sizeof *bits);
-  if (bits) cells->bits = bits;
-  if (!kinds || !bits) return SQLITE_NOMEM;
-  cells->room = room;
-  return SQLITE_OK;
-}
-
-static int append_bytes(psyql_cells *cells, const void *bytes, size_t length) {
-  size_t needed = cells->text_length + length;
-  if (needed >= cells->text_room) {
-    size_t room = needed + cells->text_room + 64;
-    char *text = needed > INT32_MAX ? NULL : realloc(cells->text, room);
-    if (!text) return SQLITE_NOMEM;
-    cells->text = text;
-    cells->text_room = room;
-  }
-  if (length) memcpy(cells->text + cells->text_length, bytes, length);
-  cells->text_length = needed;
-  return SQLITE_OK;
-}
-
-/* read_value returns a value's kind. It sets bits for a number, and bytes and bits, their length, for the rest. */
-static inline int read_value(sqlite3_value *value, int64_t *bits, const void **bytes) {
+/* read_value leaves a text in SQLite's memory. It is inlined in the loop that reads every response. */
+static inline int read_value(sqlite3_value *value, psyql_value *read) {
   int type = sqlite3_value_type(value);
   if (type == SQLITE_INTEGER) {
-    *bits = sqlite3_value_int64(value);
-    return PSYQL_INTEGER;
+    *read = (psyql_value){.kind = PSYQL_INTEGER, .bits = sqlite3_value_int64(value)};
+    return SQLITE_OK;
   }
   if (type == SQLITE_FLOAT) {
     double real = sqlite3_value_double(value);
-    memcpy(bits, &real, sizeof real);
-    return PSYQL_REAL;
+    *read = (psyql_value){.kind = PSYQL_REAL};
+    memcpy(&read->bits, &real, sizeof real);
+    return SQLITE_OK;
   }
-  *bits = 0;
-  if (type == SQLITE_NULL) return PSYQL_NULL;
-  *bytes = type == SQLITE_TEXT ? (const void *)sqlite3_value_text(value) : sqlite3_value_blob(value);
-  *bits = sqlite3_value_bytes(value);
-  return type == SQLITE_TEXT ? PSYQL_TEXT : PSYQL_BLOB;
+  if (type == SQLITE_NULL) {
+    *read = (psyql_value){.kind = PSYQL_NULL};
+    return SQLITE_OK;
+  }
+  if (type == SQLITE_TEXT) {
+    *read = (psyql_value){.kind = PSYQL_TEXT, .text = (const char *)sqlite3_value_text(value)};
+  } else {
+    *read = (psyql_value){.kind = PSYQL_BLOB, .text = sqlite3_value_blob(value)};
+  }
+  read->length = sqlite3_value_bytes(value);
+  return read->length && !read->text ? SQLITE_NOMEM : SQLITE_OK;
+}
+
+int psyql_read_value(sqlite3_value *value, psyql_value *read) { return read_value(value, read); }
+
+void psyql_result_value(sqlite3_context *context, psyql_value value) {
+  double real;
+  /* SQLite would take a null pointer for NULL. */
+  const char *text = value.length ? value.text : "";
+  switch (value.kind) {
+  case PSYQL_INTEGER:
+    sqlite3_result_int64(context, value.bits);
+    break;
+  case PSYQL_REAL:
+    memcpy(&real, &value.bits, sizeof real);
+    sqlite3_result_double(context, real);
+    break;
+  case PSYQL_TEXT:
+    sqlite3_result_text(context, text, (int)value.length, SQLITE_TRANSIENT);
+    break;
+  case PSYQL_BLOB:
+    sqlite3_result_blob(context, text, (int)value.length, SQLITE_TRANSIENT);
+    break;
+  }
+}
+
+/* grown at least doubles a capacity, so that appending takes constant time on average. */
+static size_t grown(size_t capacity, size_t needed) {
+  enum { LEAST_CAPACITY = 16 };
+  size_t doubled = 2 * capacity + LEAST_CAPACITY;
+  return needed > doubled ? needed : doubled;
+}
+
+/* psyql_reserve makes room for that many values and bytes of text in all. */
+int psyql_reserve(psyql_cells *cells, size_t count, size_t text_length) {
+  if (count > cells->capacity) {
+    size_t capacity = grown(cells->capacity, count);
+    uint8_t *kinds = realloc(cells->kinds, capacity);
+    if (!kinds) return SQLITE_NOMEM;
+    cells->kinds = kinds;
+    int64_t *bits = realloc(cells->bits, capacity * sizeof *bits);
+    if (!bits) return SQLITE_NOMEM;
+    cells->bits = bits;
+    cells->capacity = capacity;
+  }
+  if (text_length > INT32_MAX) return SQLITE_NOMEM;
+  if (text_length > cells->text_capacity) {
+    size_t capacity = grown(cells->text_capacity, text_length);
+    char *text = realloc(cells->text, capacity);
+    if (!text) return SQLITE_NOMEM;
+    cells->text = text;
+    cells->text_capacity = capacity;
+  }
+  return SQLITE_OK;
+}
+
+/* append_text copies a value's text to the cells, and sets its bits to say where. */
+static inline int append_text(psyql_cells *cells, psyql_value *value) {
+  size_t end = cells->text_length + value->length;
+  int short_of_room = end > cells->text_capacity || end > INT32_MAX;
+  if (short_of_room && psyql_reserve(cells, 0, end) != SQLITE_OK) return SQLITE_NOMEM;
+  if (value->length) memcpy(cells->text + cells->text_length, value->text, value->length);
+  value->bits = (int64_t)cells->text_length << 32 | value->length;
+  cells->text_length = end;
+  return SQLITE_OK;
 }
 
 int psyql_append(psyql_cells *cells, int argc, sqlite3_value **argv) {
-  if (cells->count + argc > cells->room && make_room(cells, cells->count + argc)) return SQLITE_NOMEM;
+  size_t count = cells->count + argc;
+  if (count > cells->capacity && psyql_reserve(cells, count, 0) != SQLITE_OK) return SQLITE_NOMEM;
   uint8_t *kinds = cells->kinds + cells->count;
   int64_t *bits = cells->bits + cells->count;
   for (int i = 0; i < argc; i++) {
-    const void *bytes = NULL;
-    int kind = read_value(argv[i], &bits[i], &bytes);
-    kinds[i] = kind;
-    if (kind >= PSYQL_TEXT) {
-      int64_t offset = cells->text_length;
-      if ((!bytes && bits[i]) || append_bytes(cells, bytes, bits[i])) return SQLITE_NOMEM;
-      bits[i] |= offset << 32;
-    }
+    psyql_value value;
+    if (read_value(argv[i], &value) != SQLITE_OK) return SQLITE_NOMEM;
+    if (value.kind >= PSYQL_TEXT && append_text(cells, &value) != SQLITE_OK) return SQLITE_NOMEM;
+    kinds[i] = value.kind;
+    bits[i] = value.bits;
   }
-  cells->count += argc;
-  return SQLITE_OK;
-}
-
-int psyql_append_null(psyql_cells *cells) {
-  if (cells->count == cells->room && make_room(cells, cells->count + 1)) return SQLITE_NOMEM;
-  cells->bits[cells->count] = 0;
-  cells->kinds[cells->count++] = PSYQL_NULL;
-  return SQLITE_OK;
-}
-
-int psyql_set(psyql_cells *cells, const uint8_t *kinds, const int64_t *bits, size_t count, const char *text, size_t text_length) {
-  cells->count = cells->text_length = 0;
-  if (count == 0) return SQLITE_OK;
-  if ((count > cells->room && make_room(cells, count)) || append_bytes(cells, text, text_length)) return SQLITE_NOMEM;
-  memcpy(cells->kinds, kinds, count);
-  memcpy(cells->bits, bits, count * sizeof *bits);
   cells->count = count;
   return SQLITE_OK;
 }
 
-static const char *text_of(const psyql_cells *cells, size_t i) { return cells->text + (cells->bits[i] >> 32); }
+int psyql_append_null(psyql_cells *cells) {
+  if (psyql_reserve(cells, cells->count + 1, 0) != SQLITE_OK) return SQLITE_NOMEM;
+  cells->kinds[cells->count] = PSYQL_NULL;
+  cells->bits[cells->count] = 0;
+  cells->count++;
+  return SQLITE_OK;
+}
 
-static int length_of(const psyql_cells *cells, size_t i) { return (int)(cells->bits[i] & INT32_MAX); }
+static psyql_value cell_at(const psyql_cells *cells, size_t i) {
+  uint8_t kind = cells->kinds[i];
+  int64_t bits = cells->bits[i];
+  if (kind < PSYQL_TEXT) return (psyql_value){.kind = kind, .bits = bits};
+  return (psyql_value){.kind = kind, .text = cells->text + (bits >> 32), .length = bits & INT32_MAX};
+}
 
-/* psyql_holds reports whether the cells are exactly these values. */
-int psyql_holds(const psyql_cells *cells, int argc, sqlite3_value **argv) {
+/* psyql_equal reports whether the cells are exactly these values. */
+int psyql_equal(const psyql_cells *cells, int argc, sqlite3_value **argv) {
   if (cells->count != (size_t)argc) return 0;
   for (int i = 0; i < argc; i++) {
-    const void *bytes = NULL;
-    int64_t bits;
-    int kind = read_value(argv[i], &bits, &bytes);
-    if (kind != cells->kinds[i] || bits != (kind < PSYQL_TEXT ? cells->bits[i] : length_of(cells, i))) return 0;
-    if (kind >= PSYQL_TEXT && bits && (!bytes || memcmp(bytes, text_of(cells, i), bits))) return 0;
+    psyql_value known = cell_at(cells, i);
+    psyql_value given;
+    if (read_value(argv[i], &given) != SQLITE_OK) return 0;
+    if (given.kind != known.kind || given.bits != known.bits || given.length != known.length) return 0;
+    if (given.length && memcmp(given.text, known.text, given.length) != 0) return 0;
   }
   return 1;
 }
 
 void psyql_result(sqlite3_context *context, const psyql_cells *cells, size_t i) {
-  double real;
-  switch (cells->kinds[i]) {
-  case PSYQL_INTEGER:
-    sqlite3_result_int64(context, cells->bits[i]);
-    break;
-  case PSYQL_REAL:
-    memcpy(&real, &cells->bits[i], sizeof real);
-    sqlite3_result_double(context, real);
-    break;
-  case PSYQL_TEXT:
-    sqlite3_result_text(context, text_of(cells, i), length_of(cells, i), SQLITE_TRANSIENT);
-    break;
-  case PSYQL_BLOB:
-    sqlite3_result_blob(context, text_of(cells, i), length_of(cells, i), SQLITE_TRANSIENT);
-    break;
-  }
+  psyql_result_value(context, cell_at(cells, i));
+}
+
+/* psyql_clear empties the cells and keeps their memory. */
+void psyql_clear(psyql_cells *cells) {
+  cells->count = 0;
+  cells->text_length = 0;
 }
 
 void psyql_release(psyql_cells *cells) {
   free(cells->kinds);
   free(cells->bits);
   free(cells->text);
-  memset(cells, 0, sizeof *cells);
+  *cells = (psyql_cells){0};
 }

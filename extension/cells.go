@@ -20,41 +20,46 @@ func view(cells *C.psyql_cells) host.Cells {
 	}
 }
 
-// values returns C's cells, whose texts are valid during the request.
-func values(cells *C.psyql_cells) []host.Value {
+// copyValues returns values that a result, or a task left to end by itself, can keep.
+func copyValues(cells *C.psyql_cells) []host.Value {
 	all := view(cells)
 	list := make([]host.Value, all.Len())
 	for i := range list {
-		list[i] = all.At(i)
-	}
-	return list
-}
-
-// owned returns a copy that a result, or a task left to end by itself, can keep.
-func owned(cells *C.psyql_cells) []host.Value {
-	list := values(cells)
-	for i, v := range list {
-		list[i] = host.Own(v)
+		list[i] = host.Own(all.At(i))
 	}
 	return list
 }
 
 var errTooLarge = errors.New("the result is too large for the memory that is free, or is over 2 GiB")
 
-func give(call *C.psyql_call, cells *host.Cells) error {
-	if C.psyql_set(&call.out, (*C.uint8_t)(unsafe.SliceData(cells.Kinds)), (*C.int64_t)(unsafe.SliceData(cells.Bits)),
-		C.size_t(cells.Len()),
-		(*C.char)(unsafe.Pointer(unsafe.SliceData(cells.Text))), C.size_t(len(cells.Text))) != C.SQLITE_OK {
-		return errTooLarge
+// setResult copies cells to the call's output. It calls C only when the output must grow.
+func setResult(call *C.psyql_call, cells *host.Cells) error {
+	out := &call.out
+	count := C.size_t(cells.Len())
+	textLength := C.size_t(len(cells.Text))
+	if count > out.capacity || textLength > out.text_capacity {
+		if C.psyql_reserve(out, count, textLength) != C.SQLITE_OK {
+			return errTooLarge
+		}
 	}
+	out.count = count
+	out.text_length = textLength
+	target := view(out)
+	copy(target.Kinds, cells.Kinds)
+	copy(target.Bits, cells.Bits)
+	copy(target.Text, cells.Text)
 	return nil
 }
 
-func giveOne(call *C.psyql_call, v host.Value, err error) error {
-	if err != nil {
-		return err
+// setValue is setResult for a single value.
+func setValue(call *C.psyql_call, v host.Value) error {
+	bits := v.Bits
+	if v.Kind >= response.Text {
+		bits = int64(len(v.Text))
 	}
-	var cell host.Cells
-	cell.Append(v)
-	return give(call, &cell)
+	return setResult(call, &host.Cells{
+		Kinds: []response.Kind{v.Kind},
+		Bits:  []int64{bits},
+		Text:  unsafe.Slice(unsafe.StringData(v.Text), len(v.Text)),
+	})
 }

@@ -81,7 +81,7 @@ func TestLockedSourceIsReportedAsBusy(t *testing.T) {
 }
 
 func TestDeclarationsFitTheShim(t *testing.T) {
-	const mostColumns = 31 // PSYQL_MOST_COLUMNS
+	const mostColumns = 63 // PSYQL_MOST_COLUMNS
 	expressions := map[string]bool{}
 	for _, f := range sqlfuncs.All() {
 		if f.Table != nil && len(f.Table.Columns) > mostColumns {

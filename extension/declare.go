@@ -18,13 +18,17 @@ import (
 //export psyqlFunctions
 func psyqlFunctions() *C.psyql_function { return declared() }
 
+// declared is made once, and lives in C's memory for as long as the process.
 var declared = sync.OnceValue(func() *C.psyql_function {
 	var all []C.psyql_function
 	for id, f := range sqlfuncs.All() {
 		add := func(form C.int) *C.psyql_function {
 			all = append(all, C.psyql_function{
-				name: C.CString(f.Name), id: C.int(id), form: form, least_arguments: C.int(f.Required()),
-				most_arguments: C.int(len(f.Arguments)),
+				name:            C.CString(f.Name),
+				id:              C.int(id),
+				form:            form,
+				least_arguments: C.int(f.Required()),
+				most_arguments:  C.int(len(f.Arguments)),
 			})
 			return &all[len(all)-1]
 		}

@@ -1,12 +1,13 @@
-/* What must hold whenever a thread of the host runs Go. */
+/* What must hold whenever a thread of the host runs Go. signals.go explains the part about signals. */
+#include "_cgo_export.h"
 #include "shim.h"
-
-const char psyql_forked_message[] =
-    "psyql cannot run in a process that was forked after loading it; load it in the child only, "
-    "or start workers afresh (Python's \"spawn\" start method, R's PSOCK clusters)";
 
 /* A forked child has none of Go's threads, and would wait for them for ever. */
 static int forked;
+
+static const char forked_message[] =
+    "psyql cannot run in a process that was forked after loading it; load it in the child only, "
+    "or start workers afresh (Python's \"spawn\" start method, R's PSOCK clusters)";
 
 #ifndef _WIN32
 
@@ -25,7 +26,7 @@ __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL
 ** run on in freed code. On other systems Go's libraries cannot be unloaded. */
 __attribute__((constructor)) static void stay_loaded(void) {
   HMODULE self;
-  GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN, psyql_forked_message, &self);
+  GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN, forked_message, &self);
 }
 
 #endif
@@ -34,61 +35,48 @@ __attribute__((constructor)) static void stay_loaded(void) {
 
 #include <signal.h>
 
-/* A host such as R installs its handlers without SA_ONSTACK, and they would
-** overflow a goroutine's small stack. So these signals are held back while a
-** thread runs Go, and let through whenever that calls SQLite at length.
-** SIGTERM is not among them, so that it always ends the process. */
-static const int host_signals[] = {SIGINT, SIGUSR1, SIGUSR2, SIGWINCH, SIGALRM};
-enum { HOST_SIGNALS = sizeof host_signals / sizeof *host_signals };
-static __thread unsigned held; /* a bit for each that psyql blocked, and the host did not */
-
-static sigset_t set_of(unsigned chosen) {
-  sigset_t set;
-  sigemptyset(&set);
-  for (int i = 0; i < HOST_SIGNALS; i++) {
-    if (chosen >> i & 1) sigaddset(&set, host_signals[i]);
+/* block_signals blocks, on this thread, every signal but those that report a fault and SIGURG, with which Go
+** preempts a goroutine. It returns the ones that were not blocked before. */
+static sigset_t block_signals(void) {
+  static const int needed_by_go[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT, SIGURG};
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (size_t i = 0; i < sizeof needed_by_go / sizeof *needed_by_go; i++) sigdelset(&blocked, needed_by_go[i]);
+  sigset_t before;
+  pthread_sigmask(SIG_BLOCK, &blocked, &before);
+  for (int number = 1; number < NSIG; number++) {
+    if (sigismember(&before, number) == 1) sigdelset(&blocked, number);
   }
-  return set;
+  return blocked;
 }
 
-static int hold(void) {
-  if (held) return 0;
-  sigset_t all = set_of(~0u), before;
-  pthread_sigmask(SIG_BLOCK, &all, &before);
-  for (int i = 0; i < HOST_SIGNALS; i++) held |= !sigismember(&before, host_signals[i]) << i;
-  return 1;
-}
-
-static int release(void) {
-  if (!held) return 0;
-  sigset_t set = set_of(held);
-  held = 0;
-  pthread_sigmask(SIG_UNBLOCK, &set, NULL);
-  return 1;
-}
+void psyql_block_signals(void) { block_signals(); }
 
 /* Go's own constructor runs between these two, and all its threads inherit the mask. */
-__attribute__((constructor(101))) static void before_go_starts(void) { hold(); }
-__attribute__((constructor)) static void after_go_starts(void) { release(); }
+static sigset_t blocked_for_start;
+__attribute__((constructor(101))) static void before_go_starts(void) { blocked_for_start = block_signals(); }
+__attribute__((constructor)) static void after_go_starts(void) {
+  pthread_sigmask(SIG_UNBLOCK, &blocked_for_start, NULL);
+}
+
+/* Go keeps one goroutine for each thread of the host. Until its stack has grown, signals must wait. */
+static void prepare_thread(void) {
+  static __thread int prepared;
+  if (prepared) return;
+  sigset_t blocked = block_signals();
+  psyqlGrowStack();
+  pthread_sigmask(SIG_UNBLOCK, &blocked, NULL);
+  prepared = 1;
+}
 
 #else
 
-static int hold(void) { return 0; }
-static int release(void) { return 0; }
+static void prepare_thread(void) {}
 
 #endif
 
-int psyql_enter(int *restore) {
-  *restore = hold();
-  return forked;
-}
-
-void psyql_leave(int restore) {
-  if (restore) release();
-}
-
-int psyql_pause(void) { return release(); }
-
-void psyql_resume(int paused) {
-  if (paused) hold();
+const char *psyql_enter(void) {
+  if (forked) return forked_message;
+  prepare_thread();
+  return NULL;
 }

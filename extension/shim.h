@@ -12,70 +12,99 @@ SQLITE_EXTENSION_INIT3
 #include "sqlite_api.h"
 #endif
 
-/* The kinds of cell, as Go numbers them. */
+/* The kinds of value, numbered as Go's response.Kind. */
 enum { PSYQL_NULL, PSYQL_INTEGER, PSYQL_REAL, PSYQL_TEXT, PSYQL_BLOB };
 
-/* A run of values: the C side of host.Cells. */
+/* One value, laid out as Go's host.Value so that Go reads it where it is. */
+typedef struct {
+  uint8_t kind;
+  int64_t bits; /* an integer, or the bits of a real */
+  const char *text;
+  intptr_t length;
+} psyql_value;
+
+/* A run of values that owns its texts: the C side of host.Cells.
+** The bits of a text are its offset * 2^32 + its length. */
 typedef struct {
   uint8_t *kinds;
   int64_t *bits;
   char *text;
-  size_t count, room, text_length, text_room;
+  size_t count, capacity;
+  size_t text_length, text_capacity;
 } psyql_cells;
 
+int psyql_read_value(sqlite3_value *value, psyql_value *read);
+void psyql_result_value(sqlite3_context *context, psyql_value value);
+
+int psyql_reserve(psyql_cells *cells, size_t count, size_t text_length);
 int psyql_append(psyql_cells *cells, int argc, sqlite3_value **argv);
 int psyql_append_null(psyql_cells *cells);
-int psyql_set(psyql_cells *cells, const uint8_t *kinds, const int64_t *bits, size_t count, const char *text, size_t text_length);
-int psyql_holds(const psyql_cells *cells, int argc, sqlite3_value **argv);
+int psyql_equal(const psyql_cells *cells, int argc, sqlite3_value **argv);
 void psyql_result(sqlite3_context *context, const psyql_cells *cells, size_t i);
+void psyql_clear(psyql_cells *cells);
 void psyql_release(psyql_cells *cells);
 
 /* One form of one declared function. */
 enum { PSYQL_TABLE, PSYQL_SCALAR, PSYQL_PURE, PSYQL_AGGREGATE };
-enum { PSYQL_MOST_ARGUMENTS = 32, PSYQL_MOST_COLUMNS = 31 };
+enum { PSYQL_MOST_ARGUMENTS = 32, PSYQL_MOST_COLUMNS = 63 };
 typedef struct {
-  const char *name, *schema;
-  int id, form, least_arguments, most_arguments, columns;
-  uint32_t keys; /* the columns that a join can look up */
+  const char *name;
+  const char *schema; /* a table's CREATE TABLE statement */
+  int id;             /* its index in sqlfuncs.All */
+  int form;
+  int least_arguments, most_arguments;
+  int columns;
+  uint64_t keys; /* a bit for each column that a join can look up */
 } psyql_function;
 
-/* What xBestIndex tells xFilter. Of the keyed columns, the listed ones are on the left of an IN. */
+/* What xBestIndex tells xFilter. The sets have a bit for each column. */
 typedef struct {
-  unsigned serial, arguments;
-  uint32_t used, keyed, listed;
+  uint32_t serial;    /* tells this plan from the table's others */
+  uint32_t arguments; /* how many the call has */
+  uint64_t used;      /* the columns that the query reads */
+  uint64_t keyed;     /* the columns to look up */
+  uint64_t listed;    /* the keyed columns that are on the left of an IN */
 } psyql_plan;
 
-int psyql_choose_plan(const psyql_function *function, unsigned serial, sqlite3_index_info *info);
+int psyql_choose_plan(const psyql_function *function, uint32_t serial, sqlite3_index_info *info);
 psyql_plan psyql_read_plan(const char *text);
 int psyql_read_keys(psyql_cells *keys, psyql_plan plan, sqlite3_value **argv);
 
 /* What goes to Go and what comes back. Go sets code and message if it fails. */
 typedef struct {
   sqlite3 *db;
-  int id, depth, code;
-  char *message; /* from malloc */
-  uintptr_t state; /* a handle of Go's, or 0 */
+  int id;
+  int depth; /* how many psyql calls are running on this thread */
+  int code;
+  char *message;   /* from malloc */
+  uintptr_t state; /* a handle to Go's cursor or accumulator, or 0 */
   psyql_cells in, out;
-  /* A table: the columns read and looked up, the values looked up, and whether rows follow those in out.
-  ** A NULL, which equals nothing, ends each column's values. */
-  uint32_t used, keyed;
+
+  /* For a table. In keys, a NULL ends the values of each keyed column. */
+  uint64_t used, keyed;
   psyql_cells keys;
-  int more;
-  /* An aggregate: how many arguments a row of in has, and how many old rows leave the window. */
-  int width, dropped;
+  int more; /* whether rows follow those in out */
+
+  /* For an aggregate. */
+  int width;   /* the number of arguments in a row of in */
+  int dropped; /* how many old rows have left the window */
 } psyql_call;
 
 enum { PSYQL_EVALUATE, PSYQL_SEEK, PSYQL_FILL, PSYQL_ACCUMULATE, PSYQL_REPORT, PSYQL_CONCLUDE, PSYQL_FORGET };
 int psyql_go(psyql_call *call, int request);
 void psyql_end(psyql_call *call);
 
-/* Every call into Go stands between these. Entering fails in a forked child. */
-int psyql_enter(int *restore);
-void psyql_leave(int restore);
-/* And Go's longer calls back into SQLite between these. */
-int psyql_pause(void);
-void psyql_resume(int paused);
-extern const char psyql_forked_message[];
+/* A call of a pure function. It is made once for each row, so it lives on the stack and copies no text. */
+typedef struct {
+  int id, argc;
+  psyql_value *arguments;
+  psyql_value result; /* its text is from malloc */
+  int failed;         /* if so, the result is the message */
+} psyql_calculation;
+
+/* psyql_enter comes before every call into Go. It returns NULL, or why Go cannot run. */
+const char *psyql_enter(void);
+void psyql_block_signals(void);
 
 int psyql_connect(sqlite3 *db, char **message, const void *api);
 int psyql_register(void);

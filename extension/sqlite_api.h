@@ -101,9 +101,11 @@ typedef void psyql_final_callback(sqlite3_context *);
 
 int sqlite3_auto_extension(void (*)(void));
 int sqlite3_create_module(sqlite3 *, const char *, const sqlite3_module *, void *);
-int sqlite3_create_function(sqlite3 *, const char *, int, int, void *, psyql_step_callback *, psyql_step_callback *, psyql_final_callback *);
-int sqlite3_create_window_function(sqlite3 *, const char *, int, int, void *, psyql_step_callback *, psyql_final_callback *,
-                                   psyql_final_callback *, psyql_step_callback *, sqlite3_destructor_type);
+int sqlite3_create_function(sqlite3 *, const char *, int, int, void *, psyql_step_callback *, psyql_step_callback *,
+                            psyql_final_callback *);
+int sqlite3_create_window_function(sqlite3 *, const char *, int, int, void *, psyql_step_callback *,
+                                   psyql_final_callback *, psyql_final_callback *, psyql_step_callback *,
+                                   sqlite3_destructor_type);
 int sqlite3_declare_vtab(sqlite3 *, const char *);
 int sqlite3_vtab_config(sqlite3 *, int, ...);
 const char *sqlite3_vtab_collation(sqlite3_index_info *, int);

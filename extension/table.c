@@ -7,20 +7,22 @@ typedef struct {
   sqlite3_vtab base;
   sqlite3 *db;
   const psyql_function *function;
-  unsigned plans;
+  uint32_t plans; /* how many have been made */
   cursor *fresh; /* opened last, and not used yet */
 } table;
 
 struct cursor {
   sqlite3_vtab_cursor base;
   psyql_call call; /* in holds the arguments, out a page of rows */
-  unsigned serial; /* of the plan whose result this is */
-  int inherited;
-  size_t row, width;
+  uint32_t serial; /* of the plan whose result this is */
+  int inherited;   /* whether the result came from another cursor */
+  size_t row;      /* where the current row starts in the page */
+  size_t width;    /* cells in a row */
   unsigned char position[PSYQL_MOST_COLUMNS]; /* of each column read, in a row of the page */
 };
 
-static int connect_table(sqlite3 *db, void *function, int argc, const char *const *argv, sqlite3_vtab **made, char **message) {
+static int connect_table(sqlite3 *db, void *function, int argc, const char *const *argv, sqlite3_vtab **made,
+                         char **message) {
   const psyql_function *f = function;
   (void)argc, (void)argv, (void)message;
   int code = sqlite3_declare_vtab(db, f->schema);
@@ -40,12 +42,14 @@ static int disconnect_table(sqlite3_vtab *t) {
 
 static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
   table *t = (table *)vtab;
-  return psyql_choose_plan(t->function, ++t->plans, info);
+  t->plans++;
+  return psyql_choose_plan(t->function, t->plans, info);
 }
 
 static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **made) {
   table *t = (table *)vtab;
-  if (!(t->fresh = calloc(1, sizeof(cursor)))) return SQLITE_NOMEM;
+  t->fresh = calloc(1, sizeof(cursor));
+  if (!t->fresh) return SQLITE_NOMEM;
   *made = &t->fresh->base;
   return SQLITE_OK;
 }
@@ -54,12 +58,13 @@ static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **made) {
 ** the old one, whose result the new one inherits if it follows the same plan. */
 static int close_cursor(sqlite3_vtab_cursor *base) {
   table *t = (table *)base->pVtab;
-  cursor *c = (cursor *)base, *heir = t->fresh;
+  cursor *c = (cursor *)base;
+  cursor *successor = t->fresh;
   t->fresh = NULL;
-  if (heir && heir != c) {
-    heir->call = c->call;
-    heir->serial = c->serial;
-    heir->inherited = 1;
+  if (successor && successor != c) {
+    successor->call = c->call;
+    successor->serial = c->serial;
+    successor->inherited = 1;
   } else {
     psyql_end(&c->call);
   }
@@ -67,39 +72,64 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
   return SQLITE_OK;
 }
 
+/* fetch replaces the page of rows. */
 static int fetch(cursor *c, int request) {
-  c->row = c->call.out.count = 0;
-  if (psyql_go(&c->call, request) != SQLITE_OK) {
+  c->row = 0;
+  psyql_clear(&c->call.out);
+  int code = psyql_go(&c->call, request);
+  if (code != SQLITE_OK) {
     sqlite3_free(c->base.pVtab->zErrMsg);
     c->base.pVtab->zErrMsg = c->call.message ? sqlite3_mprintf("%s", c->call.message) : NULL;
   }
-  return c->call.code;
+  return code;
+}
+
+/* has_result reports whether the cursor already holds what a plan and its arguments would give. */
+static int has_result(const cursor *c, psyql_plan plan, sqlite3_value **argv) {
+  if (!c->call.state || c->call.used != plan.used) return 0;
+  if (c->inherited && c->serial != plan.serial) return 0;
+  return psyql_equal(&c->call.in, plan.arguments, argv);
+}
+
+/* place_columns lays out a row of the page: the rowid, then each column that the query reads. */
+static void place_columns(cursor *c, int columns, uint64_t used) {
+  c->width = 1;
+  for (int column = 0; column < columns; column++) {
+    c->position[column] = 0;
+    if (used >> column & 1) {
+      c->position[column] = c->width;
+      c->width++;
+    }
+  }
 }
 
 static int filter(sqlite3_vtab_cursor *base, int number, const char *text, int argc, sqlite3_value **argv) {
+  (void)number, (void)argc;
   table *t = (table *)base->pVtab;
   cursor *c = (cursor *)base;
   psyql_call *call = &c->call;
-  psyql_plan p = psyql_read_plan(text);
-  (void)number, (void)argc;
+  psyql_plan plan = psyql_read_plan(text);
   t->fresh = NULL;
-  if (!call->state || (c->inherited && c->serial != p.serial) || call->used != p.used || !psyql_holds(&call->in, p.arguments, argv)) {
+  int reused = has_result(c, plan, argv);
+  if (!reused) {
     psyql_end(call);
-    if (psyql_append(&call->in, p.arguments, argv)) return SQLITE_NOMEM;
+    if (psyql_append(&call->in, plan.arguments, argv) != SQLITE_OK) return SQLITE_NOMEM;
+    call->db = t->db;
+    call->id = t->function->id;
+    call->used = plan.used;
   }
-  c->serial = p.serial;
+  if (!reused || c->inherited) place_columns(c, t->function->columns, plan.used);
+  c->serial = plan.serial;
   c->inherited = 0;
-  c->width = 1; /* the rowid comes first */
-  for (int column = 0; column < t->function->columns; column++) c->position[column] = p.used >> column & 1 ? c->width++ : 0;
-  call->db = t->db;
-  call->id = t->function->id;
-  call->used = p.used;
-  call->keyed = p.keyed;
-  int code = psyql_read_keys(&call->keys, p, argv + p.arguments);
+  call->keyed = plan.keyed;
+  int code = psyql_read_keys(&call->keys, plan, argv + plan.arguments);
   return code == SQLITE_OK ? fetch(c, PSYQL_SEEK) : code;
 }
 
-static int at_end(sqlite3_vtab_cursor *base) { return ((cursor *)base)->row >= ((cursor *)base)->call.out.count; }
+static int at_end(sqlite3_vtab_cursor *base) {
+  cursor *c = (cursor *)base;
+  return c->row >= c->call.out.count;
+}
 
 static int next_row(sqlite3_vtab_cursor *base) {
   cursor *c = (cursor *)base;
@@ -120,14 +150,25 @@ static int column_value(sqlite3_vtab_cursor *base, sqlite3_context *context, int
 }
 
 static int row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
-  *rowid = ((cursor *)base)->call.out.bits[((cursor *)base)->row];
+  cursor *c = (cursor *)base;
+  *rowid = c->call.out.bits[c->row];
   return SQLITE_OK;
 }
 
 static const sqlite3_module module = {
-    .iVersion = 1, .xConnect = connect_table, .xBestIndex = best_index, .xDisconnect = disconnect_table,
-    .xOpen = open_cursor, .xClose = close_cursor, .xFilter = filter, .xNext = next_row, .xEof = at_end,
-    .xColumn = column_value, .xRowid = row_id,
+    .iVersion = 1,
+    .xConnect = connect_table,
+    .xBestIndex = best_index,
+    .xDisconnect = disconnect_table,
+    .xOpen = open_cursor,
+    .xClose = close_cursor,
+    .xFilter = filter,
+    .xNext = next_row,
+    .xEof = at_end,
+    .xColumn = column_value,
+    .xRowid = row_id,
 };
 
-int psyql_add_table(sqlite3 *db, psyql_function *function) { return sqlite3_create_module(db, function->name, &module, function); }
+int psyql_add_table(sqlite3 *db, psyql_function *function) {
+  return sqlite3_create_module(db, function->name, &module, function);
+}

@@ -1,8 +1,9 @@
 package function
 
 import (
-	"slices"
+	"math/bits"
 
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
 )
 
@@ -12,11 +13,11 @@ type Cursor struct {
 	call    *Call
 	columns []Column
 	used    ColumnSet
-	indexes map[int]*index
+	indexes []*index // for each column, made when a search first needs it
 
-	// The search: the indices chosen on each axis, and how many rows have been written.
-	chosen  [Inner + 1]selection
-	written int
+	// The search: the indices chosen on each axis, and the position among them of the next row.
+	chosen [Inner + 1]selection
+	next   [Inner + 1]int
 }
 
 // selection is some indices on an axis: all of the first n, or those listed.
@@ -25,7 +26,7 @@ type selection struct {
 	listed []int32
 }
 
-func (s selection) at(i int) int {
+func (s *selection) at(i int) int {
 	if s.listed == nil {
 		return i
 	}
@@ -44,40 +45,67 @@ func (f *Function) Open(conn host.Conn, arguments []host.Value, used ColumnSet) 
 }
 
 // Seek starts a search for the rows whose keyed columns may equal one of their
-// values, which come in order with a NULL after each column's. It can find too
+// keys, which come in order with a NULL after each column's. It can find too
 // many, so the caller checks each row.
-func (c *Cursor) Seek(keyed ColumnSet, values []host.Value) error {
-	c.chosen[Outer], c.chosen[Inner], c.written = selection{n: c.outer}, selection{n: c.inner}, 0
-	for i, column := range c.columns {
-		if !keyed.Has(i) {
-			continue
+func (c *Cursor) Seek(keyed ColumnSet, keys *host.Cells) error {
+	c.chosen[Outer] = selection{n: c.outer}
+	c.chosen[Inner] = selection{n: c.inner}
+	c.next = [Inner + 1]int{}
+	first := 0
+	for rest := uint64(keyed); rest != 0; rest &= rest - 1 {
+		column := bits.TrailingZeros64(rest)
+		end := first
+		for keys.Kinds[end] != response.None {
+			end++
 		}
-		end := slices.Index(values, host.Null)
-		x, err := c.index(i)
+		x, err := c.index(column)
 		if err != nil {
 			return err
 		}
 		if x != nil {
-			if found := x.findAny(values[:end]); len(found) <= c.chosen[column.Axis].n {
-				c.chosen[column.Axis] = selection{len(found), found}
+			found := x.findAny(keys, first, end)
+			if chosen := &c.chosen[c.columns[column].Axis]; len(found) <= chosen.n {
+				*chosen = selection{n: len(found), listed: found}
 			}
 		}
-		values = values[end+1:]
+		first = end + 1
 	}
 	return nil
 }
 
+// A page ends at whichever of these comes first.
+const (
+	pageRows      = 1024
+	pageTextBytes = 1 << 20
+)
+
 // Fill replaces the page with the next rows of the search: each has its rowid
 // and the columns that the query reads. It reports whether more follow.
 func (c *Cursor) Fill(page *host.Cells) (more bool) {
-	const mostRows, mostText = 1024, 1 << 20
-	page.Set(host.Cells{})
-	outer, inner := c.chosen[Outer], c.chosen[Inner]
-	total := outer.n * inner.n
-	for end := min(total, c.written+mostRows); c.written < end && len(page.Text) < mostText; c.written++ {
-		o, i := outer.at(c.written/inner.n), inner.at(c.written%inner.n)
+	empty(page)
+	outer, inner := &c.chosen[Outer], &c.chosen[Inner]
+	if inner.n == 0 {
+		return false
+	}
+	for rows := 0; c.next[Outer] < outer.n; rows++ {
+		if rows == pageRows || len(page.Text) >= pageTextBytes {
+			return true
+		}
+		o, i := outer.at(c.next[Outer]), inner.at(c.next[Inner])
 		page.Append(host.Int(o*c.inner + i + 1))
 		c.write(page, o, i, c.used)
+		c.next[Inner]++
+		if c.next[Inner] == inner.n {
+			c.next[Inner] = 0
+			c.next[Outer]++
+		}
 	}
-	return c.written < total
+	return false
+}
+
+// empty drops the values and keeps their memory.
+func empty(cells *host.Cells) {
+	cells.Kinds = cells.Kinds[:0]
+	cells.Bits = cells.Bits[:0]
+	cells.Text = cells.Text[:0]
 }

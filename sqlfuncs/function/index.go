@@ -5,75 +5,166 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
+)
+
+const (
+	// indexBytesPerValue allows for a map entry, a short text and the lists.
+	indexBytesPerValue = 100
+	// valuesBetweenListens is how often building an index listens for an interrupt.
+	valuesBetweenListens = 4096
+	// Most ids are small whole numbers. Those below denseFactor times the column's length need no hashing.
+	denseFactor = 4
 )
 
 // index finds a column's values loosely: which of 7, '7' and '007' are equal
 // depends on the affinity of the other side, which SQLite does not tell.
+//
+// Values that may be equal form a group. Groups are numbered from 1, and 0 is the empty group.
 type index struct {
-	numbers map[float64][]int32
-	texts   map[string][]int32
+	dense   []int32          // the group of each small whole number
+	numbers map[uint64]int32 // the group of any other number, by its bits
+	texts   map[string]int32
+
+	// The positions of group g on the axis are positions[ends[g-1]:ends[g]].
+	ends, positions []int32
+
+	folded []byte // the text that was last looked up
 }
 
 // index returns nil if a column's index would not fit in the call's memory. A search then reads every row.
 func (c *Cursor) index(column int) (*index, error) {
-	const bytesPerValue, valuesBetweenListens = 100, 4096
-	if known := c.indexes[column]; known != nil {
-		return known, nil
+	if c.indexes == nil {
+		c.indexes = make([]*index, len(c.columns))
 	}
+	if c.indexes[column] != nil {
+		return c.indexes[column], nil
+	}
+	return c.buildIndex(column)
+}
+
+func (c *Cursor) buildIndex(column int) (*index, error) {
+	isInner := c.columns[column].Axis == Inner
 	length := c.outer
-	if c.columns[column].Axis == Inner {
+	if isInner {
 		length = c.inner
 	}
-	if c.call.Job.Hold(bytesPerValue*float64(length), "an index") != nil {
+	if c.outer == 0 || c.inner == 0 {
+		length = 0
+	}
+	if c.call.Job.Hold(indexBytesPerValue*float64(length), "an index") != nil {
 		return nil, nil
 	}
-	x := &index{map[float64][]int32{}, map[string][]int32{}}
+	x := &index{
+		dense:   make([]int32, denseFactor*length),
+		numbers: map[uint64]int32{},
+		texts:   map[string]int32{},
+		ends:    []int32{0},
+	}
+	groups := make([]int32, length)
 	var cell host.Cells
-	for i := 0; i < length && c.outer*c.inner > 0; i++ {
+	for i := range groups {
 		if (i+1)%valuesBetweenListens == 0 && c.call.Conn.Interrupted() {
 			return nil, host.ErrInterrupted
 		}
-		if cell.Set(host.Cells{}); c.columns[column].Axis == Inner {
+		empty(&cell)
+		if isInner {
 			c.write(&cell, 0, i, 1<<column)
 		} else {
 			c.write(&cell, i, 0, 1<<column)
 		}
-		v := cell.At(0)
-		if number, ok := looseNumber(v); ok {
-			x.numbers[number] = append(x.numbers[number], int32(i))
-		} else {
-			text := strings.Clone(looseText(v))
-			x.texts[text] = append(x.texts[text], int32(i))
-		}
+		groups[i] = x.add(cell.At(0))
 	}
-	if c.indexes == nil {
-		c.indexes = map[int]*index{}
-	}
+	x.listPositions(groups)
 	c.indexes[column] = x
 	return x, nil
 }
 
-func (x *index) findAny(values []host.Value) (found []int32) {
-	if len(values) == 1 {
-		return x.find(values[0])
+// add counts a value, in ends, and returns its group.
+func (x *index) add(v host.Value) int32 {
+	group := x.group(v)
+	if group == 0 {
+		group = int32(len(x.ends))
+		x.ends = append(x.ends, 0)
+		number, isNumber := looseNumber(v)
+		switch {
+		case !isNumber:
+			x.texts[string(x.fold(v.Text))] = group
+		case x.isDense(number):
+			x.dense[int(number)] = group
+		default:
+			x.numbers[math.Float64bits(number)] = group
+		}
 	}
-	for _, v := range values {
-		found = append(found, x.find(v)...)
+	x.ends[group]++
+	return group
+}
+
+// listPositions is a counting sort, which turns the size of each group into its end.
+func (x *index) listPositions(groups []int32) {
+	var start int32
+	for group, size := range x.ends {
+		x.ends[group] = start
+		start += size
+	}
+	x.positions = make([]int32, len(groups))
+	for position, group := range groups {
+		x.positions[x.ends[group]] = int32(position)
+		x.ends[group]++
+	}
+}
+
+func (x *index) isDense(number float64) bool {
+	return number >= 0 && number < float64(len(x.dense)) && number == math.Trunc(number)
+}
+
+func (x *index) group(v host.Value) int32 {
+	if v.Kind == response.Integer && uint64(v.Bits) < uint64(len(x.dense)) {
+		return x.dense[v.Bits]
+	}
+	number, isNumber := looseNumber(v)
+	switch {
+	case !isNumber:
+		return x.texts[string(x.fold(v.Text))]
+	case x.isDense(number):
+		return x.dense[int(number)]
+	}
+	return x.numbers[math.Float64bits(number)]
+}
+
+func (x *index) find(v host.Value) []int32 {
+	group := x.group(v)
+	if group == 0 {
+		return nil
+	}
+	return x.positions[x.ends[group-1]:x.ends[group]]
+}
+
+// findAny returns, in order, the positions of the keys from first up to end.
+func (x *index) findAny(keys *host.Cells, first, end int) []int32 {
+	if end == first+1 {
+		return x.find(keys.At(first))
+	}
+	var found []int32
+	for i := first; i < end; i++ {
+		found = append(found, x.find(keys.At(i))...)
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
 }
 
-func (x *index) find(v host.Value) []int32 {
-	if number, ok := looseNumber(v); ok {
-		return x.numbers[number]
+// fold follows both NOCASE and RTRIM, since SQLite does not tell the collation of an IN's subquery.
+// The result is valid until the next call.
+func (x *index) fold(text string) []byte {
+	x.folded = append(x.folded[:0], strings.TrimRight(text, " ")...)
+	for i, c := range x.folded {
+		if 'A' <= c && c <= 'Z' {
+			x.folded[i] = c - 'A' + 'a'
+		}
 	}
-	return x.texts[looseText(v)]
+	return x.folded
 }
-
-// looseText follows NOCASE and RTRIM, since SQLite does not tell the collation of an IN's subquery.
-func looseText(v host.Value) string { return strings.ToLower(strings.TrimRight(v.Text, " ")) }
 
 // looseNumber drops the last bits of a fraction, on which SQLite's conversions and Go's can differ.
 func looseNumber(v host.Value) (float64, bool) {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -59,7 +60,29 @@ func TestRepeatedCtrlCLeavesRRunning(t *testing.T) {
 func TestGoThreadsNeverTakeTheHostsSignals(t *testing.T) {
 	t.Parallel()
 	expect(t, run(t, python(t), "testdata/signals.py", library, examples),
-		"the calling thread holds them back", "the host's own mask is unchanged", "the signals waited for the host")
+		"the host's own mask is unchanged", "the signals waited for the host")
+}
+
+// The handler is C, since Python's and R's own use too little stack to do harm every time.
+func TestHandlersInstalledAfterLoading(t *testing.T) {
+	t.Parallel()
+	handlers := filepath.Join(t.TempDir(), "handlers.so")
+	run(t, "cc", "-shared", "-fPIC", "-o", handlers, "testdata/handlers.c")
+	expect(t, run(t, python(t), "testdata/handlers.py", library, examples, handlers),
+		"every fit agrees", "the handlers ran")
+}
+
+func TestRProfilesFits(t *testing.T) {
+	t.Parallel()
+	expect(t, run(t, rscript(t), "testdata/profiled.R", library, examples), "30 of 30 fits agree", "R took samples")
+}
+
+func TestSIGTERMEndsAHostDuringAFit(t *testing.T) {
+	t.Parallel()
+	c := command(t, sqlite3(t), examples, ".load "+library, ".shell (sleep 0.3; kill $PPID) &", endlessFit)
+	if err := c.Run(); err == nil || err.Error() != "signal: terminated" {
+		t.Errorf("the host ended with %v", err)
+	}
 }
 
 func TestPythonInterruptsAFit(t *testing.T) {

@@ -1,35 +1,38 @@
-"""Checks that no thread takes one of the host's signals while it runs Go."""
+"""Checks that none of Go's threads takes one of the host's signals."""
 
 import os
 import signal
-import sqlite3
+import sys
+from pathlib import Path
 
 from host import connect, fitted_items
 
-SIGNALS = {signal.SIGINT, signal.SIGUSR1, signal.SIGUSR2, signal.SIGWINCH, signal.SIGALRM}
+NAMES = "INT USR1 USR2 WINCH ALRM VTALRM HUP TERM QUIT PIPE"
+SIGNALS = {signal.Signals["SIG" + name] for name in NAMES.split()}
 
 signal.pthread_sigmask(signal.SIG_SETMASK, {signal.SIGUSR2})
 db = connect()
-
-
-def note_mask(_action: int, table: object, *_: object) -> int:
-    """Runs under Go, when psyql compiles the statement that reads its source."""
-    if table == "lsat":
-        masks.append(signal.pthread_sigmask(signal.SIG_BLOCK, []))
-    return sqlite3.SQLITE_OK
-
-
-masks: list[object] = []
-db.set_authorizer(note_mask)
 fitted_items(db)
-if masks and all(mask == SIGNALS for mask in masks):
-    print("the calling thread holds them back")
 if signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS) == {signal.SIGUSR2}:
     print("the host's own mask is unchanged")
+
 # With this thread blocking them, only one of Go's could take them.
 for number in SIGNALS:
     signal.signal(number, lambda *_: None)
     os.kill(os.getpid(), number)
-fitted_items(db)
-if signal.sigpending() == SIGNALS:
-    print("the signals waited for the host")
+db.execute("SELECT irt_fit('ecpe', 'threads=8')")
+taken = SIGNALS - signal.sigpending()
+print(f"Go's threads took {taken}" if taken else "the signals waited for the host")
+
+
+def blocks(task: Path, number: int) -> bool:
+    fields = dict(line.split(":", 1) for line in (task / "status").read_text().splitlines())
+    return bool(int(fields["SigBlk"], 16) >> (number - 1) & 1)
+
+
+# Go's monitor and its template thread may take these two, since they never run on a goroutine's stack.
+if sys.platform == "linux":
+    for number in signal.SIGPROF, signal.SIGCHLD:
+        signal.pthread_sigmask(signal.SIG_BLOCK, {number})
+        exposed = sum(not blocks(task, number) for task in Path("/proc/self/task").iterdir())
+        assert exposed <= 2, f"{exposed} threads take {number.name}"

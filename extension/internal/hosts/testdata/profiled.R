@@ -1,0 +1,12 @@
+# Fits again and again under R's profiler, which installs its handler anew at every tick.
+arguments <- commandArgs(trailingOnly = TRUE)
+db <- DBI::dbConnect(RSQLite::SQLite(), arguments[2])
+invisible(DBI::dbGetQuery(db, "SELECT load_extension(?)", params = list(arguments[1])))
+fit <- function() DBI::dbGetQuery(db, "SELECT sum(a) FROM irt_fit('ecpe', 'model=3pl')")
+expected <- fit()
+samples <- tempfile()
+Rprof(samples, interval = 0.001)
+agreeing <- sum(replicate(30, identical(fit(), expected)))
+Rprof(NULL)
+cat(agreeing, "of 30 fits agree\n")
+if (length(readLines(samples)) > 1) cat("R took samples\n")
