@@ -64,6 +64,15 @@ type correctedTestlet struct {
 
 // correct works out the correction from the normal and the tilted distributions as they stand.
 func (s *Solver[T]) correct() {
+	s.leadingError()
+	for i := range s.correction.factors {
+		s.correction.factors[i].setPolynomial()
+	}
+	s.correction.setCovariances(&s.gaussian)
+}
+
+// leadingError returns R, for a posterior that is not corrected.
+func (s *Solver[T]) leadingError() float64 {
 	c := &s.correction
 	c.allocate(len(s.factors), len(s.testlets), s.n, s.width)
 	for i, f := range s.factors {
@@ -72,10 +81,7 @@ func (s *Solver[T]) correct() {
 	}
 	c.addPairs()
 	c.moderate()
-	for i := range c.factors {
-		c.factors[i].setPolynomial()
-	}
-	c.setCovariances(&s.gaussian)
+	return c.loglik
 }
 
 func (c *correction) allocate(factors, testlets, core, width int) {
@@ -179,7 +185,7 @@ func (c *correction) addPairs() {
 // with two modes. The first term of a series is then no guide to its sum.
 func (c *correction) moderate() {
 	// A pull of this length is halved.
-	const large = 50
+	const large = 1.0
 	longest := 0.0
 	for i := range c.factors {
 		longest = max(longest, floats.Dot(c.factors[i].pull[:], c.factors[i].pull[:]))

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
@@ -120,6 +121,11 @@ func (s *scenario) simulate(seed uint64, persons int) *scenario {
 	return s
 }
 
+func (s *scenario) curve(item int) itemmodel.Curve {
+	it := s.items[item]
+	return itemmodel.ThreePL.NewCurve(1).With([]float64{it.slope, it.intercept, it.guessing})
+}
+
 func (s *scenario) tables(t testing.TB, points int) *Tables[float64] {
 	t.Helper()
 	categories, axisOf := make([]int, len(s.items)), make([]int, len(s.items))
@@ -131,15 +137,7 @@ func (s *scenario) tables(t testing.TB, points int) *Tables[float64] {
 		t.Fatal(err)
 	}
 	grid := NewGrid(s.model, Resolution{Points: points, Reach: 7})
-	logP, nodes := engine.NewTable(layout.Rows(), points), make([]float64, points)
-	for i, item := range s.items {
-		grid.Nodes(item.axis, nodes)
-		for q, z := range nodes {
-			layout.Item(logP, i).Row(0)[q] = math.Log(item.chance(z, 0))
-			layout.Item(logP, i).Row(1)[q] = math.Log(item.chance(z, 1))
-		}
-	}
-	tables, err := NewTables[float64](layout, s.model, grid, logP)
+	tables, err := Tabulate[float64](work.New(context.Background()), layout, s.model, grid, s.curve)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -206,9 +204,10 @@ func (s *scenario) discrepancy(t testing.TB) (worst discrepancy) {
 			worst.mean = max(worst.mean, math.Abs(solver.Mean(d)-exact.means[d]))
 			worst.sd = max(worst.sd, math.Abs(math.Sqrt(solver.Covariance(d, d))-exact.sd[d]))
 		}
+		solver.Solve(person, nil, Accuracy{Absolute: 1e-6})
 		miss := solver.LogLikelihood() - exact.loglik
-		worst.uncorrected += math.Abs(miss-solver.Correction()) / float64(len(s.data.Answers))
-		worst.loglik += math.Abs(miss) / float64(len(s.data.Answers))
+		worst.uncorrected += math.Abs(miss) / float64(len(s.data.Answers))
+		worst.loglik += math.Abs(miss+solver.leadingError()) / float64(len(s.data.Answers))
 	}
 	return worst
 }

@@ -13,8 +13,6 @@ import (
 // Expectations are the results of an E step: weighted sums over the persons who answered.
 type Expectations struct {
 	LogLikelihood float64
-	// Correction is the sum of the sizes of the persons' corrections to it, if they were made.
-	Correction float64
 	// Counts is the expected number of persons at each score of each item, and each node of its axis.
 	Counts engine.Table
 	Sums
@@ -84,14 +82,14 @@ func newSums(m Model) Sums {
 // expecter is one worker's share of an E step.
 type expecter[T kernel.Float] struct {
 	*Solver[T]
-	sums                Sums
-	counts              []T
-	loglik, corrections float64
+	sums   Sums
+	counts []T
+	loglik float64
 }
 
 // Expect is the E step. It brings the sites up to date.
 func (t *Tables[T]) Expect(job *work.Job, sites *Sites, accuracy Accuracy) (*Expectations, error) {
-	e := &Expectations{Counts: engine.NewTable(t.layout.Rows(), t.grid.Points), Sums: newSums(t.model)}
+	e := &Expectations{Counts: engine.NewTable(t.layout.Rows(), t.grid.Points), Sums: newSums(t.model), Demand: t.steepness}
 	workers := work.NewPerWorker(job, func() *expecter[T] {
 		return &expecter[T]{Solver: t.NewSolver(), sums: newSums(t.model), counts: make([]T, len(t.logP))}
 	})
@@ -100,7 +98,7 @@ func (t *Tables[T]) Expect(job *work.Job, sites *Sites, accuracy Accuracy) (*Exp
 		w, b := workers.Get(worker), &t.layout.blocks[i]
 		clear(w.counts)
 		clear(w.sums.all)
-		w.loglik, w.corrections = 0, 0
+		w.loglik = 0
 		for person := b.from; person < b.to && (person%16 != 0 || job.Err() == nil); person++ {
 			if len(data.Answers[person]) > 0 && data.Weight(person) > 0 {
 				w.Solve(person, sites, accuracy)
@@ -110,8 +108,7 @@ func (t *Tables[T]) Expect(job *work.Job, sites *Sites, accuracy Accuracy) (*Exp
 	}, func(worker, _ int) {
 		w := workers.Get(worker)
 		e.LogLikelihood += w.loglik
-		e.Correction += w.corrections
-		e.Demand.add(w.Demand)
+		e.Demand.add(w.demand)
 		floats.Add(e.all, w.sums.all)
 		w.kernels.Accumulate(e.Counts.Values, w.counts)
 	})
@@ -120,7 +117,6 @@ func (t *Tables[T]) Expect(job *work.Job, sites *Sites, accuracy Accuracy) (*Exp
 // add takes in the person whose posterior has just been found.
 func (w *expecter[T]) add(group int, weight float64) {
 	w.loglik += weight * w.LogLikelihood()
-	w.corrections += weight * math.Abs(w.Correction())
 	points := w.grid.Points
 	core := &w.sums.Groups[group]
 	for i, f := range w.factors {

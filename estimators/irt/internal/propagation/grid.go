@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/psyql/psyql/estimators/internal/kernel"
+	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 )
 
 // Resolution is the shape of a grid.
@@ -80,11 +81,13 @@ func (d *Demand) add(other Demand) {
 	d.cutOff = d.cutOff || other.cutOff
 }
 
-// AddSlope asks for nodes that resolve an item with this slope on its axis. A
+// addSlope asks for nodes that resolve an item with this slope on its axis. A
 // logistic curve has poles at ±iπ/slope, so the trapezoidal rule errs by about
 // exp(−2π²/(slope·spacing)): as for a normal density with an SD of 1.25/slope.
-func (d *Demand) AddSlope(g *Grid, axis int, slope float64) {
-	sd := 1.25 / (slope * g.radiuses[axis])
+func (d *Demand) addSlope(g *Grid, axis int, slope float64) {
+	// No grid would resolve a step function.
+	steepest := itemmodel.MostSlope * g.Reach
+	sd := 1.25 / min(math.Abs(slope)*g.radiuses[axis], steepest)
 	d.precision = max(d.precision, 1/(sd*sd))
 }
 
@@ -101,8 +104,8 @@ func (g *Grid) Refine(d Demand, spacing float64) Resolution {
 	return refined
 }
 
-// Widen returns a resolution that reaches further, if a posterior lies at an end of the grid.
-func (g *Grid) Widen(d Demand, r Resolution) Resolution {
+// widen returns a resolution that reaches further, if a posterior lies at an end of the grid.
+func (g *Grid) widen(d Demand, r Resolution) Resolution {
 	const growth, mostReach = 1.5, 100
 	if d.cutOff && r.Reach < mostReach {
 		r.Reach *= growth

@@ -123,10 +123,10 @@ func (l *Layout) Factors() (n int) {
 	return n
 }
 
-// Afford fails if a pass on so many points, and some more tables of the
-// caller's, would pass the job's limit on memory.
-func (l *Layout) Afford(job *work.Job, points, tables int) error {
-	tables += 1 + min(job.Threads, len(l.blocks))
+// afford fails if the log-probabilities on so many points, the counts, and
+// each worker's own counts would pass the job's limit on memory.
+func (l *Layout) afford(job *work.Job, points int) error {
+	tables := 2 + min(job.Threads, len(l.blocks))
 	return job.Afford(8*float64(points)*float64(l.Rows())*float64(tables), "the model's tables")
 }
 

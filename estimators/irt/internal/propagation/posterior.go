@@ -77,19 +77,45 @@ func (s *Solver[T]) Marginal(axis int, dst []float64) {
 
 // Draw sets theta to a draw from the normal posterior.
 func (s *Solver[T]) Draw(random *rand.Rand, theta []float64) {
-	// The covariance is L⁻ᵀ·D⁻¹·L⁻¹, so the rows of L⁻¹ take independent normal weights.
-	core := theta[:s.n]
-	copy(core, s.mean)
-	for k, reciprocal := range s.reciprocals {
-		floats.AddScaled(core, math.Sqrt(reciprocal)*random.NormFloat64(), s.work[k*s.workWidth+s.n:][:s.n])
+	s.draw(random, theta)
+	floats.Add(theta, s.priorMean)
+}
+
+// Sampler draws persons from a population. It is not changed by use.
+type Sampler struct{ gaussian }
+
+// NewSampler prepares to draw from a population.
+func NewSampler(population Normal) (*Sampler, error) {
+	p, proper := newPrior(population)
+	if !proper {
+		return nil, ErrCovariance
 	}
-	for d := s.n; d < len(theta); d++ {
-		if t := s.met(d); t != nil {
-			pull := floats.Dot(t.coupling[:s.n], core)
+	s := &Sampler{newGaussian(population.Core.N, len(population.Testlets))}
+	s.reset(&p)
+	s.solve()
+	return s, nil
+}
+
+// Draw sets theta to a new person's abilities.
+func (s *Sampler) Draw(random *rand.Rand, theta []float64) {
+	s.draw(random, theta)
+	floats.Add(theta, s.prior.Mean)
+}
+
+// draw sets theta to a draw of the deviation from the prior mean.
+func (g *gaussian) draw(random *rand.Rand, theta []float64) {
+	// The covariance is L⁻ᵀ·D⁻¹·L⁻¹, so the rows of L⁻¹ take independent normal weights.
+	core := theta[:g.n]
+	copy(core, g.mean)
+	for k, reciprocal := range g.reciprocals {
+		floats.AddScaled(core, math.Sqrt(reciprocal)*random.NormFloat64(), g.work[k*g.workWidth+g.n:][:g.n])
+	}
+	for d := g.n; d < len(theta); d++ {
+		if t := g.met(d); t != nil {
+			pull := floats.Dot(t.coupling[:g.n], core)
 			theta[d] = (t.linear-pull)/t.precision + random.NormFloat64()/math.Sqrt(t.precision)
 		} else {
-			theta[d] = math.Sqrt(s.prior.Testlets[d-s.n]) * random.NormFloat64()
+			theta[d] = math.Sqrt(g.prior.Testlets[d-g.n]) * random.NormFloat64()
 		}
 	}
-	floats.Add(theta, s.priorMean)
 }

@@ -1,11 +1,9 @@
 package propagation
 
 import (
-	"errors"
 	"math"
 	"slices"
 
-	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/internal/kernel"
 )
 
@@ -22,46 +20,13 @@ type Accuracy struct {
 // Converged is the accuracy of results that users see.
 var Converged = Accuracy{Absolute: 1e-6, Corrected: true}
 
-// Tables is a model on a grid, in the precision T. It is not changed by use.
-type Tables[T kernel.Float] struct {
-	layout *Layout
-	model  Model
-	grid   *Grid
-	axes   []standardAxis
-	priors []prior
-	logP   []T
-}
-
-// ErrCovariance is the error for a population that is not a proper distribution.
-var ErrCovariance = errors.New("the correlations between the dimensions are not positive definite")
-
-// NewTables takes the log-probability of each score of each item at the nodes of its axis.
-func NewTables[T kernel.Float](l *Layout, m Model, g *Grid, logP engine.Table) (*Tables[T], error) {
-	t := &Tables[T]{layout: l, model: m, grid: g, logP: make([]T, len(logP.Values))}
-	if len(logP.Values) > 0 {
-		kernel.For[T]().Round(t.logP, logP.Values)
-	}
-	for _, group := range m.Groups {
-		p, proper := newPrior(group)
-		if !proper {
-			return nil, ErrCovariance
-		}
-		t.priors = append(t.priors, p)
-	}
-	t.axes = make([]standardAxis, len(m.Axes))
-	for i, axis := range m.Axes {
-		t.axes[i] = newStandardAxis(axis, m.Groups[0].Core.N, g.centres[i], g.radiuses[i])
-	}
-	return t, nil
-}
-
 // Solver finds one person's posterior at a time, and then describes it. It is for one goroutine.
 type Solver[T kernel.Float] struct {
 	*Tables[T]
 	gaussian
 	kernels *kernel.Set[T]
-	// Demand gathers what the posteriors so far ask of the grid.
-	Demand Demand
+	// demand gathers what the posteriors so far ask of the grid.
+	demand Demand
 
 	priorMean []float64
 	factors   []factor
@@ -148,14 +113,6 @@ func (s *Solver[T]) Solve(person int, sites *Sites, accuracy Accuracy) {
 	s.corrected = true
 	s.propagate(p, accuracy)
 	s.noteDemand()
-}
-
-// SolvePrior makes the posterior that of a member of a group who has answered nothing.
-func (s *Solver[T]) SolvePrior(group int) {
-	s.factors, s.sites, s.tilts = nil, nil, s.tilts[:0]
-	s.priorMean = s.priors[group].Mean
-	s.corrected = false
-	s.propagate(&s.priors[group], Converged)
 }
 
 func (s *Solver[T]) load(person int, sites *Sites) {
@@ -344,11 +301,11 @@ func (s *Solver[T]) noteDemand() {
 	const negligible = 1e-5
 	points := s.grid.Points
 	for i := range s.tilts {
-		if variance := s.tilts[i].variance; variance*s.Demand.precision < 1 {
-			s.Demand.precision = 1 / variance
+		if variance := s.tilts[i].variance; variance*s.demand.precision < 1 {
+			s.demand.precision = 1 / variance
 		}
 		if s.weights[i*points] > negligible || s.weights[(i+1)*points-1] > negligible {
-			s.Demand.cutOff = true
+			s.demand.cutOff = true
 		}
 	}
 }
@@ -365,13 +322,8 @@ func (s *Solver[T]) LogLikelihood() float64 {
 		sum += t.top - t.mean*t.mean*precision/2 + t.offset*(t.used.shift-t.used.precision*t.offset/2)
 		volume.times(t.total * t.total * cell * precision)
 	}
-	return sum + s.Correction() + s.logIntegral(volume)
-}
-
-// Correction returns the correction's part of [Solver.LogLikelihood].
-func (s *Solver[T]) Correction() float64 {
 	if s.corrected {
-		return s.correction.loglik
+		sum += s.correction.loglik
 	}
-	return 0
+	return sum + s.logIntegral(volume)
 }

@@ -1,0 +1,139 @@
+package propagation
+
+import (
+	"errors"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/psyql/psyql/estimators/internal/kernel"
+	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
+	"github.com/psyql/psyql/estimators/work"
+)
+
+// Curves gives the curve of each item of the data along its axis. Workers call it at the same time.
+type Curves func(item int) itemmodel.Curve
+
+// Tables is a model on a grid, in the precision T. It is not changed by use.
+type Tables[T kernel.Float] struct {
+	layout *Layout
+	model  Model
+	grid   *Grid
+	axes   []standardAxis
+	priors []prior
+	logP   []T
+	// steepness is what the items' slopes ask of the grid.
+	steepness Demand
+}
+
+// ErrCovariance is the error for a population that is not a proper distribution.
+var ErrCovariance = errors.New("the correlations between the dimensions are not positive definite")
+
+// itemsPerTask is enough items to repay handing them to a worker.
+const itemsPerTask = 128
+
+// Tabulate lays a model and its items' log-probabilities on a grid.
+func Tabulate[T kernel.Float](job *work.Job, l *Layout, m Model, g *Grid, curves Curves) (*Tables[T], error) {
+	if err := l.afford(job, g.Points); err != nil {
+		return nil, err
+	}
+	t := &Tables[T]{layout: l, model: m, grid: g, logP: make([]T, l.Rows()*g.Points)}
+	for _, group := range m.Groups {
+		p, proper := newPrior(group)
+		if !proper {
+			return nil, ErrCovariance
+		}
+		t.priors = append(t.priors, p)
+	}
+	t.axes = make([]standardAxis, len(m.Axes))
+	for i, axis := range m.Axes {
+		t.axes[i] = newStandardAxis(axis, m.Groups[0].Core.N, g.centres[i], g.radiuses[i])
+	}
+	evaluators := work.NewPerWorker(job, func() *itemmodel.Evaluator {
+		return &itemmodel.Evaluator{Nodes: make([]float64, g.Points)}
+	})
+	slopes := make([]float64, len(l.AxisOf))
+	err := job.Ranges(len(l.AxisOf), itemsPerTask, func(worker, from, to int) {
+		e := evaluators.Get(worker)
+		for item := from; item < to; item++ {
+			curve := curves(item)
+			slopes[item] = curve.Slope()
+			g.Nodes(l.AxisOf[item], e.Nodes)
+			e.Probabilities(curve).Log()
+			kernel.For[T]().Round(t.logP[int(l.first[item])*g.Points:], e.P.Values)
+		}
+	})
+	for item, slope := range slopes {
+		t.steepness.addSlope(g, l.AxisOf[item], slope)
+	}
+	return t, err
+}
+
+// Grid returns the grid.
+func (t *Tables[T]) Grid() *Grid { return t.grid }
+
+// scoringSpacing is in SDs of the narrowest posterior. It keeps the grid's error in a mean below 1e-7 SDs, so that
+// a score does not depend on who else is scored.
+const scoringSpacing = 1.0
+
+// Resolve is [Tabulate] on a grid that contains and resolves every person's posterior.
+func Resolve(job *work.Job, l *Layout, m Model, curves Curves) (*Tables[float64], error) {
+	// The demands of the posteriors are known well before they have converged.
+	rough := Accuracy{Absolute: 0.2}
+	resolution := Resolution{Points: 5 * kernel.Block, Reach: 7}
+	for {
+		grid := NewGrid(m, resolution)
+		t, err := Tabulate[float64](job, l, m, grid, curves)
+		if err != nil {
+			return nil, err
+		}
+		demands := make([]Demand, job.Threads)
+		err = t.eachPerson(job, nil, rough, func(worker, _, _ int, s *Solver[float64]) { demands[worker] = s.demand })
+		if err != nil {
+			return nil, err
+		}
+		demand := t.steepness
+		for _, d := range demands {
+			demand.add(d)
+		}
+		resolution = grid.widen(demand, grid.Refine(demand, scoringSpacing))
+		if resolution == grid.Resolution {
+			return t, nil
+		}
+	}
+}
+
+// eachPerson shows see the posterior of each person, and their block. Workers call see at the same time.
+func (t *Tables[T]) eachPerson(
+	job *work.Job, sites *Sites, accuracy Accuracy, see func(worker, block, person int, s *Solver[T]),
+) error {
+	solvers := work.NewPerWorker(job, t.NewSolver)
+	return job.Each(len(t.layout.blocks), func(worker, i int) {
+		s, b := solvers.Get(worker), &t.layout.blocks[i]
+		for person := b.from; person < b.to && job.Err() == nil; person++ {
+			s.Solve(person, sites, accuracy)
+			see(worker, i, person, s)
+		}
+	})
+}
+
+// Likelihood is the marginal log-likelihood of all the answers.
+type Likelihood struct {
+	Log float64
+	// Correction is the sum of the sizes of the persons' corrections, which Log includes.
+	Correction float64
+}
+
+// Likelihood brings the sites, which may be nil, to their plain fixed point and corrects the result.
+func (t *Tables[T]) Likelihood(job *work.Job, sites *Sites) (Likelihood, error) {
+	// The log-likelihood is stationary in the sites, so its error is the square of theirs.
+	accuracy := Accuracy{Absolute: 1e-3}
+	logs := make([]float64, len(t.layout.blocks))
+	corrections := make([]float64, len(logs))
+	err := t.eachPerson(job, sites, accuracy, func(_, block, person int, s *Solver[T]) {
+		weight, correction := t.layout.Data.Weight(person), s.leadingError()
+		logs[block] += weight * (s.LogLikelihood() + correction)
+		corrections[block] += weight * math.Abs(correction)
+	})
+	return Likelihood{Log: floats.Sum(logs), Correction: floats.Sum(corrections)}, err
+}
