@@ -5,8 +5,11 @@ import (
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// Condition lists the abilities on a grid.
+// Condition lists a single ability on a grid, and passes messages between several.
 func (m *Model) Condition(job *work.Job, matched *model.Matched) (model.Posterior, error) {
+	if m.Multidimensional() {
+		return m.conditionDimensions(job, matched)
+	}
 	return model.List(job, matched, m.Space)
 }
 

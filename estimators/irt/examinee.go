@@ -17,6 +17,9 @@ type examinee struct {
 
 // Examinee returns a source of persons from the population, or from its reference group.
 func (m *Model) Examinee() (model.Examinee, error) {
+	if m.Multidimensional() {
+		return m.dimensionExaminee()
+	}
 	groups, err := m.Population.Of(nil)
 	if err != nil {
 		return nil, err
