@@ -3,6 +3,7 @@ package sqlfuncs
 import (
 	"errors"
 
+	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/classical"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/sqlfuncs/function"
@@ -10,43 +11,74 @@ import (
 	"github.com/psyql/psyql/sqlfuncs/internal/option"
 	"github.com/psyql/psyql/sqlfuncs/internal/reader"
 	"github.com/psyql/psyql/sqlfuncs/internal/report"
+	"github.com/psyql/psyql/sqlfuncs/internal/report/words"
+)
+
+var (
+	reportSubject = option.NewChoice("for",
+		"What the page is about: the test's items, who in a class needs help with what, or each person alone.",
+		report.Subjects...)
+	reportLanguage = option.NewChoice("lang", "The page's language: English or Chinese.", words.Languages...)
+	reportTitle    = option.NewText("title", "TEXT", "The page's heading.")
 )
 
 func psyqlReport() *function.Function {
 	return &function.Function{
-		Name: "psyql_report", Help: "Writes one self-contained HTML page on a test and a model of either family; with key= it shows the distractors too.",
+		Name:      "psyql_report",
+		Help:      "Writes one self-contained HTML page on a test, a class or each person, from a model of any family.",
 		Example:   "SELECT substr(psyql_report('lsat', irt_fit('lsat'), 'title=LSAT, section 7'), 1, 15) AS page",
-		Arguments: responsesAndModel, Options: eitherOptions(option.Text("title", "TEXT", "The page's heading.")),
-		Scalar: func(c *function.Call) (host.Value, error) {
-			m, err := modelOf[model.Model](c, c.Arguments[1])
-			if err != nil {
-				return host.Null, err
-			}
-			if err := chooseGroups(c, m); err != nil {
-				return host.Null, err
-			}
-			page, err := writeReport(c, m, c.Options.Has("key"))
-			if errors.Is(err, reader.ErrTooManyChoices) {
-				// Free answers have no distractors to show, but can still be scored.
-				page, err = writeReport(c, m, false)
-			}
-			return host.Text(page), err
-		},
+		Arguments: responsesAndModel,
+		Options:   eitherOptions(reportSubject.Spec, reportLanguage.Spec, reportTitle.Spec),
+		Scalar:    reportPage,
 	}
 }
 
-func writeReport(c *function.Call, m model.Model, distractors bool) (string, error) {
+func reportPage(c *function.Call) (host.Value, error) {
+	m, err := modelOf[model.Model](c, c.Arguments[1])
+	if err != nil {
+		return host.Null, err
+	}
+	in := report.Input{
+		For:      reportSubject.Get(c.Options),
+		Language: reportLanguage.Get(c.Options),
+		Title:    reportTitle.Get(c.Options),
+	}
+	// A table of items states no population. A test's is estimated, but nobody's results may depend on the others'.
+	if diagnosis, ok := m.(*cdm.Model); ok && len(diagnosis.Population.Blocks) == 0 && !c.Options.Has("classes") {
+		classes := cdm.Estimated
+		if in.For != report.Test {
+			classes = cdm.Uniform
+			in.AssumedPopulation = true
+		}
+		c.Options = c.Options.Or("classes", string(classes))
+	}
+	if err := chooseGroups(c, m); err != nil {
+		return host.Null, err
+	}
+	page, err := writeReport(c, m, in, in.For == report.Test && c.Options.Has("key"))
+	if errors.Is(err, reader.ErrTooManyChoices) {
+		// Free answers have no distractors to show, but can still be scored.
+		page, err = writeReport(c, m, in, false)
+	}
+	return host.Text(page), err
+}
+
+func writeReport(c *function.Call, m model.Model, in report.Input, distractors bool) (string, error) {
 	return withReading(c, reader.Request{Choices: distractors}, func(r *reader.Responses) (_ string, err error) {
-		in, scores := report.Input{Title: c.Options.Text("title")}, r.Data
-		if key := classical.Key(r.Choices); distractors {
-			if in.Options, err = key.Options(c.Job, r.Data); err != nil {
+		scores := r.Data
+		if distractors {
+			key := classical.Key(r.Choices)
+			in.Options, err = key.Options(c.Job, r.Data)
+			if err != nil {
 				return "", err
 			}
-			if scores, err = key.Mark(c.Job, r.Data); err != nil {
+			scores, err = key.Mark(c.Job, r.Data)
+			if err != nil {
 				return "", err
 			}
 		}
-		if in.Matched, err = match(c, m, scores); err != nil {
+		in.Matched, err = match(c, m, scores)
+		if err != nil {
 			return "", err
 		}
 		return report.Write(c.Job, in)

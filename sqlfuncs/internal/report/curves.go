@@ -1,49 +1,94 @@
 package report
 
 import (
-	"fmt"
+	"html/template"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/interp"
 
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/sqlfuncs/internal/report/chart"
 )
 
-// legend names one curve of a card.
-type legend struct {
-	Style string
-	Score int
+// nodes returns the abilities on which the posterior lays an item of the model, in rising order.
+func (a *abilities) nodes(item int) []float64 {
+	variable := a.matched.Posterior.Variable(item)
+	if a.matched.Blocks != nil {
+		_, values := a.matched.Blocks[variable].Space.Coordinates()
+		return values.Row(0)
+	}
+	return a.matched.Posterior.(interface{ Abilities(variable int) []float64 }).Abilities(variable)
 }
 
-// colours is the number of styles s0, s1, … in the style sheet.
-const colours = 6
+// itemCurves is the chance of each score of an item along an axis.
+type itemCurves struct {
+	axis    chart.Axis
+	thetas  []float64
+	chances [][]float64
+}
 
-// illustrate draws the chance of each score or better, as modelled and as observed.
+// curves interpolates the posterior's own probabilities, so that every kind of item is drawn in one way.
+func (a *abilities) curves(it *item) itemCurves {
+	nodes := a.nodes(it.bank)
+	atNodes := model.NewTable(it.top+1, len(nodes))
+	a.matched.Posterior.Probabilities(it.bank, atNodes)
+	c := itemCurves{axis: a.scaleOf(it.bank).axis}
+	c.thetas = floats.Span(make([]float64, curvePoints), max(c.axis.Low, nodes[0]), min(c.axis.High, floats.Max(nodes)))
+	for score := range atNodes.Len() {
+		// This spline never overshoots its points. Its Fit panics on bad input, and returns no error.
+		var spline interp.FritschButland
+		_ = spline.Fit(nodes, atNodes.Row(score))
+		c.chances = append(c.chances, each(c.thetas, spline.Predict))
+	}
+	return c
+}
+
 func (a *abilities) illustrate(c *card) {
-	drawing := *a.space
-	drawing.Nodes = a.thetas
-	modelled := model.NewTable(c.top+1, curvePoints)
-	drawing.Probabilities(c.bank, modelled)
-	label := "Chance of a right answer"
-	if c.top > 1 {
-		label = "Chance of at least this score"
+	curves := a.curves(c.item)
+	c.Decimals = a.scaleOf(c.bank).decimals
+	if nominal := a.model.Items[c.bank].Answers != nil; !nominal {
+		c.Charts = append(c.Charts, a.drawExpected(c.item, curves))
+		c.Note = append(c.Note, a.Say("cards.curves"))
 	}
-	plot, atLeast := chart.New(chart.Small, a.axis, chart.Shares(label)), make([]float64, curvePoints)
-	bands := observe(c.Fit.Counts, a.space.Nodes, c.N)
-	for score := c.top; score > 0; score-- {
-		style := fmt.Sprint("s", (score-1)%colours)
-		floats.Add(atLeast, modelled.Row(score))
-		plot.Line(style, a.thetas, atLeast)
-		points := make([]chart.Point, len(bands))
-		for i, b := range bands {
-			points[i] = chart.Point{X: b.theta, Y: floats.Sum(b.shares[score:])}
-		}
-		plot.Dots(style+" observed", 3, points)
-		if c.top > 1 {
-			c.Legend = append([]legend{{style, a.matched.Data.Lowest + score}}, c.Legend...)
-		}
+	if c.Categories != nil {
+		c.Charts = append(c.Charts, a.drawCategories(c.item, curves))
+		c.Note = append(c.Note, a.Say("cards.categories"))
 	}
-	c.Curves = plot.SVG()
+}
+
+// drawExpected draws the expected share of an item's top score, as modelled and as observed.
+func (a *abilities) drawExpected(it *item, curves itemCurves) template.HTML {
+	size := chart.Small
+	label := a.Say("axis.chance")
+	if it.top > 1 {
+		size = chart.Low
+		label = a.Say("axis.points")
+	}
+	worth := floats.Span(make([]float64, it.top+1), 0, 1)
+	expected := make([]float64, curvePoints)
+	for score, chances := range curves.chances {
+		floats.AddScaled(expected, worth[score], chances)
+	}
+	observed := each(observe(it.fit.Counts, a.nodes(it.bank), it.N), func(b band) chart.Point {
+		return chart.Point{X: b.theta, Y: floats.Dot(worth, b.shares)}
+	})
+	plot := chart.New(size, curves.axis, chart.Shares(label))
+	plot.Line(chart.Style(0), curves.thetas, expected)
+	plot.Dots("s0 observed", 3, observed)
+	return plot.SVG()
+}
+
+// drawCategories draws the chance of each score, and names each curve at its peak.
+func (a *abilities) drawCategories(it *item, curves itemCurves) template.HTML {
+	plot := chart.New(chart.Small, curves.axis, chart.Shares(a.Say("axis.categories")))
+	for score, chances := range curves.chances {
+		plot.Line(chart.Style(score), curves.thetas, chances)
+	}
+	for score, chances := range curves.chances {
+		peak := floats.MaxIdx(chances)
+		plot.Caption(chart.Point{X: curves.thetas[peak], Y: chances[peak], Name: it.Categories[score].Name})
+	}
+	return plot.SVG()
 }
 
 // band is an equal part of an item's takers: their mean ability and their share of each score.
@@ -58,12 +103,17 @@ func observe(counts model.Table, nodes []float64, answers int) []band {
 	if counts.Values == nil {
 		return nil
 	}
-	const answersPerBand, least, most = 30, 3, 10
+	const (
+		answersPerBand = 30
+		least          = 3
+		most           = 10
+	)
 	bands := make([]band, max(least, min(most, answers/answersPerBand)))
 	for i := range bands {
 		bands[i].shares = make([]float64, counts.Len())
 	}
-	size, from := floats.Sum(counts.Values)/float64(len(bands)), 0.0
+	size := floats.Sum(counts.Values) / float64(len(bands))
+	from := 0.0
 	for q, theta := range nodes {
 		takers := 0.0
 		for score := range counts.Len() {

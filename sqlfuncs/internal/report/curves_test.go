@@ -17,17 +17,21 @@ func TestBandsKeepTheTakersMeans(t *testing.T) {
 		for q := range nodes {
 			for score := 0; score < counts.Len() && q != int(seed)%len(nodes); score++ {
 				counts.Row(score)[q] = 100 * random.Float64()
-				total, theta = total+counts.Row(score)[q], theta+counts.Row(score)[q]*nodes[q]
+				total = total + counts.Row(score)[q]
+				theta = theta + counts.Row(score)[q]*nodes[q]
 			}
 			top += counts.Row(2)[q]
 		}
-		bands, below := observe(counts, nodes, random.IntN(500)), math.Inf(-1)
+		bands := observe(counts, nodes, random.IntN(500))
+		below := math.Inf(-1)
 		for _, b := range bands {
 			if b.theta < below-1e-9 || math.Abs(b.shares[0]+b.shares[1]+b.shares[2]-1) > 1e-9 {
 				t.Errorf("seed %d: bad band %+v", seed, b)
 			}
 			size := total / float64(len(bands))
-			below, theta, top = b.theta, theta-size*b.theta, top-size*b.shares[2]
+			below = b.theta
+			theta = theta - size*b.theta
+			top = top - size*b.shares[2]
 		}
 		if !(math.Abs(theta)+math.Abs(top) < 1e-8) {
 			t.Errorf("seed %d: the bands lose %g of ability and %g of the top score", seed, theta, top)

@@ -1,11 +1,11 @@
 package report
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/psyql/psyql/estimators/response"
-	"github.com/psyql/psyql/sqlfuncs/internal/report/chart"
+	"github.com/psyql/psyql/sqlfuncs/internal/report/table"
+	"github.com/psyql/psyql/sqlfuncs/internal/report/words"
 )
 
 // level is how much a finding matters, and the name of its style.
@@ -17,110 +17,133 @@ const (
 	remark  level = "remark"
 )
 
-// finding is one thing that is wrong with an item, in plain words.
+// finding is one thing to be said about an item or a person, in plain words.
 type finding struct {
 	Level           level
 	Label, Sentence string
 	rank            int     // of its kind; 0 is the worst
-	size            float64 // orders findings of one kind
+	size            float64 // orders findings of one kind, the largest first
 }
 
+func (f finding) tag() table.Tag { return table.Tag{Style: string(f.Level), Label: f.Label} }
+
 // findings lists what is wrong with an item, worst first.
-func (it *item) findings() (found []finding) {
-	checks := []func() *finding{it.wrongKey, it.disorder, it.misfit, it.weakness, it.extreme, it.scarcity}
+func (w *writer) findings(it *item) (found []finding) {
+	checks := []func(*item) *finding{
+		w.wrongKey, w.disorderedSkills, w.disorderedCategories, w.drift, w.misfit, w.weakness,
+		w.deadCategories, w.extreme, w.absence,
+	}
 	for rank, check := range checks {
-		if f := check(); f != nil {
-			f.rank = rank
-			if found = append(found, *f); f.Level == serious {
-				break // it accounts for whatever else is wrong
-			}
+		f := check(it)
+		// Only the last check holds however few the answers.
+		if f == nil || !it.judged() && rank < len(checks)-1 {
+			continue
+		}
+		f.rank = rank
+		found = append(found, *f)
+		if f.Level == serious {
+			break // it accounts for whatever else is wrong
 		}
 	}
 	return found
 }
 
-func say(l level, label string, size float64, format string, arguments ...any) *finding {
-	return &finding{Level: l, Label: label, Sentence: fmt.Sprintf(format, arguments...), size: size}
+func (w *writer) found(l level, label string, size float64, sentence string) *finding {
+	return &finding{Level: l, Label: w.Say(label), Sentence: sentence, size: size}
 }
 
-func (it *item) wrongKey() *finding {
+func (w *writer) wrongKey(it *item) *finding {
 	var best *option
 	for i, o := range it.Options {
-		if o.Suspect(it.N) && (best == nil || o.RRest > best.RRest) {
+		if o.Suspect && (best == nil || o.RRest > best.RRest) {
 			best = &it.Options[i]
 		}
 	}
 	switch {
 	case best != nil:
-		return say(serious, "Check the key", best.RRest,
-			"Answer “%s” is marked wrong, yet %s gave it, and stronger people favoured it more than they did the key. It may be the right answer.",
-			best.Name, chart.Percent(best.Share))
+		return w.found(serious, "flag.key", best.RRest,
+			w.Say("finding.better_key", best.Name, words.Percent(best.Share)))
+	case it.flags.Has(response.NegativeSlope) && it.flags.Has(response.TooHard):
+		return w.found(serious, "flag.key", 1, w.Say("finding.hard_and_backwards", w.result(it)))
 	case it.flags.Has(response.CheckKey):
-		return say(serious, "Check the key", -it.RRest,
-			"People who did well on the rest of the test did worse on this item. The key may be wrong, or the scoring reversed.")
+		return w.found(serious, "flag.key", -it.RRest, w.Say("finding.negative_correlation"))
 	case it.flags.Has(response.NegativeSlope):
-		return say(serious, "Check the key", 0, "In the model, abler people do worse on this item. The key may be wrong, or the scoring reversed.")
+		return w.found(serious, "flag.key", 0, w.Say("finding.negative_slope"))
 	}
 	return nil
 }
 
-func (it *item) disorder() *finding {
+func (w *writer) disorderedSkills(it *item) *finding {
 	if !it.flags.Has(response.NotMonotone) {
 		return nil
 	}
-	return say(warning, "Check its skills", 0, "Having one more of its skills lowers the chance of success. It may not need all the skills listed for it.")
+	return w.found(warning, "flag.skills", 0, w.Say("finding.not_monotone"))
 }
 
-func (it *item) misfit() *finding {
+func (w *writer) drift(it *item) *finding {
+	if !it.flags.Has(response.Drift) {
+		return nil
+	}
+	return w.found(warning, "flag.drift", 0, w.Say("finding.drift"))
+}
+
+func (w *writer) misfit(it *item) *finding {
 	if !it.flags.Has(response.Misfit) {
 		return nil
 	}
-	advice := "Read it again for a second meaning, or for something else that it tests."
-	if it.Fit.Infit < 0.95 && it.Fit.Outfit < 0.95 {
-		advice = "It is more predictable than the model expects, which is seldom a fault in the item."
+	// Mean squares this far under 1 show answers that are less noisy than the model.
+	const overfit = 0.95
+	advice := w.Say("finding.underfit")
+	if it.fit.Infit < overfit && it.fit.Outfit < overfit {
+		advice = w.Say("finding.overfit")
 	}
-	return say(warning, "Poor fit", it.Fit.Excess(), "Results on it differ from the model by about %.0f percentage points. %s", 100*it.Fit.Excess(), advice)
+	gap := w.Say("finding.misfit", words.Number(100*it.misfit(), 0))
+	return w.found(warning, "flag.misfit", it.misfit(), w.Sentences(gap, advice))
 }
 
-func (it *item) weakness() *finding {
+func (w *writer) weakness(it *item) *finding {
 	// An item that nearly everyone passes or fails cannot correlate, and has a finding of its own.
-	if !it.flags.Has(response.LowDiscrimination) || it.flags.Has(response.TooEasy|response.TooHard) {
+	weak := it.flags.Has(response.LowDiscrimination) && !it.flags.Has(response.TooEasy|response.TooHard)
+	switch {
+	case !weak || it.N < response.FewResponsesBelow:
 		return nil
+	case math.IsNaN(it.RRest):
+		sentence := w.Say("finding.weak_slope", words.Number(it.Discrimination, 2))
+		return w.found(warning, "flag.weak", -it.Discrimination, sentence)
 	}
-	evidence, size := "correlation", it.RRest
-	if math.IsNaN(size) {
-		evidence, size = "discrimination", it.Discrimination
-	}
-	return say(warning, "Weak item", -size,
-		"It hardly tells stronger from weaker people (%s %s). It may be unclear, or test something else.", evidence, chart.Number(size, 2))
+	return w.found(warning, "flag.weak", -it.RRest, w.Say("finding.weak_correlation", words.Number(it.RRest, 2)))
 }
 
-func (it *item) extreme() *finding {
-	result := chart.Percent(it.Share) + " got it right"
+// result words how well an item was answered.
+func (w *writer) result(it *item) string {
 	if it.top > 1 {
-		result = chart.Percent(it.Share) + " of its points were earned"
+		return w.Say("finding.points", words.Percent(it.Share))
 	}
+	return w.Say("finding.right", words.Percent(it.Share))
+}
+
+func (w *writer) extreme(it *item) *finding {
+	// A few people often all pass a sound item.
+	enough := it.N >= response.FewResponsesBelow
 	switch {
-	case it.flags.Has(response.Constant) && it.N > 1:
-		return say(remark, "No spread", 1, "Everyone got the same score (%s), so it tells nobody apart.", chart.Percent(it.Share))
+	case it.flags.Has(response.Constant) && enough:
+		return w.found(remark, "flag.constant", 1, w.Say("finding.constant", words.Percent(it.Share)))
 	case it.flags.Has(response.TooHard):
-		return say(remark, "Very hard", 1-it.Share, "Only %s. Check that it is fair and that the topic was taught.", result)
-	case it.flags.Has(response.TooEasy):
-		return say(remark, "Very easy", it.Share-0.5, "%s, so it says little about most people.", result)
+		return w.found(remark, "flag.hard", 1-it.Share, w.Say("finding.hard", w.result(it)))
+	case it.flags.Has(response.TooEasy) && enough:
+		return w.found(remark, "flag.easy", it.Share-0.5, w.Say("finding.easy", w.result(it)))
 	}
 	return nil
 }
 
-func (it *item) scarcity() *finding {
+func (w *writer) absence(it *item) *finding {
 	switch {
 	case it.flags.Has(response.NoResponses):
-		return say(remark, "No answers", 3, "Nobody answered it.")
-	case it.flags.Has(response.UnknownItems):
-		return say(remark, "Not in the model", 2, "The model lacks this item, so it counts only in the classical figures.")
+		return w.found(remark, "flag.no_answers", 3, w.Say("finding.no_answers"))
+	case it.bank < 0:
+		return w.found(remark, "flag.unknown", 2, w.Say("finding.unknown"))
 	case it.flags.Has(response.NotConnected):
-		return say(remark, "Not linked", 1, "Those who answered it took none of the main set of items, so its difficulty cannot be compared with theirs.")
-	case it.flags.Has(response.FewResponses):
-		return say(remark, "Few answers", -float64(it.N), "With only %d of the %d answers needed, its figures are rough.", it.N, response.FewResponsesBelow)
+		return w.found(remark, "flag.not_linked", 1, w.Say("finding.not_linked"))
 	}
 	return nil
 }

@@ -2,137 +2,204 @@ package report
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/psyql/psyql/estimators/cdm"
-	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/goodness"
 	"github.com/psyql/psyql/estimators/response"
-	"github.com/psyql/psyql/estimators/work"
-	"github.com/psyql/psyql/sqlfuncs/internal/report/chart"
+	"github.com/psyql/psyql/sqlfuncs/internal/report/table"
+	"github.com/psyql/psyql/sqlfuncs/internal/report/words"
 )
 
 // skills is the part of a report on a diagnosis model.
 type skills struct {
-	List listing[skill]
-	// Whole is the accuracy of the whole profile, and MeanAccuracy that of one skill.
-	Whole        cdm.Accuracy
-	MeanAccuracy float64
-	Unidentified bool // some skill is
-	Profiles     []profile
-	// Matrix is the Q-matrix in pieces that can stand side by side, or nil if there are too many skills for a column each.
-	Matrix [][]matrixRow
-
+	*writer
 	model *cdm.Model
 }
 
+func newSkills(w *writer) *skills { return &skills{writer: w, model: w.matched.Model.(*cdm.Model)} }
+
+func (s *skills) describe(it *item) {
+	parameters := &s.model.Items[it.bank]
+	steps := stepsOf(parameters)
+	it.flags |= response.NotMonotone.If(slices.ContainsFunc(steps, clearlyDisordered))
+	if len(steps) == 1 {
+		it.Guess = parameters.Chance(0)
+		it.Slip = 1 - parameters.Chance(1<<len(parameters.Attributes)-1)
+	}
+}
+
+// skill is one row of the table of skills.
 type skill struct {
-	Name string
 	cdm.Accuracy
-	Items        int
-	Unidentified bool
+	name         string
+	place, items int
+	unidentified bool
 }
 
-type profile struct {
-	Skills listing[string]
-	All    bool
-	Share  float64
-}
-
-type matrixRow struct {
-	Name  string
-	Needs []bool
-}
-
-const mostSkills, mostColumns, mostProfiles, mostInProfile = 300, 20, 8, 12
-
-func newSkills(job *work.Job, matched *model.Matched) (*skills, error) {
-	s := &skills{model: matched.Model.(*cdm.Model)}
-	accuracies, err := cdm.Accuracies(job, matched)
-	if err != nil {
-		return nil, err
-	}
-	items := map[string]int{}
-	for _, bank := range matched.Bank {
-		if bank >= 0 {
-			for _, attribute := range s.model.Items[bank].Attributes {
-				items[attribute]++
-			}
-		}
-	}
-	all := make([]skill, len(s.model.Population.Attributes))
-	for i, a := range s.model.Population.Attributes {
-		all[i] = skill{chart.Shorten(a.Name, longestName), accuracies[i], items[a.Name], a.Flags.Has(response.NotIdentified)}
-		s.Unidentified = s.Unidentified || all[i].Unidentified
-		s.MeanAccuracy += accuracies[i].Accuracy / float64(len(all))
-	}
-	s.List, s.Whole = list(all, mostSkills), accuracies[len(all)]
-	return s, s.countProfiles(job, matched)
-}
-
-// countProfiles finds the profiles into which most persons are classified.
-func (s *skills) countProfiles(job *work.Job, matched *model.Matched) error {
-	classes, err := cdm.Classify(job, matched)
+func (s *skills) appraise(p *testPage) error {
+	accuracies, err := cdm.Accuracies(s.job, s.matched)
 	if err != nil {
 		return err
 	}
-	weights, example, total := map[string]float64{}, map[string]int{}, 0.0
-	for person, class := range classes {
-		if w, key := matched.Data.Weight(person), fmt.Sprint(class.Profiles); matched.N[person] > 0 && w > 0 {
-			weights[key], example[key], total = weights[key]+w, person, total+w
+	rows := make([]skill, len(s.dimensionNames))
+	for k, items := range s.itemsByDimension(p.items) {
+		flags := s.model.Population.Attributes[k].Flags
+		rows[k] = skill{
+			Accuracy:     accuracies[k],
+			name:         s.dimensionNames[k],
+			place:        k,
+			items:        items,
+			unidentified: flags.Has(response.NotIdentified | response.NotDistinct),
 		}
 	}
-	keys := slices.SortedFunc(maps.Keys(weights), func(a, b string) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), strings.Compare(a, b)) })
-	for _, key := range head(keys, mostProfiles) {
-		names := s.model.Names(classes[example[key]])
-		for i := range names {
-			names[i] = chart.Shorten(names[i], longestName)
-		}
-		s.Profiles = append(s.Profiles, profile{list(names, mostInProfile), len(names) == len(s.model.Population.Attributes), weights[key] / total})
+	// A skill that no item here needs has only the population's figures.
+	rows = those(rows, func(r skill) bool { return r.items > 0 })
+	if err := s.addAccuracy(p, rows, accuracies[len(s.dimensionNames)]); err != nil {
+		return err
 	}
+	s.addSkills(p, rows)
+	if err := s.addProfiles(p); err != nil {
+		return err
+	}
+	p.addQMatrix()
 	return nil
 }
 
-func (s *skills) describe(it *item) {
-	p := &s.model.Items[it.bank]
-	it.Guess, it.Slip = p.Chance(0), 1-p.Chance(1<<len(p.Attributes)-1)
-	it.Skills = chart.Shorten(strings.Join(p.Attributes, ", "), 2*longestName)
-	it.flags |= response.NotMonotone.If(clearlyDisordered(p))
+// itemsByDimension counts the answered items that measure each dimension.
+func (w *writer) itemsByDimension(items []*item) []int {
+	counts := make([]int, len(w.dimensionNames))
+	for _, it := range items {
+		if it.bank >= 0 && it.N > 0 {
+			for _, dimension := range w.catalog.Measures[it.bank] {
+				counts[dimension]++
+			}
+		}
+	}
+	return counts
 }
 
-func (s *skills) summarise(items []*item) {
-	attributes := s.model.Population.Attributes
-	if len(attributes) > mostColumns {
+func (s *skills) addAccuracy(p *testPage, rows []skill, whole cdm.Accuracy) error {
+	reliability, err := goodness.Reliability(s.job, s.matched)
+	if err != nil {
+		return err
+	}
+	// Calling everyone what most people are needs no test, and is the accuracy to beat.
+	var accuracy, baseline float64
+	for _, r := range rows {
+		accuracy += r.Accuracy.Accuracy / float64(len(rows))
+		baseline += max(r.Prevalence, 1-r.Prevalence) / float64(len(rows))
+	}
+	if s.noSignal() {
+		accuracy = math.NaN()
+		reliability = math.NaN()
+	}
+	p.Verdict = s.verdict(p, accuracy, reliability)
+	p.Tiles = append(p.Tiles,
+		tile{p.Say("column.accuracy"), words.Percent(accuracy), p.Say("tile.accuracy.note")},
+		tile{p.Say("section.skills"), words.Count(len(rows)), p.Say("tile.skills.note")},
+	)
+	if s.noSignal() {
+		p.addTrust()
+		return nil
+	}
+	meaning := p.Say("trust.accuracy.meaning", words.Percent(baseline), words.Percent(whole.Accuracy))
+	p.addTrust(
+		explained(p.Say("column.accuracy"), words.Percent(accuracy), meaning),
+		explained(p.Say("trust.reliability"), words.Number(reliability, 2), p.Say("trust.reliability.skills")),
+	)
+	return nil
+}
+
+// verdict words the accuracy of the classifications. Where nearly everyone has
+// each skill, accuracy is high whatever the test, so reliability must agree.
+func (s *skills) verdict(p *testPage, accuracy, reliability float64) string {
+	// With half of the people masters, 90% right goes with a reliability of about 0.7, and 80% with 0.45.
+	const (
+		good = 0.6
+		fair = 0.35
+	)
+	// Answers that hardly correlate cannot hold skills. Independent skills lower alpha too, but not so far.
+	const leastAlpha = 0.3
+	doubted := p.test.Alpha < leastAlpha && reliability >= fair
+	if doubted {
+		p.heedAlpha(reliability)
+	}
+	switch shown := asShown(accuracy); {
+	case s.noSignal():
+		return ""
+	case shown >= 0.9 && reliability >= good && !doubted:
+		return s.Say("verdict.skills.good")
+	case shown >= 0.8 && reliability >= fair && !doubted:
+		return s.Say("verdict.skills.fair")
+	}
+	return s.Say("verdict.skills.rough")
+}
+
+func (s *skills) addSkills(p *testPage, rows []skill) {
+	share := func(figure float64) table.Cell {
+		if s.noSignal() {
+			return table.Text("")
+		}
+		return table.Percent(figure)
+	}
+	p.begin("skills", p.Say("skills.note"))
+	p.add("table", table.New("skills", head(rows, mostRows),
+		table.Prose(p.Say("column.skill"), func(r skill) table.Cell {
+			cell := table.Cell{Text: r.name, Key: float64(r.place)}
+			if r.unidentified {
+				cell.Text += " *"
+			}
+			return cell
+		}),
+		table.Figures(p.Say("column.mastered_by"), func(r skill) table.Cell { return share(r.Prevalence) }),
+		table.Figures(p.Say("column.items"), func(r skill) table.Cell { return table.Count(r.items) }),
+		table.Figures(p.Say("column.accuracy"), func(r skill) table.Cell { return share(r.Accuracy.Accuracy) }),
+		table.Figures(p.Say("column.consistency"), func(r skill) table.Cell { return share(r.Consistency) }),
+	))
+	if slices.ContainsFunc(rows, func(r skill) bool { return r.unidentified }) {
+		p.add("note", p.Say("skills.unidentified"))
+	}
+}
+
+// addQMatrix draws the skills that each item needs. Past these limits the table of items says it better.
+func (p *testPage) addQMatrix() {
+	const (
+		mostSkills = 42
+		mostItems  = 300
+	)
+	items := those(p.items, func(it *item) bool { return it.bank >= 0 })
+	if len(p.dimensionNames) > mostSkills || len(items) > mostItems {
 		return
 	}
-	var rows []matrixRow
-	for _, it := range slices.SortedFunc(slices.Values(head(items, mostRows)), func(a, b *item) int { return a.bank - b.bank }) {
-		if it.bank < 0 {
-			continue
-		}
-		row := matrixRow{it.Name, make([]bool, len(attributes))}
-		for k, attribute := range attributes {
-			row.Needs[k] = slices.Contains(s.model.Items[it.bank].Attributes, attribute.Name)
-		}
-		rows = append(rows, row)
-	}
-	const fewColumns, longestPiece = 4, 50
-	size := len(rows)
-	if len(attributes) <= fewColumns && size > 10 {
-		size = (size + 1) / 2
-	}
-	s.Matrix = slices.Collect(slices.Chunk(rows, max(1, min(size, longestPiece))))
+	slices.SortFunc(items, func(a, b *item) int { return cmp.Compare(a.bank, b.bank) })
+	p.begin("qmatrix", "")
+	p.add("grids", table.Grids(p.Say("column.item"), each(items, func(it *item) string { return it.Name }),
+		p.dimensionNames,
+		func(row, skill int) table.Mark {
+			if slices.Contains(p.catalog.Measures[items[row].bank], skill) {
+				return table.Mark{Symbol: "●", Style: "needs"}
+			}
+			return table.Mark{}
+		}))
 }
 
-// Verdict words the accuracy of the classifications.
-func (s *skills) Verdict() string {
-	switch accuracy := s.MeanAccuracy + 0.005; {
-	case accuracy >= 0.9:
-		return "The test tells well who has each skill."
-	case accuracy >= 0.8:
-		return "The test tells fairly well who has each skill: enough to guide teaching, but not for an important decision about one person."
+// measure gives each person their chance of having each skill on which they answered an item.
+func (s *skills) measure(r *results) error {
+	r.kind = skillTopics
+	r.topics = s.dimensionNames
+	moments, err := s.matched.Moments(s.job)
+	if err != nil {
+		return err
 	}
-	return "The test is only a rough guide to who has each skill. More items on each would help."
+	for _, p := range r.persons {
+		for skill, answers := range s.answersByDimension(p.index) {
+			if answers > 0 {
+				p.standings = append(p.standings,
+					standing{topic: skill, p: moments.Means(p.index)[skill], answers: answers})
+			}
+		}
+	}
+	return nil
 }

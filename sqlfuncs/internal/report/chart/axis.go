@@ -2,8 +2,8 @@ package chart
 
 import (
 	"math"
-	"strconv"
-	"strings"
+
+	"github.com/psyql/psyql/sqlfuncs/internal/report/words"
 )
 
 // Axis is a linear scale. Low is below High.
@@ -14,7 +14,7 @@ type Axis struct {
 }
 
 // Shares is an axis from 0% to 100%.
-func Shares(label string) Axis { return Axis{label, 0, 1, true} }
+func Shares(label string) Axis { return Axis{Label: label, High: 1, percent: true} }
 
 // Covering is an axis between round numbers that holds the range, however narrow.
 func Covering(label string, low, high float64) Axis {
@@ -25,6 +25,7 @@ func Covering(label string, low, high float64) Axis {
 	return Axis{Label: label, Low: step * math.Floor(low/step), High: step * math.Ceil(high/step)}
 }
 
+// mostTicks is how many labels fit along the narrowest chart.
 const mostTicks = 8
 
 // Step returns the smallest of 1, 2 or 5 times a power of ten that cuts a span into at most so many parts.
@@ -39,31 +40,8 @@ func Step(span float64, parts int) float64 {
 	return 10 * power
 }
 
-// Decimals returns how many digits after the point tell multiples of a step apart.
-func Decimals(step float64) int { return max(0, int(math.Ceil(-math.Log10(step)-1e-9))) }
-
-// Number writes a figure with a proper minus sign, or a dash for one that is undefined.
-func Number(x float64, decimals int) string {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return "–"
-	}
-	text := strconv.FormatFloat(math.Abs(x), 'f', decimals, 64)
-	if x < 0 && strings.Trim(text, "0.") != "" {
-		return "−" + text
-	}
-	return text
-}
-
-// Percent writes a share as a whole percentage.
-func Percent(share float64) string {
-	if math.IsNaN(share) {
-		return Number(share, 0)
-	}
-	return Number(100*share, 0) + "%"
-}
-
-// place returns how far along the axis a value lies, from 0 to 1.
-func (a Axis) place(value float64) float64 { return max(0, min(1, (value-a.Low)/(a.High-a.Low))) }
+// Place returns how far along the axis a value lies, from 0 to 1.
+func (a Axis) Place(value float64) float64 { return max(0, min(1, (value-a.Low)/(a.High-a.Low))) }
 
 type tick struct {
 	value float64
@@ -80,9 +58,9 @@ func (a Axis) ticks() (ticks []tick) {
 		switch value := (first + float64(i)) * step; {
 		case value > a.High+1e-9*step:
 		case a.percent:
-			ticks = append(ticks, tick{value, Percent(value)})
+			ticks = append(ticks, tick{value, words.Percent(value)})
 		default:
-			ticks = append(ticks, tick{value, Number(value, Decimals(step))})
+			ticks = append(ticks, tick{value, words.Number(value, words.Decimals(step))})
 		}
 	}
 	return ticks
