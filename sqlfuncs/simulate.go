@@ -11,45 +11,90 @@ import (
 	"github.com/psyql/psyql/sqlfuncs/internal/option"
 )
 
-type simulatedRow struct {
+var (
+	simulatedPersonsHandle = option.NewWhole("persons", "1000", "The number of persons.", 1, 2e9)
+	testLengthHandle       = option.NewWhole("test_length", "",
+		"How many items, drawn at random, each answers; by default all.", 1, response.MaxItems)
+)
+
+// simulation is what the rows of psyql_simulate share.
+type simulation struct {
 	*assess.Simulator
-	ids       []response.ID
+	catalog *model.Catalog
+	writer  *response.Writer
+	// codes holds what stands for each score of the items that have come up.
+	codes [][]response.ID
+}
+
+// simulatedRow is a person's i-th answer.
+type simulatedRow struct {
+	*simulation
 	person, i int
 }
 
-func (r simulatedRow) truth() host.Value {
-	truth := r.Person(r.person).Truth
-	if theta, ok := truth.(float64); ok {
-		return host.Real(theta)
+func (r simulatedRow) item() int { return r.Person(r.person).Items[r.i] }
+
+// score is written as in the model's own data, so that the model reads it back.
+func (r simulatedRow) score() host.Value {
+	item := r.item()
+	if r.codes[item] == nil {
+		r.codes[item] = r.writer.Codes(r.catalog.IDs[item], r.catalog.Categories[item])
 	}
-	return host.Array(truth.([]string))
+	return r.codes[item][r.Person(r.person).Scores[r.i]]
+}
+
+func (r simulatedRow) truth() host.Value {
+	switch truth := r.Person(r.person).Truth.(type) {
+	case float64:
+		return host.Real(truth)
+	case []float64:
+		return host.Array(truth)
+	case []string:
+		return host.Array(truth)
+	}
+	return host.Null
 }
 
 func psyqlSimulate() *function.Function {
+	own := []option.Spec{simulatedPersonsHandle.Spec, testLengthHandle.Spec, seedHandle.Spec, uniformOption}
 	return &function.Function{
-		Name: "psyql_simulate", Help: "Makes up persons from a model's population, and their answers. The rows stream.",
-		Example:   "SELECT item, count(*) AS n, round(avg(score), 1) AS mean FROM psyql_simulate(irt_fit('lsat'), 'persons=5000') GROUP BY item",
+		Name: "psyql_simulate",
+		Help: "Makes up persons from a model's population, and their answers. The rows stream.",
+		Example: "SELECT item, count(*) AS n, round(avg(score), 1) AS mean " +
+			"FROM psyql_simulate(irt_fit('lsat'), 'persons=5000') GROUP BY item",
 		Arguments: []function.Argument{modelArgument},
-		Options: slices.Concat([]option.Spec{
-			option.Whole("persons", "1000", "The number of persons.", 1, 2e9),
-			option.Whole("test_length", "", "How many items, drawn at random, each answers; by default all.", 1, response.MaxItems),
-			seedOption, uniformOption,
-		}, normalOptions),
-		Table: function.NewTable(func(c *function.Call) (function.Rows[simulatedRow], error) {
-			return withModel(c, func(m model.Model) (rows function.Rows[simulatedRow], err error) {
-				s, err := assess.NewSimulator(m, c.Options.Int("test_length"), seed(c))
-				if err != nil {
-					return rows, err
-				}
-				return function.Rows[simulatedRow]{Outer: c.Options.Int("persons"), Inner: s.Length, At: func(person, i int) simulatedRow {
-					return simulatedRow{s, m.Catalog().IDs, person, i}
-				}}, nil
-			})
-		},
-			intColumn("person", "The person's number, from 1.", func(r simulatedRow) int { return r.person + 1 }).Key(function.Outer),
-			itemColumn(func(r simulatedRow) response.ID { return r.ids[r.Person(r.person).Items[r.i]] }).Key(function.NoAxis),
-			intColumn("score", "The score.", func(r simulatedRow) int { return r.Person(r.person).Scores[r.i] }),
-			function.NewField("truth", function.ID, "The person's ability, or the attributes that they have mastered as a JSON array.", simulatedRow.truth),
+		Options:   slices.Concat(own, normalOptions),
+		Table: function.NewTable(simulateAll,
+			intColumn("person", "The person's number, from 1.",
+				func(r simulatedRow) int { return r.person + 1 }).Key(function.Outer),
+			itemColumn(func(r simulatedRow) response.ID { return r.catalog.IDs[r.item()] }).Key(function.NoAxis),
+			function.NewField("score", function.Integer,
+				"The score, in the codes of the data that the model was fitted to.", simulatedRow.score),
+			function.NewField("truth", function.ID,
+				"The person's ability; or as a JSON array their abilities, or the attributes that they have mastered.",
+				simulatedRow.truth),
+			intColumn("step", "The answer's place among the person's, from 1.",
+				func(r simulatedRow) int { return r.i + 1 }),
 		),
 	}
+}
+
+func simulateAll(c *function.Call) (function.Rows[simulatedRow], error) {
+	return withModel(c, func(m model.Model) (rows function.Rows[simulatedRow], _ error) {
+		simulator, err := assess.NewSimulator(m, testLengthHandle.Get(c.Options), seed(c))
+		if err != nil {
+			return rows, err
+		}
+		shared := &simulation{
+			Simulator: simulator,
+			catalog:   m.Catalog(),
+			writer:    m.Head().Reading.Writer(),
+			codes:     make([][]response.ID, len(m.Catalog().IDs)),
+		}
+		return function.Rows[simulatedRow]{
+			Outer: simulatedPersonsHandle.Get(c.Options),
+			Inner: simulator.Length,
+			At:    func(person, i int) simulatedRow { return simulatedRow{shared, person, i} },
+		}, nil
+	})
 }

@@ -1,86 +1,125 @@
-// Package assess predicts answers, chooses items and simulates persons, for a model of either family.
+// Package assess predicts answers, holds the predictions against hidden answers, chooses
+// items and simulates persons. It sees a model of any family through [model.Posterior].
 package assess
 
 import (
-	"slices"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/internal/kernel"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// features holds some functions of the latent points for each of a list of
-// items. Predictions and selection rules are made of their posterior means.
-type features struct {
-	*model.Matched
-	items   []int
-	perItem int
-	tables  []engine.Table // by block
-	first   []int          // each item's first row in its block's table
+// feature is some functions of an item's latent variable. Predictions and the
+// rules of selection are made of their posterior means.
+type feature struct {
+	// rows returns the number of functions for an item with that many categories.
+	rows func(categories int) int
+	// fill tabulates them in a table of zeros, given a row of probabilities for each score.
+	fill func(probabilities, dst model.Table)
 }
 
-// newFeatures has fill set perItem rows from each item's probabilities.
-func newFeatures(job *work.Job, matched *model.Matched, items []int, perItem int, fill func(probabilities, rows engine.Table)) (*features, error) {
-	f := &features{Matched: matched, items: items, perItem: perItem, first: make([]int, len(items))}
-	catalog, rows := matched.Model.Catalog(), make([]int, len(matched.Blocks))
-	for i, item := range items {
-		f.first[i] = rows[catalog.Block[item]]
-		rows[catalog.Block[item]] += perItem
+// expectedScore is Σ k·P(k).
+var expectedScore = feature{
+	rows: func(int) int { return 1 },
+	fill: func(probabilities, dst model.Table) {
+		for score := 1; score < probabilities.Len(); score++ {
+			floats.AddScaled(dst.Row(0), float64(score), probabilities.Row(score))
+		}
+	},
+}
+
+// scoreProbabilities is P(k) for each score k.
+var scoreProbabilities = feature{
+	rows: func(categories int) int { return categories },
+	fill: func(probabilities, dst model.Table) { copy(dst.Values, probabilities.Values) },
+}
+
+// featureTables tabulates a feature for each item when it is first asked for. Any goroutine may use it.
+type featureTables struct {
+	feature
+	posterior  model.Posterior
+	categories []int
+	items      []atomic.Pointer[itemTable]
+}
+
+type itemTable struct {
+	model.Table
+	variable int
+}
+
+// newFeatureTables holds the memory for the tables of some items.
+func newFeatureTables(job *work.Job, matched *model.Matched, items []int, f feature) (*featureTables, error) {
+	t := &featureTables{feature: f, posterior: matched.Posterior, categories: matched.Model.Catalog().Categories}
+	t.items = make([]atomic.Pointer[itemTable], len(t.categories))
+	cells := 0
+	for _, item := range items {
+		cells += f.rows(t.categories[item]) * paddedPoints(t.posterior, t.posterior.Variable(item))
 	}
-	for b, block := range matched.Blocks {
-		if err := job.Hold(8*float64(rows[b])*float64(block.LogP.Width), "the items' tables"); err != nil {
-			return nil, err
-		}
-		f.tables = append(f.tables, engine.NewTable(rows[b], block.LogP.Points))
+	return t, job.Hold(8*float64(cells), "the items' tables")
+}
+
+// paddedPoints returns the length of a variable's marginals, and the width of its tables.
+func paddedPoints(posterior model.Posterior, variable int) int {
+	return kernel.Pad(posterior.Points(variable))
+}
+
+// featureView is the features as one goroutine sees them.
+type featureView struct {
+	model.View
+	tables        *featureTables
+	probabilities model.Table // scratch
+	means         []float64
+	rows          []uint32
+}
+
+func (t *featureTables) newView() *featureView {
+	return &featureView{View: t.posterior.NewView(), tables: t}
+}
+
+// table returns an item's table. Two workers may both make it, with the same result.
+func (v *featureView) table(item int) *itemTable {
+	t := v.tables
+	if known := t.items[item].Load(); known != nil {
+		return known
 	}
-	return f, job.Ranges(len(items), 2048, func(_, from, to int) {
-		var p engine.Table
-		for i := from; i < to && job.Err() == nil; i++ {
-			b, categories := catalog.Block[items[i]], catalog.Categories[items[i]]
-			if p.Points != f.tables[b].Points || p.Len() != categories {
-				p = engine.NewTable(categories, f.tables[b].Points)
-			}
-			matched.Blocks[b].Space.Probabilities(items[i], p)
-			fill(p, f.tables[b].Rows(f.first[i], perItem))
-		}
-	})
-}
-
-// view is the features as one person sees them. It works out a block's
-// posterior when first asked, and is for one goroutine.
-type view struct {
-	*features
-	holder     []int // by block: 1 + the person whose posterior is held
-	posteriors [][]float64
-	modes      []int
-	means      []float64
-	rows       []uint32
-}
-
-func (f *features) view() *view {
-	n := len(f.tables)
-	return &view{f, make([]int, n), make([][]float64, n), make([]int, n), make([]float64, f.perItem), kernel.Sequence(f.perItem)}
-}
-
-// of returns the posterior means of the i-th item's features, those features,
-// and the person's most probable point.
-func (v *view) of(person, i int) (means []float64, rows engine.Table, mode int) {
-	b := v.Model.Catalog().Block[v.items[i]]
-	if block := v.Blocks[b]; v.holder[b] != person+1 {
-		if v.posteriors[b] == nil {
-			v.posteriors[b] = make([]float64, block.LogP.Width)
-		}
-		own, answered := slices.BinarySearch(block.Person, person)
-		if !answered {
-			own = -1
-		}
-		block.Layout.Posterior(block.LogP, v.Data.GroupOf(person), own, v.posteriors[b])
-		v.holder[b], v.modes[b] = person+1, floats.MaxIdx(v.posteriors[b])
+	variable := t.posterior.Variable(item)
+	points := t.posterior.Points(variable)
+	categories := t.categories[item]
+	if v.probabilities.Points != points || v.probabilities.Len() != categories {
+		v.probabilities = model.NewTable(categories, points)
 	}
-	rows = v.tables[b].Rows(v.first[i], v.perItem)
-	kernel.Double.Dots(v.means, rows.Values, rows.Width, v.rows, v.posteriors[b])
-	return v.means, rows, v.modes[b]
+	t.posterior.Probabilities(item, v.probabilities)
+	made := &itemTable{Table: model.NewTable(t.rows(categories), points), variable: variable}
+	t.fill(v.probabilities, made.Table)
+	t.items[item].Store(made)
+	return made
+}
+
+// of returns the posterior means of an item's features. They are valid until the next call.
+func (v *featureView) of(person, item int) []float64 {
+	table := v.table(item)
+	return v.under(v.Marginal(person, table.variable), table)
+}
+
+// under returns the means of a table's rows under a distribution of its variable.
+func (v *featureView) under(marginal []float64, table *itemTable) []float64 {
+	n := table.Len()
+	if n > len(v.rows) {
+		v.rows = kernel.Sequence(n)
+		v.means = make([]float64, n)
+	}
+	kernel.Double.Dots(v.means[:n], table.Values, table.Width, v.rows[:n], marginal)
+	return v.means[:n]
+}
+
+// expected returns the posterior mean of the score, for a view of [expectedScore].
+func (v *featureView) expected(person, item int) float64 {
+	if forecaster, ok := v.View.(model.Forecaster); ok {
+		chance, _ := forecaster.Forecast(person, item)
+		return chance
+	}
+	return v.of(person, item)[0]
 }

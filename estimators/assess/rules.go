@@ -5,67 +5,160 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
-	"github.com/psyql/psyql/estimators/internal/engine"
-	"github.com/psyql/psyql/estimators/irt"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/work"
 )
 
-func (s Selection) valuer(job *work.Job, matched *model.Matched) (valuer, error) {
-	switch isIRT := matched.Model.Head().Family == model.IRT; {
-	case s.Rule == Practice:
-		return s.byMeans(job, matched, 1, func(p, rows engine.Table) {
-			expectedScore(p, rows)
-			floats.Scale(1/float64(p.Len()-1), rows.Row(0))
-		}, func(means []float64, _ engine.Table, _ int) float64 { return means[0] })
-	case isIRT && (s.Rule == "" || s.Rule == Info):
-		return s.byInformation(job, matched)
-	case isIRT || s.Rule == Info:
-		return nil, fmt.Errorf("rule=%s does not apply to this model; an IRT model takes info, and a diagnosis model pwkl or gdi", s.Rule)
-	case s.Rule == GDI:
-		return s.byMeans(job, matched, 2, func(p, rows engine.Table) {
-			copy(rows.Row(0), p.Row(1))
-			floats.MulTo(rows.Row(1), p.Row(1), p.Row(1))
-		}, func(means []float64, _ engine.Table, _ int) float64 { return max(0, means[1]-means[0]*means[0]) })
+// Rule says what makes an item a good one to measure a person with.
+type Rule string
+
+// The rules. The zero value is Info, or PWKL for a diagnosis model.
+const (
+	// Info is the Fisher information at the person's EAP. Where there is no single ability, it is Mutual.
+	Info Rule = "info"
+	// PWKL is the posterior-weighted Kullback–Leibler divergence from the most probable profile (Cheng 2009).
+	PWKL Rule = "pwkl"
+	// GDI is the posterior variance of the expected score (Kaplan, de la Torre & Barrada 2015).
+	GDI Rule = "gdi"
+	// Mutual is the mutual information between the answer and the person's latent variables, in nats.
+	Mutual Rule = "mutual"
+)
+
+// valuer sets the value of some items to each of some persons: values has a row for each person.
+// Calls that run at the same time come from different workers.
+type valuer func(worker int, persons, items []int, values []float64)
+
+// valuer returns the rule's values of items, which are among the candidates.
+func (r Rule) valuer(job *work.Job, matched *model.Matched, candidates []int) (valuer, error) {
+	diagnosis := matched.Model.Head().Family == model.Diagnosis
+	if diagnosis && r == Info || !diagnosis && (r == PWKL || r == GDI) {
+		return nil, fmt.Errorf("rule=%s does not apply to this model; a diagnosis model takes pwkl, gdi or mutual, "+
+			"and any other info or mutual", r)
 	}
-	// Σ over scores of P̂·(ln P̂ − E ln P), where P̂ is at the most probable profile.
-	return s.byMeans(job, matched, 2, func(p, rows engine.Table) {
-		copy(rows.Values, p.Values)
-		rows.Log()
-	}, func(means []float64, logP engine.Table, mode int) float64 {
-		wrong, right := logP.Row(0)[mode], logP.Row(1)[mode]
-		p := math.Exp(right)
-		return max(0, (1-p)*(wrong-means[0])+p*(right-means[1]))
-	})
+	informer, informs := matched.Model.(model.Informer)
+	_, forecasts := matched.Posterior.NewView().(model.Forecaster)
+	switch {
+	case forecasts:
+		return byForecast(job, matched), nil
+	case r == GDI:
+		return byFeature(job, matched, candidates, scoreMoments, discrimination)
+	case r != Mutual && diagnosis:
+		return byFeature(job, matched, candidates, logProbabilities, divergence)
+	case r != Mutual && informs && len(matched.Model.Catalog().Dimensions) == 1:
+		return byInformation(job, matched, informer)
+	}
+	return byFeature(job, matched, candidates, probabilitiesAndEntropy, mutualInformation)
 }
 
-func (s Selection) byMeans(job *work.Job, matched *model.Matched, perItem int, fill func(p, rows engine.Table), value func(means []float64, rows engine.Table, mode int) float64) (valuer, error) {
-	f, err := newFeatures(job, matched, s.Eligible, perItem, fill)
-	views := work.NewPerWorker(job, f.view)
-	return func(worker, from, to int, offer func(int, int, float64)) {
-		for v, person := views.Get(worker), from; person < to && job.Err() == nil; person++ {
-			for i, item := range s.Eligible {
-				offer(person, item, value(v.of(person, i)))
-			}
+func byInformation(job *work.Job, matched *model.Matched, informer model.Informer) (valuer, error) {
+	moments, err := matched.Moments(job)
+	return func(_ int, persons, items []int, values []float64) {
+		thetas := make([]float64, len(persons))
+		for i, person := range persons {
+			thetas[i] = moments.Means(person)[0]
 		}
-	}, err
-}
-
-func (s Selection) byInformation(job *work.Job, matched *model.Matched) (valuer, error) {
-	abilities, err := irt.Score(job, matched, irt.EAP)
-	groups := matched.Blocks[0].Space.(*irt.Space).Groups
-	return func(_, from, to int, offer func(int, int, float64)) {
-		thetas := make([]float64, to-from)
-		for person := from; person < to; person++ {
-			if thetas[person-from] = float64(abilities[person].Theta); matched.N[person] == 0 {
-				thetas[person-from] = float64(groups[matched.Data.GroupOf(person)].Mean)
+		column := 0
+		informer.Information(thetas, items, func(_ int, information []float64) {
+			for row, value := range information {
+				values[row*len(items)+column] = value
 			}
-		}
-		matched.Model.(*irt.Model).Curves(thetas).EachInformation(s.Eligible, func(item int, information []float64) {
-			for i, value := range information {
-				offer(from+i, item, value)
-			}
+			column++
 		})
 	}, err
+}
+
+func byForecast(job *work.Job, matched *model.Matched) valuer {
+	views := work.NewPerWorker(job, func() *model.Forecaster {
+		return new(matched.Posterior.NewView().(model.Forecaster))
+	})
+	return func(worker int, persons, items []int, values []float64) {
+		view := *views.Get(worker)
+		for row, person := range persons {
+			for column, item := range items {
+				_, values[row*len(items)+column] = view.Forecast(person, item)
+			}
+		}
+	}
+}
+
+// criterion turns the posterior means of an item's features into its value.
+// Mode is the most probable point of the item's variable.
+type criterion func(means []float64, table model.Table, mode int) float64
+
+func byFeature(job *work.Job, matched *model.Matched, candidates []int, f feature, value criterion) (valuer, error) {
+	tables, err := newFeatureTables(job, matched, candidates, f)
+	views := work.NewPerWorker(job, tables.newView)
+	return func(worker int, persons, items []int, values []float64) {
+		view := views.Get(worker)
+		modes := make([]int, matched.Posterior.Variables()) // from 1, and 0 where not yet known
+		for row, person := range persons {
+			clear(modes)
+			for column := 0; column < len(items) && job.Err() == nil; column++ {
+				table := view.table(items[column])
+				marginal := view.Marginal(person, table.variable)
+				if modes[table.variable] == 0 {
+					modes[table.variable] = 1 + floats.MaxIdx(marginal)
+				}
+				means := view.under(marginal, table)
+				values[row*len(items)+column] = max(0, value(means, table.Table, modes[table.variable]-1))
+			}
+		}
+	}, err
+}
+
+// scoreMoments is the expected score E and its square.
+var scoreMoments = feature{
+	rows: func(int) int { return 2 },
+	fill: func(probabilities, dst model.Table) {
+		expectedScore.fill(probabilities, dst)
+		floats.MulTo(dst.Row(1), dst.Row(0), dst.Row(0))
+	},
+}
+
+// discrimination is GDI = mean(E²) − mean(E)².
+func discrimination(means []float64, _ model.Table, _ int) float64 {
+	return means[1] - means[0]*means[0]
+}
+
+// logProbabilities is ln P(k) for each score k.
+var logProbabilities = feature{
+	rows: scoreProbabilities.rows,
+	fill: func(probabilities, dst model.Table) {
+		copy(dst.Values, probabilities.Values)
+		dst.Log()
+	},
+}
+
+// divergence is PWKL = Σ P̂(k)·(ln P̂(k) − mean(ln P(k))), where P̂ is at the mode.
+func divergence(means []float64, logP model.Table, mode int) (sum float64) {
+	for score, mean := range means {
+		atMode := logP.Row(score)[mode]
+		sum += math.Exp(atMode) * (atMode - mean)
+	}
+	return sum
+}
+
+// probabilitiesAndEntropy is P(k) for each score k, and then −Σ P(k)·ln P(k).
+var probabilitiesAndEntropy = feature{
+	rows: func(categories int) int { return categories + 1 },
+	fill: func(probabilities, dst model.Table) {
+		categories := probabilities.Len()
+		logP := dst.Rows(0, categories)
+		logProbabilities.fill(probabilities, logP)
+		entropy := dst.Row(categories)
+		for score := range categories {
+			for point, logarithm := range logP.Row(score) {
+				entropy[point] -= probabilities.Row(score)[point] * logarithm
+			}
+		}
+		copy(dst.Values, probabilities.Values)
+	},
+}
+
+// mutualInformation is the entropy of the predicted answer, less the mean entropy that is left given the variable.
+func mutualInformation(means []float64, _ model.Table, _ int) float64 {
+	categories := len(means) - 1
+	return stat.Entropy(means[:categories]) - means[categories]
 }

@@ -1,6 +1,7 @@
 package assess
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -15,66 +16,94 @@ type Simulator struct {
 	Length int
 
 	examinee model.Examinee
-	seed     uint64
-	source   rand.PCG
-	pool     []int
-	holder   int // 1 + the person in current
-	current  Simulated
+	// learner is the examinee if answering changes them, and otherwise nil.
+	learner model.Learner
+	seed    uint64
+	source  rand.PCG
+	pool    []int
+	swaps   []int
+	person  int // the one in current, or −1
+	current Simulated
 }
 
-// Simulated is one person's truth, as [model.Examinee] gives it, and answers.
+// Simulated is one person's answers, and their truth after the last, as [model.Examinee] gives it.
 type Simulated struct {
 	Truth         any
 	Items, Scores []int
 }
 
-// NewSimulator gives each person length items at random, or all if that is 0.
+// NewSimulator gives each person length items at random, or all if that is 0. Retired items are left out.
+// The items come in the model's order, or in random order to a person who learns.
 func NewSimulator(m model.Model, length int, seed uint64) (*Simulator, error) {
 	examinee, err := m.Examinee()
-	s := &Simulator{Length: length, examinee: examinee, seed: seed, pool: m.Catalog().Usable()}
-	if length > len(s.pool) {
-		return nil, fmt.Errorf("test_length=%d is more than the model's %d items", length, len(s.pool))
+	if err != nil {
+		return nil, err
 	}
-	if length == 0 {
-		s.Length = len(s.pool)
+	pool := m.Catalog().Active()
+	switch {
+	case len(pool) == 0:
+		return nil, errors.New("every item of the model is retired")
+	case length > len(pool):
+		return nil, fmt.Errorf("test_length=%d is more than the model's %d items", length, len(pool))
+	case length == 0:
+		length = len(pool)
 	}
-	s.current = Simulated{Items: slices.Clone(s.pool[:s.Length]), Scores: make([]int, s.Length)}
-	return s, err
+	s := &Simulator{Length: length, examinee: examinee, seed: seed, pool: pool, swaps: make([]int, length), person: -1}
+	s.learner, _ = examinee.(model.Learner)
+	s.current = Simulated{Items: slices.Clone(pool[:length]), Scores: make([]int, length)}
+	return s, nil
 }
 
 // Person returns one person, who is valid until another is asked for.
 func (s *Simulator) Person(person int) *Simulated {
-	if s.holder == person+1 {
+	if s.person == person {
 		return &s.current
 	}
+	s.person = person
 	// The multipliers spread neighbouring seeds and persons over the generator's states.
-	s.holder = person + 1
-	s.source.Seed(s.seed*0x9e3779b97f4a7c15+uint64(person)*0xd1342543de82ef95, uint64(person)*0xbf58476d1ce4e5b9^s.seed)
+	high := s.seed*0x9e3779b97f4a7c15 + uint64(person)*0xd1342543de82ef95
+	low := uint64(person)*0xbf58476d1ce4e5b9 ^ s.seed
+	s.source.Seed(high, low)
 	random := rand.New(&s.source)
+
 	s.examinee.Draw(random)
-	if s.current.Truth = s.examinee.Truth(); s.Length < len(s.pool) {
+	switch {
+	case s.learner != nil:
 		s.sample(random)
+	case s.Length < len(s.pool):
+		s.sample(random)
+		slices.Sort(s.current.Items)
 	}
 	for i, item := range s.current.Items {
-		chances, score := s.examinee.Chance(item), 0
-		for u := random.Float64() - chances[0]; u >= 0 && score+1 < len(chances); u -= chances[score] {
-			score++
+		s.current.Scores[i] = drawScore(s.examinee.Chance(item), random)
+		if s.learner != nil {
+			s.learner.Learn(item, s.current.Scores[i])
 		}
-		s.current.Scores[i] = score
 	}
+	s.current.Truth = s.examinee.Truth()
 	return &s.current
 }
 
-// sample shuffles the head of the pool, takes it, and undoes the swaps.
-func (s *Simulator) sample(random *rand.Rand) {
-	swaps := s.current.Scores
-	for i := range swaps {
-		swaps[i] = i + random.IntN(len(s.pool)-i)
-		s.pool[i], s.pool[swaps[i]] = s.pool[swaps[i]], s.pool[i]
+func drawScore(chances []float64, random *rand.Rand) int {
+	u := random.Float64()
+	for score, chance := range chances {
+		u -= chance
+		if u < 0 {
+			return score
+		}
 	}
-	copy(s.current.Items, s.pool)
-	for i, j := range slices.Backward(swaps) {
+	return len(chances) - 1 // rounding has left the sum short of 1
+}
+
+// sample shuffles the head of the pool, takes it, and undoes the swaps, so that no person depends on another.
+func (s *Simulator) sample(random *rand.Rand) {
+	for i := range s.swaps {
+		j := i + random.IntN(len(s.pool)-i)
+		s.swaps[i] = j
 		s.pool[i], s.pool[j] = s.pool[j], s.pool[i]
 	}
-	slices.Sort(s.current.Items)
+	copy(s.current.Items, s.pool)
+	for i, j := range slices.Backward(s.swaps) {
+		s.pool[i], s.pool[j] = s.pool[j], s.pool[i]
+	}
 }
