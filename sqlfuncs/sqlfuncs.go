@@ -49,6 +49,7 @@ func sections() []Section {
 		section("Adaptive testing and simulation",
 			psyqlNext(),
 			psyqlPredict(),
+			psyqlEvaluate(),
 			psyqlSimulate(),
 		),
 		section("Fit and the report",

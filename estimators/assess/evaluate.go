@@ -87,8 +87,16 @@ func Evaluate(job *work.Job, m model.Model, h Holdout, match Matcher) (Evaluatio
 	e := summarise(outcomes)
 	e.BaselineLogLoss = baselineLogLoss(h.Data, categories, outcomes)
 	e.AUC = areaUnderCurve(slices.DeleteFunc(outcomes, func(o outcome) bool { return categories(o.cell.Item()) > 2 }))
-	e.Flags = response.UnknownItems.If(e.N < hidden)
+	e.Flags = response.UnknownItems.If(e.N < hidden) | response.InSample.If(fittedTo(m.Head(), h.Data))
 	return e, nil
+}
+
+// fittedTo reports whether a model's record is that of a fit to these very responses, as far as their counts tell.
+func fittedTo(head *model.Summary, data *response.Data) bool {
+	if head.NPersons == nil || head.NResponses == nil {
+		return false
+	}
+	return *head.NResponses == data.Responses() && *head.NPersons == int(math.Round(data.Respondents()))
 }
 
 func (h Holdout) predictFromVisible(job *work.Job, match Matcher) ([][]outcome, error) {
