@@ -153,3 +153,17 @@ func (e Estimator) Distance(x, y []float64) float64 {
 }
 
 func clamp(x, limit float64) float64 { return min(max(x, -limit), limit) }
+
+// PriorPrecisions returns what the prior says of each parameter by itself. That of the reference's mean holds it fixed.
+func (e Estimator) PriorPrecisions() []float64 {
+	const fixed = 1e12
+	precisions := make([]float64, e.Size())
+	m := e.Model(precisions)
+	if e.Prior {
+		floats.AddConst(math.Pow(slopePrior.sd, -2), m.Slopes)
+		floats.AddConst(math.Pow(interceptPrior.sd, -2), m.Intercepts)
+		floats.AddConst(math.Pow(groupMeanSD, -2), m.Means)
+	}
+	m.Means[e.Reference] = fixed
+	return precisions
+}

@@ -120,3 +120,6 @@ func (l *Lattice) Spread(byClass, shares []float64) []float64 {
 	}
 	return byProfile
 }
+
+// Keep returns a lattice of some classes that knows only their number, which is all that free proportions need in EM.
+func (l *Lattice) Keep(classes []int) *Lattice { return &Lattice{classes: len(classes)} }
