@@ -123,8 +123,7 @@ func (p *dimensionPosterior) Probabilities(item int, dst model.Table) {
 }
 
 func (p *dimensionPosterior) LogLikelihood(job *work.Job) (float64, error) {
-	likelihood, err := p.tables.Likelihood(job, nil)
-	return likelihood.Log, err
+	return p.tables.LogLikelihood(job, nil)
 }
 
 func (p *dimensionPosterior) NewView() model.View { return p.newView() }

@@ -165,7 +165,7 @@ func (s *Solver[T]) propagate(p *prior, accuracy Accuracy) {
 		// more than this share of the mismatch shortens the steps that follow.
 		slowFall, shortening, shortestStep = 0.7, 0.7, 0.2
 	)
-	step, goal, previous := 1.0, accuracy.Absolute, math.Inf(1)
+	step, goal, previous := 1.0, accuracy.Absolute+s.rounding(), math.Inf(1)
 	for sweep := range mostSweeps {
 		s.combine(p)
 		s.tilt()
@@ -181,6 +181,16 @@ func (s *Solver[T]) propagate(p *prior, accuracy Accuracy) {
 		}
 		previous = mismatch
 	}
+}
+
+// rounding returns the mismatch that the precision T can cause. A variance is a difference of moments of size 1.
+func (s *Solver[T]) rounding() float64 {
+	epsilon := 1e-16
+	if _, single := any(T(0)).(float32); single {
+		epsilon = 6e-8
+	}
+	// The grid follows the narrowest posterior.
+	return epsilon / (s.grid.spacing() * s.grid.spacing())
 }
 
 // combine multiplies the prior by the sites. A right answer that may be a guess

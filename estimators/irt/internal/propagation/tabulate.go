@@ -117,23 +117,27 @@ func (t *Tables[T]) eachPerson(
 	})
 }
 
-// Likelihood is the marginal log-likelihood of all the answers.
-type Likelihood struct {
-	Log float64
-	// Correction is the sum of the sizes of the persons' corrections, which Log includes.
-	Correction float64
-}
-
-// Likelihood brings the sites, which may be nil, to their plain fixed point and corrects the result.
-func (t *Tables[T]) Likelihood(job *work.Job, sites *Sites) (Likelihood, error) {
+// LogLikelihood returns the marginal log-likelihood of all the answers. It
+// brings the sites, which may be nil, to their plain fixed point and corrects the result.
+func (t *Tables[T]) LogLikelihood(job *work.Job, sites *Sites) (float64, error) {
 	// The log-likelihood is stationary in the sites, so its error is the square of theirs.
 	accuracy := Accuracy{Absolute: 1e-3}
-	logs := make([]float64, len(t.layout.blocks))
-	corrections := make([]float64, len(logs))
+	parts := make([]float64, len(t.layout.blocks))
 	err := t.eachPerson(job, sites, accuracy, func(_, block, person int, s *Solver[T]) {
-		weight, correction := t.layout.Data.Weight(person), s.leadingError()
-		logs[block] += weight * (s.LogLikelihood() + correction)
-		corrections[block] += weight * math.Abs(correction)
+		parts[block] += t.layout.Data.Weight(person) * (s.LogLikelihood() + s.leadingError())
 	})
-	return Likelihood{Log: floats.Sum(logs), Correction: floats.Sum(corrections)}, err
+	return floats.Sum(parts), err
+}
+
+// ErrorPerAnswer returns the mean size of the uncorrected log-likelihood's error, over a sample of the persons.
+func (t *Tables[T]) ErrorPerAnswer(job *work.Job) float64 {
+	const sample = 200
+	data, s := t.layout.Data, t.NewSolver()
+	var size, answers float64
+	for person := 0; person < len(data.Answers) && job.Err() == nil; person += 1 + len(data.Answers)/sample {
+		s.Solve(person, nil, Accuracy{Absolute: 1e-2})
+		size += data.Weight(person) * math.Abs(s.leadingError())
+		answers += data.Weight(person) * float64(len(data.Answers[person]))
+	}
+	return size / max(answers, 1)
 }
