@@ -52,6 +52,9 @@ func init() {
 // exist, and Go uses every idle thread before it starts another. That leaves the runtime's monitor and
 // template threads, on which a handler does no harm: they never run a goroutine.
 func blockOnStartedThreads() {
+	// With one processor the other threads are idle, and none is left searching for work while it is passed over.
+	processors := runtime.GOMAXPROCS(1)
+	defer runtime.GOMAXPROCS(processors)
 	C.psyql_block_signals()
 	threads, _ := runtime.ThreadCreateProfile(nil)
 	var blocked sync.WaitGroup
