@@ -27,7 +27,7 @@ func dotCommands() []dotCommand {
 		{".headers", "on|off", 1, 1, "start csv, tabs and list output with the column names", (*shell).setHeaders},
 		{".help", "[FUNCTION|COMMAND]", 0, 1, "list the commands and functions, or explain one", (*shell).help},
 		{
-			".import", "[FLAGS] FILE TABLE", 2, many, "load a CSV, TSV or xlsx file; see .help import",
+			".import", "[FLAGS] FILE TABLE", 2, many, "load a text file or an xlsx workbook; see .help import",
 			(*shell).importFile,
 		},
 		{".mode", "[MODE]", 0, 1, "show or set the output mode: " + strings.Join(modeNames(), ", "), (*shell).setMode},

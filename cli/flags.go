@@ -51,7 +51,7 @@ func (inv *invocation) flagSet() *pflag.FlagSet {
 		inv.setup = append(inv.setup, command)
 		return nil
 	})
-	actionFlag(flags, "readonly", "never write to the database", func() { inv.readOnly = true })
+	actionFlag(flags, "readonly", "never write to a database, opened or attached", func() { inv.readOnly = true })
 	actionFlag(flags, "version", "print the version", func() { inv.version = true })
 	actionFlag(flags, "help", "print this help", func() { inv.help = true })
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {

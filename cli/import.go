@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,17 +16,22 @@ func importFlags(options *importer.Options) *pflag.FlagSet {
 	flags := pflag.NewFlagSet(".import", pflag.ContinueOnError)
 	flags.SortFlags = false
 	flags.StringVar(&options.Encoding, "encoding", "", "the `NAME` of the encoding, such as gbk or windows-1252")
-	flags.Func("separator", "the `CHAR` between cells, or tab", func(value string) error {
-		if value == "tab" || value == `\t` {
-			value = "\t"
-		}
+	flags.Func("separator", "the `CHAR` between cells, or tab, or space for any run of spaces", func(
+		value string,
+	) error {
+		value = cmp.Or(map[string]string{"tab": "\t", `\t`: "\t", "space": " "}[value], value)
 		if utf8.RuneCountInString(value) != 1 || value == `"` {
-			return errors.New("give one character other than a quote, or tab")
+			return errors.New("give one character other than a quote, or tab, or space")
 		}
 		options.Separator, _ = utf8.DecodeRuneInString(value)
 		return nil
 	})
 	actionFlag(flags, "csv", "the same as --separator ,", func() { options.Separator = ',' })
+	flags.Func("widths", "the `WIDTHS` of fixed columns, such as 8,40x1 for an id and 40 answers",
+		func(value string) (err error) {
+			options.Widths, err = importer.ParseWidths(value)
+			return err
+		})
 	flags.Func("decimal", "the decimal `MARK`: point or comma", func(value string) error {
 		options.Decimal = map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}[value]
 		if options.Decimal == 0 {
@@ -40,6 +46,7 @@ func importFlags(options *importer.Options) *pflag.FlagSet {
 		options.Header = importer.HeaderPresent
 	})
 	actionFlag(flags, "noheader", "the first row is data", func() { options.Header = importer.HeaderAbsent })
+	actionFlag(flags, "row-names", "the header lacks the first column's name", func() { options.RowNames = true })
 	actionFlag(flags, "fill", "end short rows with NULLs", func() { options.Fill = true })
 	flags.StringSliceVar(&options.Text, "text", nil, "keep the `COLUMNS`, given with commas, as text")
 	return flags
@@ -53,6 +60,8 @@ func (s *shell) importFile(ctx context.Context, args []string) error {
 		return fmt.Errorf("%w: see .help import", err)
 	case len(words) != 2:
 		return errUsage
+	case options.Widths != nil && options.Separator != 0:
+		return errors.New("give either --widths or --separator")
 	case options.Skip < 0 || options.SkipLast < 0:
 		return errors.New("--skip and --skip-last take a count of 0 or more")
 	}

@@ -31,7 +31,10 @@ func (s *shell) redirect(path string) (*redirection, error) {
 	}
 	r := &redirection{file: file, extension: strings.ToLower(filepath.Ext(path))}
 	if r.extension == ".xlsx" {
-		r.book = workbook.NewWriter()
+		r.book, err = workbook.NewWriter()
+		if err != nil {
+			return nil, file.finish(s.db, err)
+		}
 	}
 	return r, nil
 }

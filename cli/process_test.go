@@ -7,7 +7,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -67,8 +69,30 @@ func TestCtrlCEndsWhateverWouldNeverEnd(t *testing.T) {
 	expectFiles(t, map[string]string{})
 }
 
+func TestEndingSignalsLeaveNoTemporaryFiles(t *testing.T) {
+	for _, ending := range []os.Signal{syscall.SIGTERM, syscall.SIGHUP} {
+		if signal.Ignored(ending) {
+			continue // the shell would inherit that
+		}
+		inScratchFolder(t, nil)
+		t.Setenv("TMPDIR", ".")
+		p := startShell(t, database.Memory, ".print ready\n.output out.csv\n.once out.xlsx\n.import /dev/stdin t\n")
+		const staged, workbookFolder, spool = 2, 1, 1
+		for files := []os.DirEntry{}; len(files) < staged+workbookFolder+spool; files, _ = os.ReadDir(".") {
+			time.Sleep(time.Millisecond)
+		}
+		if err := p.Process.Signal(ending); err != nil {
+			t.Fatal(err)
+		}
+		if err := p.Wait(); err == nil || err.Error() != "signal: "+ending.String() {
+			t.Errorf("after %v the shell ended with %v", ending, err)
+		}
+		expectFiles(t, map[string]string{})
+	}
+}
+
 func TestLockedDatabaseIsWaitedFor(t *testing.T) {
-	inScratchFolder(t, nil)
+	inScratchFolder(t, map[string]string{"rows.csv": "a\n2\n"})
 	holder, err := database.Open(t.Context(), "exam.db", false)
 	if err != nil {
 		t.Fatal(err)
@@ -81,15 +105,22 @@ func TestLockedDatabaseIsWaitedFor(t *testing.T) {
 	const script = ".print ready\nINSERT INTO t VALUES (1);\n.quit\n"
 	startShell(t, "exam.db", script).interrupt(t)
 
-	patient := startShell(t, "exam.db", script)
-	time.Sleep(400 * time.Millisecond) // longer than SQLite's own share of the wait
+	// An import and psyql_init() read before they write.
+	waiting := []*process{
+		startShell(t, "exam.db", script),
+		startShell(t, "exam.db", ".print ready\n.import rows.csv t\n.quit\n"),
+		startShell(t, "exam.db", ".print ready\nSELECT psyql_init();\n.quit\n"),
+	}
+	time.Sleep(400 * time.Millisecond)
 	if err := holder.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if err := patient.Wait(); err != nil {
-		t.Fatal(err, &patient.stderr)
+	for _, p := range waiting {
+		if err := p.Wait(); err != nil {
+			t.Error(err, &p.stderr)
+		}
 	}
-	trial{args: []string{"-csv", "exam.db", "SELECT count(*) FROM t"}, stdout: "1\n"}.check(t)
+	trial{args: []string{"-csv", "exam.db", "SELECT count(*) FROM t"}, stdout: "2\n"}.check(t)
 }
 
 func TestKilledImportLeavesTheOldState(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/psyql/psyql/cli/internal/database"
+	"github.com/psyql/psyql/cli/internal/temporary"
 )
 
 // stagedFile is written beside its path and renamed when it is whole, so that
@@ -38,12 +39,16 @@ func stageFile(db *database.DB, path string) (*stagedFile, error) {
 			return nil, err
 		}
 	}
-	file, err := os.OpenFile(fmt.Sprintf("%s.%08x.tmp", path, rand.Uint32()), os.O_WRONLY|os.O_CREATE|os.O_EXCL,
-		permissions)
+	staged := &stagedFile{path: path}
+	err := temporary.Create(func() (name string, err error) {
+		name = fmt.Sprintf("%s.%08x.tmp", path, rand.Uint32())
+		staged.File, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
+		return name, err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
-	return &stagedFile{file, path}, nil
+	return staged, nil
 }
 
 // finish puts the file in place, or drops it if writing it failed.
@@ -58,10 +63,7 @@ func (f *stagedFile) finish(db *database.DB, failure error) error {
 	if err == nil {
 		err = os.Rename(f.Name(), f.path)
 	}
-	if err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
-	}
-	return nil
+	return errors.Join(err, temporary.Remove(f.Name()))
 }
 
 // refuseDatabase guards reading too: on POSIX, closing any handle to the

@@ -5,10 +5,9 @@ package database
 
 import (
 	"context"
-	"database/sql/driver"
+	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/mattn/go-sqlite3"
 )
@@ -16,70 +15,57 @@ import (
 // Memory names a database that lives only as long as its connection.
 const Memory = ":memory:"
 
-const (
-	lockWait = 5 * time.Second
-	// SQLite sleeps through interrupts while it waits for a lock, so it is
-	// given the wait in slices.
-	lockSliceMillis = 150
-)
-
 // DB is an open database. One goroutine uses it at a time.
 type DB struct {
-	conn *sqlite3.SQLiteConn
+	conn    *sqlite3.SQLiteConn
+	release func()
+	waiter  lockWaiter
+
+	durable         map[string]bool // the schemas whose synchronous has been set
+	mayHaveAttached bool
 }
 
-// Open opens a file name, a "file:" URI or Memory.
+// Open opens a file name, a "file:" URI or Memory. If it is read-only, so is every database that it attaches.
 func Open(ctx context.Context, name string, readOnly bool) (*DB, error) {
-	conn, err := awaitLock(ctx, func() (driver.Conn, error) {
-		return new(sqlite3.SQLiteDriver).Open(dataSource(name, readOnly))
-	})
+	db := &DB{}
+	var err error
+	db.conn, db.release, err = connect(name, readOnly, &db.waiter)
+	if err == nil {
+		// This also reads the file, and so finds one that is no database.
+		err = db.makeDurable(ctx)
+		if err != nil {
+			err = errors.Join(err, db.Close())
+		}
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %q: %w", name, err)
 	}
-	return &DB{conn.(*sqlite3.SQLiteConn)}, nil
+	return db, nil
 }
 
-func dataSource(name string, readOnly bool) string {
-	if !strings.HasPrefix(name, "file:") {
-		name = "file:" + strings.NewReplacer("%", "%25", "?", "%3f", "#", "%23", "//", "/%2f").Replace(name)
+// makeDurable gives each new schema synchronous=FULL, as sqlite3 has it. The driver builds SQLite with NORMAL for
+// WAL databases, which can lose the last commits in a power cut. A setting that the user makes later is kept.
+func (db *DB) makeDurable(ctx context.Context) error {
+	db.mayHaveAttached = false
+	schemas, err := db.Texts(ctx, "PRAGMA database_list")
+	if err != nil {
+		return err
 	}
-	separator := "?"
-	if strings.Contains(name, "?") {
-		separator = "&"
-	}
-	// The driver lowers SQLite's durability unless told otherwise.
-	name += fmt.Sprintf("%s_sync=FULL&_mutex=no&_busy_timeout=%d", separator, lockSliceMillis)
-	if readOnly {
-		name += "&mode=ro"
-	}
-	return name
-}
-
-// awaitLock repeats try for as long as another process holds the database, up
-// to lockWait. It goes by the message, since a lock met inside a function
-// arrives as that function's error.
-func awaitLock[T any](ctx context.Context, try func() (T, error)) (T, error) {
-	var deadline time.Time
-	for {
-		result, err := try()
-		if err == nil || !strings.Contains(err.Error(), "database is locked") {
-			return result, err
-		}
-		if deadline.IsZero() {
-			deadline = time.Now().Add(lockWait)
-		} else if time.Now().After(deadline) {
-			return result, fmt.Errorf("%w: waited %v for another program to finish its transaction", err, lockWait)
-		}
-		select {
-		case <-ctx.Done():
-			return result, ctx.Err()
-		case <-time.After(10 * time.Millisecond):
+	present := map[string]bool{}
+	for _, schema := range schemas {
+		name := schema[1]
+		present[name] = true
+		if !db.durable[name] && name != "temp" {
+			err = errors.Join(err, db.Write(ctx, "PRAGMA "+QuoteName(name)+".synchronous = FULL"))
 		}
 	}
+	db.durable = present
+	return err
 }
 
 // Close closes the database and rolls back an open transaction.
 func (db *DB) Close() error {
+	defer db.release()
 	return db.conn.Close()
 }
 

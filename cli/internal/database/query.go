@@ -22,7 +22,7 @@ func (db *DB) Query(ctx context.Context, read func(driver.Rows) error, statement
 	for i, arg := range args {
 		bound[i] = driver.NamedValue{Ordinal: i + 1, Value: arg}
 	}
-	rows, err := awaitLock(ctx, func() (driver.Rows, error) {
+	rows, err := db.start(ctx, func() (driver.Rows, error) {
 		return db.conn.QueryContext(ctx, statement, bound)
 	})
 	if err != nil {
@@ -31,7 +31,20 @@ func (db *DB) Query(ctx context.Context, read func(driver.Rows) error, statement
 	// The driver rewrites the values of columns declared DATE, DATETIME,
 	// TIMESTAMP or BOOLEAN, going by this very slice.
 	clear(rows.(*sqlite3.SQLiteRows).DeclTypes())
-	return errors.Join(read(rows), rows.Close())
+	if err := errors.Join(read(rows), rows.Close()); err != nil {
+		return err
+	}
+	db.mayHaveAttached = db.mayHaveAttached || mentionsAttaching(statement)
+	// SQLite lets synchronous change only between transactions.
+	if db.mayHaveAttached && !db.InTransaction() {
+		return db.makeDurable(ctx)
+	}
+	return nil
+}
+
+// mentionsAttaching is true of every ATTACH and DETACH, and harmlessly of some other statements.
+func mentionsAttaching(statement string) bool {
+	return strings.Contains(strings.ToLower(statement), "tach")
 }
 
 // Each calls visit for every row. The slice is reused.

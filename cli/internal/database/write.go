@@ -9,7 +9,7 @@ import (
 )
 
 // Atomically keeps all that change writes, or none of it. It nests in an open
-// transaction.
+// transaction. For SQLite to wait for another writer, change must write before it reads.
 func (db *DB) Atomically(ctx context.Context, change func() error) error {
 	undo := []string{"ROLLBACK"}
 	if db.InTransaction() {
@@ -38,13 +38,15 @@ func (db *DB) InTransaction() bool {
 
 // Statement is a short write, compiled once to be run many times.
 type Statement struct {
+	db       *DB
 	compiled driver.Stmt
 }
 
 // Prepare compiles one statement.
-func (db *DB) Prepare(statement string) (*Statement, error) {
+func (db *DB) Prepare(ctx context.Context, statement string) (*Statement, error) {
+	db.waiter.ctx = ctx // reading the schema takes a lock
 	compiled, err := db.conn.Prepare(statement)
-	return &Statement{compiled}, err
+	return &Statement{db: db, compiled: compiled}, err
 }
 
 // Run heeds ctx only before it starts: an interrupted write would make SQLite
@@ -54,7 +56,7 @@ func (s *Statement) Run(ctx context.Context, args []driver.NamedValue) error {
 		return err
 	}
 	// Unlike ExecContext, QueryContext binds all the values in one call to C.
-	rows, err := awaitLock(ctx, func() (driver.Rows, error) {
+	rows, err := s.db.start(ctx, func() (driver.Rows, error) {
 		return s.compiled.(driver.StmtQueryContext).QueryContext(context.Background(), args)
 	})
 	if err != nil {
@@ -70,7 +72,7 @@ func (s *Statement) Close() error {
 
 // Write prepares a statement and runs it once.
 func (db *DB) Write(ctx context.Context, statement string, args ...driver.NamedValue) error {
-	prepared, err := db.Prepare(statement)
+	prepared, err := db.Prepare(ctx, statement)
 	if err != nil {
 		return err
 	}

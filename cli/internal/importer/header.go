@@ -10,10 +10,8 @@ import (
 // neither a name nor a value.
 func (j *job) nameColumns() error {
 	header := j.layout.first.cells
-	if j.options.Header == HeaderChecked && j.headerLooksLikeData() {
-		return fmt.Errorf("%s looks like data, not column names: %s. Give --noheader if it is data, "+
-			"or --header if it is not",
-			j.place(j.layout.first.line), excerpt(header...))
+	if err := j.refuseHeadless(); err != nil {
+		return err
 	}
 	var kept []column
 	taken := map[string]bool{}
@@ -30,8 +28,11 @@ func (j *job) nameColumns() error {
 				continue
 			}
 		}
-		inHeader := func(name string) bool { return slices.ContainsFunc(header, sameName(name)) }
-		for base, n := c.name, 2; taken[strings.ToLower(c.name)] || c.name != given && inHeader(c.name); n++ {
+		// A made-up name must not be one that a later column has of its own.
+		isFree := func(name string) bool {
+			return !taken[strings.ToLower(name)] && (name == given || !slices.ContainsFunc(header, sameName(name)))
+		}
+		for base, n := c.name, 2; !isFree(c.name); n++ {
 			c.name = fmt.Sprint(base, "_", n)
 		}
 		if given == "" {
@@ -68,28 +69,4 @@ func (j *job) names() []string {
 
 func sameName(name string) func(string) bool {
 	return func(other string) bool { return strings.EqualFold(name, other) }
-}
-
-// headerLooksLikeData reports whether numbers head the columns of numbers,
-// other than items numbered upwards beside a named column: name, 1, 2, 3.
-func (j *job) headerLooksLikeData() bool {
-	var numbers []int64
-	named := false
-	whole := true
-	for i, cell := range j.layout.first.cells[:j.layout.width] {
-		var alone survey
-		isText := cell != "" && alone.add(1, cell)
-		if c := &j.columns[i]; !c.holdsNumbers('.') && !c.holdsNumbers(',') {
-			named = named || isText
-		} else if isText {
-			return false
-		} else if alone.filled > alone.placeholders {
-			n, _ := parsePlainInteger(cell)
-			numbers = append(numbers, n)
-			whole = whole && alone.integers > 0
-		}
-	}
-	numberedItems := named && whole && len(numbers) >= 3 && slices.IsSorted(numbers) &&
-		len(slices.Compact(numbers)) == len(numbers)
-	return len(numbers) > 0 && !numberedItems
 }

@@ -1,4 +1,4 @@
-// Package importer loads CSV, TSV and xlsx files into tables. It reads a file
+// Package importer loads text files and workbooks into tables. It reads a file
 // twice, first to learn every column's type and then to insert the rows, so a
 // late "007" is no surprise and memory does not grow with a text file.
 package importer
@@ -25,10 +25,12 @@ const (
 // Options settle what a file leaves open. The zero value suits most files.
 type Options struct {
 	Encoding  string // a name from the WHATWG Encoding Standard; a byte-order mark wins
-	Separator rune   // 0 finds it
+	Separator rune   // 0 finds it; a space stands for any run of spaces and tabs
+	Widths    []int  // of fixed columns, in characters; a negative one is left out
 	Decimal   byte   // '.', ',' or 0 to find it
 	Sheet     string
 	Header    Header
+	RowNames  bool     // the header lacks the first column's name
 	Skip      int      // lines above the table; 0 finds them
 	SkipLast  int      // rows below the table
 	Fill      bool     // short rows end in NULLs
@@ -49,6 +51,9 @@ type Result struct {
 func Import(ctx context.Context, db *database.DB, path, table string, options Options) (Result, error) {
 	if options.Progress == nil {
 		options.Progress = func(string, int64, int64) {}
+	}
+	if options.Widths != nil && options.Header == HeaderChecked {
+		options.Header = HeaderAbsent // a column one character wide has no room for a name
 	}
 	open := openText
 	switch strings.ToLower(filepath.Ext(path)) {
@@ -84,6 +89,8 @@ type source struct {
 	usesPoint bool
 	// isSheet is true for a workbook, whose rows end at their last filled cell.
 	isSheet bool
+	// sample holds the first lines of a text file, as they are.
+	sample []string
 }
 
 // job is one import in progress.
@@ -105,10 +112,15 @@ func (j *job) run(ctx context.Context, db *database.DB, table string) error {
 	if err := j.nameColumns(); err != nil {
 		return err
 	}
+	target, creation, err := j.planTable(ctx, db, table)
+	if err != nil {
+		return err
+	}
 	return db.Atomically(ctx, func() error {
-		target, err := j.prepareTable(ctx, db, table)
-		if err != nil {
-			return err
+		if creation != "" {
+			if err := db.Write(ctx, creation); err != nil {
+				return err
+			}
 		}
 		return j.insertRows(ctx, db, target)
 	})

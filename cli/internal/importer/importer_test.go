@@ -149,7 +149,7 @@ func TestMalformedFiles(t *testing.T) {
 			err:  `line 3 has 3 cells but line 1 has 2, in "Doe, J, 2"`,
 		},
 		{name: "long row that ends empty", file: "a,b\nx,1\nDoe, J,\ny,3\n", err: "line 3 has 3 cells"},
-		{name: "short header", file: "a,b\nx,1,2\ny,3,4\n", err: "line 2 has 3 cells but line 1 has 2"},
+		{name: "short header", file: "a,b\nx,1,2\nx,3,4\n", err: "line 1 has 2 names but every row below it has 3"},
 		{name: "short row", file: "a,b\nx,1\ny\n", err: "line 3 has 1 cell but line 1 has 2, in \"y\": give --fill"},
 		{name: "filled", file: "a,b\nx,1\ny\n", options: Options{Fill: true}, want: "a b | 'x' 1 | 'y' <nil>"},
 		{name: "open quote", file: "a,b\nx,\"1\ny,2\n", err: "line 2 has a stray or unclosed quote"},
@@ -284,6 +284,8 @@ func FuzzImport(f *testing.F) {
 	} {
 		f.Add(seed, uint8(0))
 		f.Add(seed, uint8(15))
+		f.Add(seed, uint8(32))
+		f.Add(seed, uint8(80))
 	}
 	path := writeFile(f, "")
 	f.Fuzz(func(t *testing.T, file string, switches uint8) {
@@ -296,6 +298,12 @@ func FuzzImport(f *testing.F) {
 			Fill:     switches&1 != 0,
 			Skip:     int(switches >> 2 & 1),
 			SkipLast: int(switches >> 3 & 1),
+		}
+		options.RowNames = switches&16 != 0
+		if switches&32 != 0 {
+			options.Widths = []int{2, -1, 1, 1}
+		} else if switches&64 != 0 {
+			options.Separator = ' '
 		}
 		result, err := Import(t.Context(), db, path, "t", options)
 		count, missing := db.List(t.Context(), "SELECT count(*) FROM t")

@@ -18,7 +18,7 @@ const batchValues = 1024
 func (j *job) insertRows(ctx context.Context, db *database.DB, target string) error {
 	width := len(j.columns)
 	batchRows := max(1, batchValues/width)
-	fullBatch, err := db.Prepare(j.insertStatement(target, batchRows))
+	fullBatch, err := db.Prepare(ctx, j.insertStatement(target, batchRows))
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,8 @@ const (
 
 // layout is where the table stands in a file.
 type layout struct {
-	first   record // the header, or with HeaderAbsent the first row
+	first   record   // the header, or with HeaderAbsent the first row
+	body    []record // the sample of rows below it
 	width   int
 	lengths []int // the lengths of a sound record, counting empty cells past the table's edge
 }
@@ -55,7 +56,21 @@ func (j *job) findLayout() error {
 		j.note("skipped %s, above the header: %s", j.place(title.line), excerpt(title.cells...))
 	}
 	first := sample[top]
-	width := extents[top]
+	body := sample[top+1:]
+	if j.options.Header != HeaderAbsent {
+		rows := body
+		if len(sample) < sampleRecords {
+			rows = body[:max(0, len(body)-j.options.SkipLast)]
+		}
+		unnamed, err := j.lacksFirstName(first, rows)
+		if err != nil {
+			return err
+		}
+		if unnamed {
+			first.cells = slices.Insert(first.cells, 0, "")
+		}
+	}
+	width := extent(first.cells)
 	if j.options.Header == HeaderAbsent {
 		width = len(first.cells)
 		if j.isSheet {
@@ -63,12 +78,21 @@ func (j *job) findLayout() error {
 		}
 	}
 	if width > mostColumns {
-		return fmt.Errorf("%s has %d columns, and SQLite allows %d: export one row per response instead",
-			j.place(first.line), width, mostColumns)
+		return tooWide(j.place(first.line), width)
 	}
 	usual, _ := commonest(lengths[top:])
-	j.layout = layout{first, width, []int{width, len(first.cells), max(usual, width)}}
+	j.layout = layout{
+		first:   first,
+		body:    body,
+		width:   width,
+		lengths: []int{width, len(first.cells), max(usual, width)},
+	}
 	return nil
+}
+
+func tooWide(place string, width int) error {
+	return fmt.Errorf("%s has %d columns, and SQLite allows %d: export one row per response instead",
+		place, width, mostColumns)
 }
 
 // countTitles counts the records above the header: those that fill at most

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/psyql/psyql/cli/internal/temporary"
 )
 
 // openRereadable opens a file. A pipe, which can be read only once, is copied
@@ -27,11 +29,18 @@ func openRereadable(ctx context.Context, path string) (file *os.File, release fu
 		return nil, nil, fmt.Errorf("%s is a folder: name a file in it", path)
 	}
 
-	spool, err := os.CreateTemp("", "psyql-import-")
+	var spool *os.File
+	err = temporary.Create(func() (string, error) {
+		spool, err = os.CreateTemp("", "psyql-import-")
+		if err != nil {
+			return "", err
+		}
+		return spool.Name(), nil
+	})
 	if err != nil {
 		return nil, nil, err
 	}
-	release = func() { _ = errors.Join(spool.Close(), os.Remove(spool.Name())) }
+	release = func() { _ = errors.Join(spool.Close(), temporary.Remove(spool.Name())) }
 	defer context.AfterFunc(ctx, closeOriginal)() // ends a read that is waiting
 	if _, err := io.Copy(spool, original); err != nil {
 		release()

@@ -9,15 +9,15 @@ import (
 	"github.com/psyql/psyql/cli/internal/database"
 )
 
-// prepareTable creates the table or matches the file's columns to it, and
-// returns its name as SQL.
-func (j *job) prepareTable(ctx context.Context, db *database.DB, table string) (string, error) {
-	target := database.QuoteName(table)
+// planTable returns the table's name as SQL, and the statement that creates it. If the table exists, there is no such
+// statement, and the file's columns are matched to the table's.
+func (j *job) planTable(ctx context.Context, db *database.DB, table string) (target, creation string, err error) {
+	target = database.QuoteName(table)
 	var schema any // NULL searches them all, as an unqualified name does
 	if prefix, name, qualified := strings.Cut(table, "."); qualified {
 		schemas, err := db.List(ctx, "SELECT name FROM pragma_database_list UNION SELECT 'temp'")
 		if err != nil {
-			return "", err
+			return "", "", err
 		}
 		if slices.ContainsFunc(schemas, sameName(prefix)) {
 			schema = prefix
@@ -27,19 +27,19 @@ func (j *job) prepareTable(ctx context.Context, db *database.DB, table string) (
 	}
 	existing, err := db.Texts(ctx, "SELECT name, upper(type) FROM pragma_table_info(?, ?)", table, schema)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	if len(existing) > 0 {
-		return target, j.matchTable(table, existing)
+		return target, "", j.matchTable(table, existing)
 	}
 	if err := j.settleTypes(); err != nil {
-		return "", err
+		return "", "", err
 	}
 	definitions := make([]string, len(j.columns))
 	for i, c := range j.columns {
 		definitions[i] = strings.TrimSpace(database.QuoteName(c.name) + " " + c.declaredType())
 	}
-	return target, db.Write(ctx, fmt.Sprintf("CREATE TABLE %s(%s)", target, strings.Join(definitions, ", ")))
+	return target, fmt.Sprintf("CREATE TABLE %s(%s)", target, strings.Join(definitions, ", ")), nil
 }
 
 // matchTable pairs columns by name, or by position if the file names none.

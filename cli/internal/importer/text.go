@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -16,14 +18,22 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const sampleBytes = 1 << 18
+const (
+	sampleBytes = 1 << 18
+	lineEnds    = "\r\n\x1a" // the last is Ctrl-Z, with which DOS programs end a file
+	strayQuote  = `has a stray or unclosed quote: a cell that holds a quote must be in quotes itself, ` +
+		`with its own doubled, as in "a ""b"" c"`
+)
 
-// textFile is a file of separated values.
+// textFile is a file of separated values or of fixed columns.
 type textFile struct {
 	file     *os.File
 	size     int64
 	encoding encoding.Encoding
 	options  Options
+	sample   []string
+	// splitLine appends the cells of a line. It is nil for CSV, where a record may span lines.
+	splitLine func(cells []string, line string) ([]string, error)
 }
 
 func openText(ctx context.Context, path string, options Options) (source, error) {
@@ -45,15 +55,21 @@ func openText(ctx context.Context, path string, options Options) (source, error)
 		return source{}, err
 	}
 	text.file = file
-	text.size, err = file.Seek(0, io.SeekEnd)
-	if err == nil && options.Separator == 0 {
-		err = text.findSeparator()
-	}
-	if err != nil {
+	if err := refuseForeign(file, path); err != nil {
 		release()
 		return source{}, err
 	}
-	return source{scan: text.scan, close: release, usesPoint: text.options.Separator == ','}, nil
+	text.size, err = file.Seek(0, io.SeekEnd)
+	if err == nil {
+		err = text.chooseSplitting()
+	}
+	if err != nil {
+		release()
+		return source{}, fmt.Errorf("%s: %w", path, err)
+	}
+	hasComma := func(line string) bool { return strings.Contains(line, ",") }
+	usesPoint := text.options.Separator == ',' || text.splitLine != nil && !slices.ContainsFunc(text.sample, hasComma)
+	return source{scan: text.scan, close: release, usesPoint: usesPoint, sample: text.sample}, nil
 }
 
 // decode reads the file from its start as UTF-8, less the lines to skip, which
@@ -101,32 +117,60 @@ func (t *textFile) scan(stage string, visit func(record) error) error {
 	if err != nil {
 		return err
 	}
-	reader := newCSV(text, t.options.Separator)
+	read := t.lineRecords(text)
+	if t.splitLine == nil {
+		read = t.csvRecords(text)
+	}
 	for count := 1; ; count++ {
-		cells, err := reader.Read()
-		if err == io.EOF {
+		r, err := read()
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
-			return t.explain(err)
+		}
+		if err != nil {
+			return err
 		}
 		if count%checkEvery == 0 {
 			done, _ := raw.Seek(0, io.SeekCurrent) // only reports the offset
 			t.options.Progress(stage, done, t.size)
 		}
-		if trim(cells) {
-			line, _ := reader.FieldPos(0)
-			if err := visit(record{t.options.Skip + line, cells}); err != nil {
+		if trim(r.cells) {
+			if err := visit(r); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (t *textFile) explain(err error) error {
-	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-		return fmt.Errorf(`line %d has a stray or unclosed quote: a cell that holds a quote must be in quotes `+
-			`itself, with its own doubled, as in "a ""b"" c"`,
-			t.options.Skip+syntax.StartLine)
+// recordReader returns the next record, or io.EOF.
+type recordReader func() (record, error)
+
+func (t *textFile) csvRecords(text *bufio.Reader) recordReader {
+	reader := newCSV(text, t.options.Separator)
+	return func() (record, error) {
+		cells, err := reader.Read()
+		if err == nil {
+			line, _ := reader.FieldPos(0)
+			return record{line: t.options.Skip + line, cells: cells}, nil
+		}
+		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+			err = fmt.Errorf("line %d %s", t.options.Skip+syntax.StartLine, strayQuote)
+		}
+		return record{}, err
 	}
-	return err
+}
+
+func (t *textFile) lineRecords(text *bufio.Reader) recordReader {
+	r := record{line: t.options.Skip}
+	return func() (record, error) {
+		line, err := text.ReadString('\n')
+		if err != nil && (line == "" || !errors.Is(err, io.EOF)) {
+			return record{}, err
+		}
+		r.line++
+		r.cells, err = t.splitLine(r.cells[:0], strings.TrimRight(line, lineEnds))
+		if err != nil {
+			return record{}, fmt.Errorf("line %d %w", r.line, err)
+		}
+		return r, nil
+	}
 }

@@ -1,125 +1,148 @@
-// Package workbook reads and writes xlsx files. It is the only importer of
-// excelize.
+// Package workbook reads and writes xlsx files.
+//
+// excelize writes them. They are read with encoding/xml, because excelize's row iterator takes a fault in the XML for
+// the end of the sheet, and does not tell a cell's type or format.
 package workbook
 
 import (
+	"archive/zip"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/xuri/excelize/v2"
 )
+
+// Visitor takes one row of a sheet, numbered from 1, and may keep the cells.
+type Visitor func(row int, cells []string) error
 
 // ReadSheet visits the rows of a sheet, or of the only one with content if name
 // is empty. Numbers come in full whatever their format shows, except that
 // padding zeros are kept; dates come in ISO form and booleans as TRUE or FALSE.
-func ReadSheet(ctx context.Context, path, name string, visit func(row int, cells []string)) error {
-	book, err := excelize.OpenFile(path)
+func ReadSheet(ctx context.Context, path, name string, visit Visitor) error {
+	file, err := zip.OpenReader(path)
 	if _, unopened := errors.AsType[*fs.PathError](err); unopened {
 		return err
-	} else if err != nil {
-		return fmt.Errorf("%s is not a readable workbook (%w): save it again as .xlsx with no password, "+
-			"or rename it .csv if it is text", path, err)
 	}
-	name, err = chooseSheet(book, name)
+	var b *book
 	if err == nil {
-		err = readRows(ctx, book, name, visit)
+		defer func() { _ = file.Close() }() // it was only read
+		b, err = openBook(newArchive(file.File))
 	}
-	err = errors.Join(err, book.Close())
+	if err != nil {
+		return fmt.Errorf("%s is not a readable workbook (%w): "+
+			"save it again as .xlsx with no password, or rename it .csv if it is text", path, err)
+	}
+	chosen, err := b.chooseSheet(ctx, name)
+	if err == nil {
+		err = b.readRows(ctx, chosen, visit)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
 
-func chooseSheet(book *excelize.File, name string) (string, error) {
-	sheets := book.GetSheetList()
+// book holds what the cells of every sheet refer to.
+type book struct {
+	archive  archive
+	sheets   []sheet
+	texts    []string // the shared strings
+	formats  []format // of each cell style
+	from1904 bool     // dates count from 1904, as in Excel for Mac before 2011
+}
+
+// sheet is a sheet of cells, as opposed to a chart.
+type sheet struct {
+	name    string
+	part    string
+	visible bool
+}
+
+// workbookPart is the part that lists the sheets.
+type workbookPart struct {
+	Properties struct {
+		Date1904 bool `xml:"date1904,attr"`
+	} `xml:"workbookPr"`
+	Sheets []struct {
+		Name  string `xml:"name,attr"`
+		State string `xml:"state,attr"`
+		Link  string `xml:"id,attr"`
+	} `xml:"sheets>sheet"`
+}
+
+func openBook(parts archive) (*book, error) {
+	links, err := parts.relationships("")
+	if err != nil {
+		return nil, err
+	}
+	main := slices.IndexFunc(links, func(link relationship) bool { return link.Type == "officeDocument" })
+	if main < 0 {
+		return nil, errors.New("it holds no document")
+	}
+	var workbook workbookPart
+	if err := parts.decode(links[main].Target, &workbook); err != nil {
+		return nil, err
+	}
+	links, err = parts.relationships(links[main].Target)
+	if err != nil {
+		return nil, err
+	}
+	b := &book{archive: parts, from1904: workbook.Properties.Date1904}
+	byID := map[string]relationship{}
+	for _, link := range links {
+		byID[link.ID] = link
+		switch link.Type {
+		case "sharedStrings":
+			err = parts.parse(link.Target, b.readTexts)
+		case "styles":
+			err = parts.parse(link.Target, b.readFormats)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, s := range workbook.Sheets {
+		link, found := byID[s.Link]
+		if !found {
+			return nil, fmt.Errorf("the sheet %q is missing", s.Name)
+		}
+		if link.Type == "worksheet" {
+			visible := s.State == "" || s.State == "visible"
+			b.sheets = append(b.sheets, sheet{name: s.Name, part: link.Target, visible: visible})
+		}
+	}
+	return b, nil
+}
+
+func sheetNames(sheets []sheet) []string {
+	var names []string
+	for _, s := range sheets {
+		names = append(names, s.name)
+	}
+	return names
+}
+
+func (b *book) chooseSheet(ctx context.Context, name string) (sheet, error) {
 	if name != "" {
-		if !slices.ContainsFunc(sheets, func(sheet string) bool { return strings.EqualFold(sheet, name) }) {
-			return "", fmt.Errorf("there is no sheet %q: give --sheet one of %q", name, sheets)
+		i := slices.IndexFunc(b.sheets, func(s sheet) bool { return strings.EqualFold(s.name, name) })
+		if i < 0 {
+			return sheet{}, fmt.Errorf("there is no sheet %q: give --sheet one of %q", name, sheetNames(b.sheets))
 		}
-		return name, nil
+		return b.sheets[i], nil
 	}
-	sheets = slices.DeleteFunc(sheets, func(sheet string) bool {
-		visible, err := book.GetSheetVisible(sheet)
-		return err != nil || !visible || !hasContent(book, sheet)
-	})
-	switch len(sheets) {
+	filled := slices.DeleteFunc(slices.Clone(b.sheets), func(s sheet) bool { return !s.visible || b.isEmpty(ctx, s) })
+	switch len(filled) {
 	case 0:
-		return "", errors.New("there is nothing to import: every visible sheet is empty")
+		return sheet{}, errors.New("there is nothing to import: every visible sheet is empty")
 	case 1:
-		return sheets[0], nil
+		return filled[0], nil
 	}
-	return "", fmt.Errorf("several sheets have content: give --sheet one of %q", sheets)
+	return sheet{}, fmt.Errorf("several sheets have content: give --sheet one of %q", sheetNames(filled))
 }
 
-// hasContent is false too for a sheet that has no rows to read, as a chart.
-func hasContent(book *excelize.File, sheet string) bool {
-	rows, err := book.Rows(sheet)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = rows.Close() }() // reading the chosen sheet reports its errors
-	for rows.Next() {
-		if cells, err := rows.Columns(); err != nil || len(cells) > 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// readRows walks the sheet twice in step. excelize does not tell a streamed
-// cell's type, but it follows from how the stored and the shown text differ.
-func readRows(ctx context.Context, book *excelize.File, sheet string, visit func(int, []string)) (err error) {
-	if err := simplifyFormats(book); err != nil {
-		return err
-	}
-	stored, err := book.Rows(sheet)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, stored.Close()) }()
-	shown, err := book.Rows(sheet)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, shown.Close()) }()
-
-	for row := 1; stored.Next() && shown.Next(); row++ {
-		cells, storedErr := stored.Columns(excelize.Options{RawCellValue: true})
-		texts, shownErr := shown.Columns()
-		if err := errors.Join(storedErr, shownErr, ctx.Err()); err != nil {
-			return err
-		}
-		for i := range min(len(cells), len(texts)) {
-			cells[i] = cellText(cells[i], texts[i])
-		}
-		visit(row, cells)
-	}
-	return stored.Error()
-}
-
-func cellText(stored, shown string) string {
-	if stored == shown {
-		return stored
-	}
-	value, storedErr := strconv.ParseFloat(stored, 64)
-	_, shownErr := strconv.ParseFloat(shown, 64)
-	switch {
-	case shown == clock:
-		seconds := int64(math.Round(value * 24 * 60 * 60))
-		return fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
-	case storedErr != nil || shownErr != nil: // a boolean or a date
-		return strings.TrimSuffix(shown, " 00:00:00")
-	case strings.Trim(stored, "-0123456789") != "":
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	case shown[0] == '0':
-		return shown
-	}
-	return stored // every digit of a long id
+// isEmpty is false for a damaged sheet too, so that it is never passed over in silence.
+func (b *book) isEmpty(ctx context.Context, s sheet) bool {
+	return b.readRows(ctx, s, func(int, []string) error { return errors.New("not empty") }) == nil
 }

@@ -22,7 +22,10 @@ func read(t *testing.T, book *excelize.File, sheet string) ([]string, error) {
 	path := filepath.Join(t.TempDir(), "book.xlsx")
 	must(t, book.SaveAs(path))
 	var all []string
-	err := ReadSheet(t.Context(), path, sheet, func(_ int, cells []string) { all = append(all, cells...) })
+	err := ReadSheet(t.Context(), path, sheet, func(_ int, cells []string) error {
+		all = append(all, cells...)
+		return nil
+	})
 	return all, err
 }
 
@@ -53,6 +56,17 @@ func TestCellsAreReadWhateverTheirFormatShows(t *testing.T) {
 		{moment, "[$-409]d/m/yy", "2024-02-01 13:05:09"},
 		{1.5, "[h]:mm", "36:00:00"},
 		{0.375, 18, "09:00:00"},
+		{moment, "h:mm", "2024-02-01 13:05:09"},
+		{moment.Add(250 * time.Millisecond), 22, "2024-02-01 13:05:09.250"},
+		{moment, `yyyy"年"m"月"`, "2024-02-01 13:05:09"},
+		{moment, "ว/ด/ปปปป", "2024-02-01 13:05:09"},
+		{0.375, `上午/下午h"时"mm"分"`, "09:00:00"},
+		{1.5, "h:mm", "36:00:00"},
+		{400.0, "[h]:mm", "9600:00:00"},
+		{0.0625, "[mm]", "01:30:00"},
+		{-0.0625, "[h]:mm", "-01:30:00"},
+		{83.456 / 86400, "mm:ss.000", "00:01:23.456"},
+		{-2.0, 14, "-2"},
 	}
 	for _, from1904 := range []bool{false, true} {
 		book := excelize.NewFile()

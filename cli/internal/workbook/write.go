@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"strings"
 	"unicode/utf16"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/psyql/psyql/cli/internal/database"
 	"github.com/psyql/psyql/cli/internal/render"
+	"github.com/psyql/psyql/cli/internal/temporary"
 )
 
 // exactIntegers bounds those that a spreadsheet, which keeps 15 digits, holds.
@@ -22,11 +24,21 @@ const exactIntegers = 1e15
 type Writer struct {
 	book   *excelize.File
 	sheets int
+	folder string // where excelize keeps large sheets
 }
 
 // NewWriter returns an empty workbook, which must be closed.
-func NewWriter() *Writer {
-	return &Writer{book: excelize.NewFile()}
+func NewWriter() (*Writer, error) {
+	w := &Writer{}
+	err := temporary.Create(func() (path string, err error) {
+		w.folder, err = os.MkdirTemp("", "psyql-workbook-")
+		return w.folder, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	w.book = excelize.NewFile(excelize.Options{TmpDir: w.folder})
+	return w, nil
 }
 
 // Add writes a result to a new sheet, under a bold header that stays in view.
@@ -107,5 +119,5 @@ func (w *Writer) Save(out io.Writer) error {
 
 // Close removes the temporary files of large sheets.
 func (w *Writer) Close() error {
-	return w.book.Close()
+	return errors.Join(w.book.Close(), temporary.Remove(w.folder))
 }
