@@ -2,7 +2,6 @@ package goodness
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -18,7 +17,7 @@ import (
 type Dependence struct {
 	// SRMSR is the root mean square of observed less modelled correlations.
 	SRMSR float64
-	// MaxQ3 is the largest correlation of two items' residuals (Yen 1984), and Pair those items.
+	// MaxQ3 is the correlation of two items' residuals (Yen 1984) that is furthest from 0, and Pair those items.
 	MaxQ3 float64
 	Pair  [2]response.ID
 	Flags response.Flags
@@ -26,73 +25,99 @@ type Dependence struct {
 
 // pairSummary sums up some pairs.
 type pairSummary struct {
-	squares, pairs float64
-	q3             float64
-	worst          []int // nil until there is a Q3
+	squaredGaps, pairs float64
+	hasQ3              bool
+	worstQ3            float64
+	worstPair          [2]int
 }
 
-func (s *pairSummary) offer(q3 float64, worst ...int) {
-	if !math.IsNaN(q3) && (s.worst == nil || q3 > s.q3) {
-		s.q3, s.worst = q3, append(s.worst[:0], worst...)
+func (s *pairSummary) offer(q3 float64, pair [2]int) {
+	if !math.IsNaN(q3) && (!s.hasQ3 || math.Abs(q3) > math.Abs(s.worstQ3)) {
+		s.hasQ3 = true
+		s.worstQ3 = q3
+		s.worstPair = pair
+	}
+}
+
+func (s *pairSummary) add(other pairSummary) {
+	s.squaredGaps += other.squaredGaps
+	s.pairs += other.pairs
+	if other.hasQ3 {
+		s.offer(other.worstQ3, other.worstPair)
 	}
 }
 
 // NewDependence examines every pair of the model's items that persons answered together.
-func NewDependence(job *work.Job, matched *model.Matched) (d Dependence, _ error) {
+func NewDependence(job *work.Job, matched *model.Matched) (Dependence, error) {
+	if err := check(matched); err != nil {
+		return Dependence{}, err
+	}
 	batches, err := tabulate(job, matched)
 	if err != nil {
-		return d, err
+		return Dependence{}, err
 	}
-	loadings, byItem := newLoadings(matched), make([]pairSummary, len(matched.Data.Items))
-	persons := respondents(matched)
-	err = eachPair(job, batches, len(byItem), func(item, other int, p *pair) {
-		if p.weight < response.FewResponsesBelow || !enough(p.weight, persons) {
+	loadings, err := newLoadings(job, matched)
+	if err != nil {
+		return Dependence{}, err
+	}
+	byItem := make([]pairSummary, len(matched.Data.Items))
+	persons := matched.Respondents()
+	err = eachPair(job, batches, len(byItem), func(item, other int, p *pairSums) {
+		if p.heads < response.FewResponsesBelow || !enough(p.heads, persons) {
 			return
 		}
 		s := &byItem[item]
-		s.offer(p.correlation(residual), other, item)
-		if gap := p.correlation(rawScore) - loadings[item].correlation(loadings[other]); !math.IsNaN(gap) {
-			s.squares, s.pairs = s.squares+gap*gap, s.pairs+1
+		s.offer(p.correlation(residual), [2]int{other, item})
+		gap := p.correlation(rawScore) - loadings[item].correlation(loadings[other])
+		if !math.IsNaN(gap) {
+			s.squaredGaps += gap * gap
+			s.pairs++
 		}
 	})
 	var all pairSummary
 	for _, s := range byItem {
-		if all.squares, all.pairs = all.squares+s.squares, all.pairs+s.pairs; s.worst != nil {
-			all.offer(s.q3, s.worst...)
-		}
+		all.add(s)
 	}
 	return all.dependence(matched), err
 }
 
 func (s *pairSummary) dependence(matched *model.Matched) Dependence {
 	data := matched.Data
-	d := Dependence{SRMSR: math.Sqrt(s.squares / s.pairs), MaxQ3: math.NaN()}
-	if s.worst != nil {
-		slices.SortFunc(s.worst, func(a, b int) int { return matched.Bank[a] - matched.Bank[b] })
-		d.MaxQ3, d.Pair = s.q3, [2]response.ID{data.Items[s.worst[0]], data.Items[s.worst[1]]}
+	d := Dependence{SRMSR: math.Sqrt(s.squaredGaps / s.pairs), MaxQ3: math.NaN()}
+	if s.hasQ3 {
+		first, second := s.worstPair[0], s.worstPair[1]
+		if matched.Bank[first] > matched.Bank[second] {
+			first, second = second, first
+		}
+		d.MaxQ3 = s.worstQ3
+		d.Pair = [2]response.ID{data.Items[first], data.Items[second]}
 	}
 	switch {
 	case data.Repeats:
 		// A mean of attempts does not correlate as the model says that one answer does.
-		d.SRMSR, d.Flags = math.NaN(), response.Incomplete
-	case s.pairs > 0:
-	case respondents(matched) < response.FewResponsesBelow:
-		d.Flags = response.FewResponses
-	case varyingItems(matched) < 2:
-		d.Flags = response.FewItems
-	default:
+		d.SRMSR = math.NaN()
 		d.Flags = response.Incomplete
+	case s.pairs == 0:
+		d.Flags = whyNoPairs(matched)
 	}
 	return d
 }
 
-func varyingItems(matched *model.Matched) (n int) {
+// whyNoPairs says what the data lack for a statistic of pairs.
+func whyNoPairs(matched *model.Matched) response.Flags {
+	varyingItems := 0
 	for item, tally := range matched.Data.Tallies {
 		if matched.Bank[item] >= 0 && tally.N > 0 && !tally.Constant() {
-			n++
+			varyingItems++
 		}
 	}
-	return n
+	switch {
+	case matched.Respondents() < response.FewResponsesBelow:
+		return response.FewResponses
+	case varyingItems < 2:
+		return response.FewItems
+	}
+	return response.Incomplete
 }
 
 // loading is an item's expected score at each point, standardised and weighted
@@ -103,32 +128,38 @@ type loading struct {
 }
 
 func (l loading) correlation(other loading) float64 {
-	if l.block != other.block {
+	switch {
+	case l.values == nil || other.values == nil:
+		return math.NaN()
+	case l.block != other.block:
 		return 0
 	}
 	return floats.Dot(l.values, other.values)
 }
 
-func newLoadings(matched *model.Matched) []loading {
+func newLoadings(job *work.Job, matched *model.Matched) ([]loading, error) {
+	blocks, err := populations(job, matched)
+	if err != nil {
+		return nil, err
+	}
 	loadings := make([]loading, len(matched.Data.Items))
-	for _, block := range matched.Blocks {
-		var everyone form.Form
-		for person, answers := range block.Answers {
-			if len(answers) > 0 {
-				everyone = append(everyone, int32(person))
-			}
+	for b, block := range blocks {
+		if err := job.Hold(8*float64(len(block.Item))*float64(block.space.Points()), "SRMSR"); err != nil {
+			return nil, err
 		}
-		shares, _ := population(block, everyone)
-		means, variances := expectedScores(block)
-		for item, whole := range block.Item {
-			values := means.Row(item)
+		shares := block.shares(form.Everyone(block.Data))
+		err := job.Each(len(block.Item), func(_, item int) {
+			values, variances := expectedScores(block.probabilities(item))
 			mean, between := stat.PopMeanVariance(values, shares)
-			variance := between + floats.Dot(variances.Row(item), shares)
-			for q, share := range shares {
-				values[q] = (values[q] - mean) * math.Sqrt(share/variance)
+			variance := between + floats.Dot(variances, shares)
+			for point, share := range shares {
+				values[point] = (values[point] - mean) * math.Sqrt(share/variance)
 			}
-			loadings[whole] = loading{block.Index, values}
+			loadings[block.Item[item]] = loading{block: b, values: values}
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
-	return loadings
+	return loadings, nil
 }

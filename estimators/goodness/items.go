@@ -1,5 +1,3 @@
-// Package goodness measures how well a model of either family fits responses.
-// It sees only latent points and the probabilities of scores at them.
 package goodness
 
 import (
@@ -13,13 +11,21 @@ import (
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// MisfitAbove is the [Item.Excess] above which an item is flagged.
-const MisfitAbove = 0.05
+const (
+	// MisfitAbove is the [Item.Excess] above which an item is flagged: five points in a hundred of a chance.
+	MisfitAbove = 0.05
+	// misfitSDs is how far RMSD² must also lie above what chance gives. It is high since the upper tail of χ² is long.
+	misfitSDs = 3.5
+	// leastVariance keeps the outfit finite after an answer that the model calls impossible.
+	leastVariance = 1e-9
+)
 
-// Item is the fit of one item. An undefined figure is NaN.
+// Item is the fit of one item, to everyone or to one group. An undefined figure is NaN.
 type Item struct {
 	ID response.ID
-	N  int
+	// Group is the zero ID for everyone.
+	Group response.ID
+	N     int
 	// RMSD is the distance between observed and modelled proportions, and
 	// ChanceRMSD what sampling alone would make it.
 	RMSD, ChanceRMSD float64
@@ -28,133 +34,125 @@ type Item struct {
 	SX2, P float64
 	DF     int
 	Flags  response.Flags
-	// Counts has the expected number of the item's takers at each score and latent point.
-	Counts engine.Table
+	// Counts has the expected number of the item's takers at each score and latent point. Groups have none.
+	Counts model.Table
+
+	item, group int // in the data; the group is everyone for all persons
+	discrepancy discrepancy
 }
 
-// Items returns the fit of each item of the data, from one E step.
+// everyone stands in place of a group's index.
+const everyone = -1
+
+func newItem(matched *model.Matched, item, group int) Item {
+	nan := math.NaN()
+	return Item{
+		ID: matched.Data.Items[item], item: item, group: group,
+		RMSD: nan, ChanceRMSD: nan, Infit: nan, Outfit: nan, SX2: nan, P: nan,
+	}
+}
+
+// Items returns the fit of each item of the data to everyone.
 func Items(job *work.Job, matched *model.Matched) ([]Item, error) {
-	if respondents(matched) == 0 {
-		return nil, model.ErrNoResponses
+	if err := check(matched); err != nil {
+		return nil, err
 	}
-	data, nan := matched.Data, math.NaN()
-	items := make([]Item, len(data.Items))
-	for i, tally := range data.Tallies {
-		items[i] = Item{
-			ID: data.Items[i], N: tally.N, RMSD: nan, ChanceRMSD: nan, Infit: nan, Outfit: nan, SX2: nan, P: nan,
-			Flags: tally.Flags() | response.UnknownItems.If(matched.Bank[i] < 0),
-		}
-	}
-	for _, block := range matched.Blocks {
-		if err := measureBlock(job, block, items); err != nil {
-			return nil, err
-		}
-	}
-	return items, nil
-}
-
-// respondents returns the weighted number of persons who answered an item of the model.
-func respondents(matched *model.Matched) (persons float64) {
-	for person, n := range matched.N {
-		if n > 0 {
-			persons += matched.Data.Weight(person)
-		}
-	}
-	return persons
-}
-
-func measureBlock(job *work.Job, block *model.Block, items []Item) error {
-	if err := job.Hold(8*float64(len(block.LogP.Values)), "the expected counts"); err != nil {
-		return err
-	}
-	counts, _, err := block.Layout.Expect(job, block.LogP)
+	counts, err := countEveryone(job, matched)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	noise, err := block.Layout.Concentration(job, block.LogP)
-	if err != nil {
-		return err
-	}
-	return job.Ranges(len(block.Item), 16, func(_, from, to int) {
+	shared := modelFlags(matched.Model)
+	items := make([]Item, len(matched.Data.Items))
+	const itemsPerTask = 16
+	return items, job.Ranges(len(items), itemsPerTask, func(_, from, to int) {
 		for item := from; item < to; item++ {
-			if it := &items[block.Item[item]]; block.Tallies[item].Total() > 0 {
-				it.Counts = block.Layout.Item(counts, item)
-				it.measure(probabilities(block, item), floats.ScaleTo(make([]float64, len(noise)), block.Tallies[item].DesignEffect, noise))
+			tally, it := matched.Data.Tallies[item], &items[item]
+			*it = newItem(matched, item, everyone)
+			it.N = tally.N
+			it.Flags = shared | tally.Flags() | response.UnknownItems.If(matched.Bank[item] < 0)
+			if c := counts[item]; c != nil && tally.Total() > 0 {
+				it.Counts = c.takers
+				it.measure(probabilities(matched, item), c, tally.DesignEffect)
 			}
 		}
 	})
 }
 
-// probabilities returns a row for each score of an item of a block.
-func probabilities(block *model.Block, item int) engine.Table {
-	p := engine.NewTable(block.Layout.Item(block.LogP, item).Len(), block.LogP.Points)
-	block.Space.Probabilities(block.Bank[item], p)
-	return p
-}
-
-// moments returns the mean and variance of an item's score at one point.
-func moments(p engine.Table, point int) (mean, variance float64) {
-	for score := range p.Len() {
-		mean += float64(score) * p.Row(score)[point]
-	}
-	for score := range p.Len() {
-		variance += (float64(score) - mean) * (float64(score) - mean) * p.Row(score)[point]
-	}
-	return mean, variance
-}
-
-func (it *Item) measure(p engine.Table, noise []float64) {
-	takers := make([]float64, p.Points)
-	for score := range p.Len() {
-		floats.Add(takers, it.Counts.Row(score))
-	}
-	it.setMeanSquares(p, takers)
-	it.setRMSD(p, takers, noise)
-}
-
-// setMeanSquares averages Wright and Masters' (1982) squared residuals over each
-// person's posterior, so that both statistics expect 1 however short the test.
-func (it *Item) setMeanSquares(p engine.Table, takers []float64) {
-	// An answer that the model calls impossible gives a huge outfit, but a finite one.
-	const leastVariance = 1e-9
-	var squares, variances, standardised float64
-	for q, n := range takers {
-		mean, variance := moments(p, q)
-		variance = max(variance, leastVariance)
-		variances += n * variance
-		for score := range p.Len() {
-			square := it.Counts.Row(score)[q] * (float64(score) - mean) * (float64(score) - mean)
-			squares, standardised = squares+square, standardised+square/variance
-		}
-	}
-	it.Infit, it.Outfit = squares/variances, standardised/floats.Sum(takers)
-}
-
-// setRMSD takes T = Σ takers·(observed − p)² over points, averaged over scores;
-// RMSD² is T per taker. Under the model T is a weighted sum of χ² variables, with
-// mean Σ noise·p(1 − p) and no weight above the largest p(1 − p).
-func (it *Item) setRMSD(p engine.Table, takers, noise []float64) {
-	var t, chance, largest float64
-	scores, total := float64(p.Len()), floats.Sum(takers)
-	for q, n := range takers {
-		if n == 0 {
-			continue
-		}
-		spread := 0.0
-		for score := range p.Len() {
-			modelled := p.Row(score)[q]
-			gap := it.Counts.Row(score)[q]/n - modelled
-			t, spread = t+n*gap*gap/scores, spread+modelled*(1-modelled)/scores
-		}
-		chance, largest = chance+min(noise[q], n)*spread, max(largest, spread)
-	}
-	it.RMSD, it.ChanceRMSD = math.Sqrt(t/total), math.Sqrt(chance/total)
-	// Three and a half SDs, since the upper tail of χ² is long.
-	beyondChance := t-chance > 3.5*math.Sqrt(2*chance*largest)
-	it.Flags |= response.Misfit.If(beyondChance && it.Excess() > MisfitAbove)
+func (it *Item) measure(p engine.Table, counts *itemCounts, designEffect float64) {
+	it.Infit, it.Outfit = meanSquares(p, counts)
+	it.discrepancy = newDiscrepancy(p, counts, designEffect)
+	it.RMSD = math.Sqrt(it.discrepancy.observed / it.discrepancy.takers)
+	it.ChanceRMSD = math.Sqrt(it.discrepancy.chance / it.discrepancy.takers)
+	it.Flags |= response.Misfit.If(it.discrepancy.misfits())
 }
 
 // Excess returns the part of RMSD that sampling does not account for.
 func (it *Item) Excess() float64 {
 	return math.Sqrt(max(0, it.RMSD*it.RMSD-it.ChanceRMSD*it.ChanceRMSD))
+}
+
+// meanSquares averages Wright and Masters' (1982) squared residuals over each
+// person's posterior, so that both statistics expect 1 however short the test:
+// infit = Σ(x − E)²/ΣV, and outfit is the mean of (x − E)²/V.
+func meanSquares(p engine.Table, counts *itemCounts) (infit, outfit float64) {
+	var squares, variances, standardised float64
+	takers := counts.byPoint()
+	for point, n := range takers {
+		mean, variance := scoreMoments(p, point)
+		variance = max(variance, leastVariance)
+		variances += n * variance
+		for score := range p.Len() {
+			residual := float64(score) - mean
+			square := counts.takers.Row(score)[point] * residual * residual
+			squares += square
+			standardised += square / variance
+		}
+	}
+	return squares / variances, standardised / floats.Sum(takers)
+}
+
+// discrepancy is T = Σ takers·(observed − p)² over the points, averaged over the
+// scores; RMSD² is T per taker. Under the model T is a weighted sum of χ² variables,
+// with mean Σ concentration·p(1 − p) and no weight above the largest p(1 − p).
+type discrepancy struct {
+	observed, chance float64
+	// variance bounds that of T under the model.
+	variance float64
+	takers   float64
+}
+
+func newDiscrepancy(p engine.Table, counts *itemCounts, designEffect float64) (d discrepancy) {
+	scores := float64(p.Len())
+	largestSpread := 0.0
+	for point, n := range counts.byPoint() {
+		if n == 0 {
+			continue
+		}
+		spread := 0.0
+		for score := range p.Len() {
+			modelled := p.Row(score)[point]
+			gap := counts.takers.Row(score)[point]/n - modelled
+			d.observed += n * gap * gap / scores
+			spread += modelled * (1 - modelled) / scores
+		}
+		d.chance += min(designEffect*counts.concentration[point], n) * spread
+		d.takers += n
+		largestSpread = max(largestSpread, spread)
+	}
+	d.variance = 2 * d.chance * largestSpread
+	return d
+}
+
+// add takes in the discrepancy among other persons.
+func (d *discrepancy) add(other discrepancy) {
+	d.observed += other.observed
+	d.chance += other.chance
+	d.variance += other.variance
+	d.takers += other.takers
+}
+
+// misfits reports whether the discrepancy is both beyond chance and large enough to matter.
+func (d discrepancy) misfits() bool {
+	excess := d.observed - d.chance
+	return excess > misfitSDs*math.Sqrt(d.variance) && excess > MisfitAbove*MisfitAbove*d.takers
 }

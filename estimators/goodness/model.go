@@ -6,9 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/psyql/psyql/estimators/cdm"
-	"github.com/psyql/psyql/estimators/irt"
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
 
@@ -17,56 +16,45 @@ type Likelihood struct{ LogLik, AIC, BIC model.Number }
 
 // NewLikelihood charges for all of the model's parameters, as its fit did.
 func NewLikelihood(job *work.Job, matched *model.Matched) (l Likelihood, _ error) {
-	persons := respondents(matched)
-	if persons == 0 {
-		return l, model.ErrNoResponses
+	if err := check(matched); err != nil {
+		return l, err
 	}
-	for _, block := range matched.Blocks {
-		loglik, err := block.Layout.Posteriors(job, block.LogP, nil)
-		if err != nil {
-			return l, err
-		}
-		l.LogLik += model.Number(loglik)
-	}
-	l.AIC, l.BIC = model.Criteria(float64(l.LogLik), matched.Model.Head().NParameters, persons)
-	return l, nil
+	loglik, err := matched.Posterior.LogLikelihood(job)
+	l.LogLik = model.Number(loglik)
+	l.AIC, l.BIC = model.Criteria(loglik, matched.Model.Head().NParameters, matched.Respondents())
+	return l, err
 }
 
-// Reliability is the share of the variance of ability that its EAP estimates
-// carry. For a diagnosis model it is the mean of that share over the attributes.
+// Flags returns the warnings that hold for the model and the responses as a whole.
+func Flags(matched *model.Matched) response.Flags {
+	unknown := func(flags response.Flags) bool { return flags.Has(response.UnknownItems) }
+	return modelFlags(matched.Model) | response.UnknownItems.If(slices.ContainsFunc(matched.Flags, unknown))
+}
+
+// Reliability is the share of a dimension's variance that its posterior means
+// carry, averaged over the dimensions. It is NaN for a model with no signal.
 func Reliability(job *work.Job, matched *model.Matched) (float64, error) {
-	if matched.Model.Head().Family == model.IRT {
-		abilities, err := irt.Score(job, matched, irt.EAP)
-		if err != nil {
-			return 0, err
-		}
-		return explained(matched, func(person int) (mean, variance float64) {
-			a := abilities[person]
-			return float64(a.Theta), float64(a.SE * a.SE)
-		}), nil
+	if modelFlags(matched.Model).Has(response.NoSignal) {
+		return math.NaN(), nil
 	}
-	mastery, err := cdm.Masteries(job, matched)
+	moments, err := matched.Moments(job)
 	if err != nil {
 		return 0, err
 	}
-	shares := make([]float64, len(mastery.Attributes))
-	err = job.Each(len(shares), func(_, attribute int) {
-		shares[attribute] = explained(matched, func(person int) (mean, variance float64) {
-			p := mastery.P(person, attribute)
-			return p, p * (1 - p)
-		})
-	})
+	shares := make([]float64, moments.Dimensions)
+	err = job.Each(len(shares), func(_, dimension int) { shares[dimension] = explained(matched, moments, dimension) })
 	// An attribute that everyone or nobody has leaves nothing to explain.
 	return stat.Mean(slices.DeleteFunc(shares, math.IsNaN), nil), err
 }
 
 // explained returns var(posterior mean) / (that + mean posterior variance), or NaN for a single person.
-func explained(matched *model.Matched, posterior func(person int) (mean, variance float64)) float64 {
+func explained(matched *model.Matched, moments model.Moments, dimension int) float64 {
 	var means, variances, weights []float64
 	for person, n := range matched.N {
 		if n > 0 {
-			mean, variance := posterior(person)
-			means, variances, weights = append(means, mean), append(variances, variance), append(weights, matched.Data.Weight(person))
+			means = append(means, moments.Means(person)[dimension])
+			variances = append(variances, moments.Variances(person)[dimension])
+			weights = append(weights, matched.Data.Weight(person))
 		}
 	}
 	if len(means) < 2 {

@@ -1,128 +1,91 @@
 package goodness
 
 import (
+	"cmp"
 	"math"
+	"slices"
+	"unsafe"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/psyql/psyql/estimators/internal/kernel"
+	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// pair is the sums over the persons who answered both of two items.
-type pair struct {
-	weight float64
-	kinds  [valueKinds]struct {
-		own, other margin
-		product    float64
+// Pair is two items that persons answered together.
+type Pair struct {
+	// Item and Other are indices into the model, with Item the lower.
+	Item, Other int32
+	N           int
+	// Q3 is the correlation of their residuals (Yen 1984), or NaN if one does not vary.
+	Q3    float64
+	Flags response.Flags
+}
+
+const (
+	// dependentBeyond is the usual cut for the distance of a pair's Q3 from the mean Q3 (Christensen, Makransky &
+	// Horton 2017). The mean is below zero, since the residuals are those of an estimate from the same answers.
+	dependentBeyond = 0.2
+	// dependentSDs is how many standard errors, 1/√n, that distance must also be. It keeps false flags rare among
+	// the thousands of pairs of a test.
+	dependentSDs = 4
+)
+
+// Pairs lists every pair of the model's items that somebody answered, in the model's order.
+func Pairs(job *work.Job, matched *model.Matched) ([]Pair, error) {
+	if err := check(matched); err != nil {
+		return nil, err
 	}
-}
-
-// correlation is NaN where either value does not vary.
-func (p *pair) correlation(kind int) float64 {
-	k := &p.kinds[kind]
-	spread := func(m margin) float64 {
-		if squares := m.squares - m.sum*m.sum/p.weight; squares > 1e-11*m.squares {
-			return squares
-		}
-		return math.NaN()
+	if err := job.Hold(3*float64(unsafe.Sizeof(Pair{}))*mostPairs(matched), "the table of pairs"); err != nil {
+		return nil, err
 	}
-	return (k.product - k.own.sum*k.other.sum/p.weight) / math.Sqrt(spread(k.own)*spread(k.other))
-}
-
-// strip is the columns from..to of a batch, which hold the items of one tile.
-type strip struct {
-	*batch
-	from, to int
-}
-
-// tiler sums the pairs of a few items at a time with all earlier items. The
-// whole matrix is never held, and pairs that nobody answered cost nothing.
-type tiler struct {
-	pairs    [][]pair // by item within the tile, then by the other item
-	touched  [][]int
-	rows     []uint32
-	factors  []float64
-	products [valueKinds][]float64
-}
-
-// eachPair shows see every pair of items that somebody answered, the later item
-// first. Workers call it at the same time, but for one item always the same worker, in a fixed order.
-func eachPair(job *work.Job, batches []*batch, items int, see func(item, other int, p *pair)) error {
-	const pairBytes = 96
-	size := max(1, min(kernel.Block, 4096/items))
-	strips := cutStrips(batches, items, size)
-	if err := job.Afford(pairBytes*float64(size*items*job.Threads), "the pairs of srmsr and max_q3"); err != nil {
-		return err
+	batches, err := tabulate(job, matched)
+	if err != nil {
+		return nil, err
 	}
-	tilers := work.NewPerWorker(job, func() *tiler { return newTiler(items, size) })
-	return job.Each(len(strips), func(worker, i int) {
-		// The last tiles have the most pairs, and so start first.
-		t, tile := tilers.Get(worker), len(strips)-1-i
-		for _, s := range strips[tile] {
-			for column := s.from; column < s.to && job.Err() == nil; column++ {
-				t.addColumn(s.batch, column, s.items[column]%size)
-			}
-		}
-		for slot, others := range t.touched {
-			for _, other := range others {
-				see(tile*size+slot, other, &t.pairs[slot][other])
-				t.pairs[slot][other] = pair{}
-			}
-			t.touched[slot] = others[:0]
-		}
+	byItem := make([][]Pair, len(matched.Bank))
+	err = eachPair(job, batches, len(byItem), func(item, other int, sums *pairSums) {
+		first, second := int32(matched.Bank[item]), int32(matched.Bank[other])
+		byItem[item] = append(byItem[item], Pair{
+			Item: min(first, second), Other: max(first, second),
+			N: int(math.Round(sums.heads)), Q3: sums.correlation(residual),
+		})
 	})
+	if err != nil {
+		return nil, err
+	}
+	pairs := slices.Concat(byItem...)
+	slices.SortFunc(pairs, func(a, b Pair) int { return int(cmp.Or(a.Item-b.Item, a.Other-b.Other)) })
+	flagPairs(pairs)
+	return pairs, nil
 }
 
-func cutStrips(batches []*batch, items, size int) [][]strip {
-	strips := make([][]strip, (items+size-1)/size)
-	for _, b := range batches {
-		for from, to := 0, 0; from < len(b.items); from = to {
-			tile := b.items[from] / size
-			for to < len(b.items) && b.items[to]/size == tile {
-				to++
-			}
-			strips[tile] = append(strips[tile], strip{b, from, to})
-		}
+// mostPairs bounds the number of pairs by the items, and by each person's answers.
+func mostPairs(matched *model.Matched) (pairs float64) {
+	for _, n := range matched.N {
+		pairs += float64(n) * float64(n-1) / 2
 	}
-	return strips
+	items := float64(len(matched.Bank))
+	return min(pairs, items*(items-1)/2)
 }
 
-func newTiler(items, size int) *tiler {
-	t := &tiler{touched: make([][]int, size), rows: kernel.Sequence(batchSize), factors: make([]float64, batchSize)}
-	for range size {
-		t.pairs = append(t.pairs, make([]pair, items))
-	}
-	for kind := range t.products {
-		t.products[kind] = make([]float64, kernel.Pad(items))
-	}
-	return t
-}
-
-func (t *tiler) addColumn(b *batch, column, slot int) {
-	for kind, values := range b.values {
-		for row, w := range b.weights {
-			t.factors[row] = w * values.Values[row*values.Width+column]
-		}
-		if products := t.products[kind][:kernel.Pad(column)]; column > 0 {
-			clear(products)
-			kernel.Double.Combine(products, values.Values, values.Width, t.rows[:len(b.weights)], t.factors)
+func flagPairs(pairs []Pair) {
+	var sum, weight float64
+	for _, pair := range pairs {
+		if !math.IsNaN(pair.Q3) {
+			sum += float64(pair.N) * pair.Q3
+			weight += float64(pair.N)
 		}
 	}
-	weight, own := floats.Sum(b.weights), &b.sums[column]
-	for earlier, other := range b.items[:column] {
-		p := &t.pairs[slot][other]
-		if p.weight == 0 {
-			t.touched[slot] = append(t.touched[slot], other)
-		}
-		p.weight += weight
-		for kind := range p.kinds {
-			k := &p.kinds[kind]
-			k.own.add(own[kind])
-			k.other.add(b.sums[earlier][kind])
-			k.product += t.products[kind][earlier]
+	for i := range pairs {
+		pair := &pairs[i]
+		limit := max(dependentBeyond, dependentSDs/math.Sqrt(float64(pair.N)))
+		switch {
+		case pair.N < response.FewResponsesBelow:
+			pair.Flags = response.FewResponses
+		case math.IsNaN(pair.Q3):
+			pair.Flags = response.Constant
+		case math.Abs(pair.Q3-sum/weight) > limit:
+			pair.Flags = response.Dependent
 		}
 	}
 }
-
-func (m *margin) add(other margin) { m.sum, m.squares = m.sum+other.sum, m.squares+other.squares }

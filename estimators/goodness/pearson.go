@@ -8,12 +8,15 @@ type pearson struct {
 	freedom int
 }
 
-func (p *pearson) add(other pearson) { *p = pearson{p.chi2 + other.chi2, p.freedom + other.freedom} }
+func (p *pearson) add(other pearson) {
+	p.chi2 += other.chi2
+	p.freedom += other.freedom
+}
 
 type cell struct{ observed, expected float64 }
 
 func (c cell) plus(other cell) cell {
-	return cell{c.observed + other.observed, c.expected + other.expected}
+	return cell{observed: c.observed + other.observed, expected: c.expected + other.expected}
 }
 
 func (c cell) chi2() float64 {
@@ -28,13 +31,15 @@ type band []cell
 func (b band) compare(least float64) (p pearson) {
 	var full, filling cell
 	for _, c := range b {
-		if filling = filling.plus(c); filling.expected < least {
+		filling = filling.plus(c)
+		if filling.expected < least {
 			continue
 		}
 		if full.expected > 0 {
-			p.add(pearson{full.chi2(), 1})
+			p.add(pearson{chi2: full.chi2(), freedom: 1})
 		}
-		full, filling = filling, cell{}
+		full = filling
+		filling = cell{}
 	}
 	if p.freedom > 0 {
 		p.chi2 += full.plus(filling).chi2()
@@ -46,19 +51,26 @@ func (b band) compare(least float64) (p pearson) {
 func (b band) addTotal(observed, joint engine.Table, total int) {
 	var persons, chance float64
 	for score := range b {
-		persons, chance = persons+observed.Row(score)[total], chance+joint.Row(score)[total]
+		persons += observed.Row(score)[total]
+		chance += joint.Row(score)[total]
 	}
 	for score := 0; score < len(b) && chance > 0; score++ {
-		b[score] = b[score].plus(cell{observed.Row(score)[total], persons * joint.Row(score)[total] / chance})
+		expected := persons * joint.Row(score)[total] / chance
+		b[score] = b[score].plus(cell{observed: observed.Row(score)[total], expected: expected})
 	}
 }
 
 // compareByTotal joins neighbouring totals until each band can be compared. The
-// lowest and highest totals settle every item's score, and so are left out.
+// lowest and highest totals settle every item's score, and so are left out. The
+// totals near them, which rule out some of the item's scores, make one band at
+// each end (Kang & Chen 2008).
 func compareByTotal(observed, joint engine.Table, least float64) (p pearson) {
+	topScore, topTotal := joint.Len()-1, joint.Points-1
 	full, filling := make(band, joint.Len()), make(band, joint.Len())
-	for total := 1; total < joint.Points-1; total++ {
-		if filling.addTotal(observed, joint, total); filling.compare(least).freedom > 0 {
+	for total := 1; total < topTotal; total++ {
+		filling.addTotal(observed, joint, total)
+		withinEndBand := total < topScore || topTotal-topScore <= total && total < topTotal-1
+		if !withinEndBand && filling.compare(least).freedom > 0 {
 			p.add(full.compare(least))
 			full, filling = filling, full
 			clear(filling)

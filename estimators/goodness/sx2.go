@@ -1,128 +1,161 @@
 package goodness
 
 import (
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/internal/form"
+	"github.com/psyql/psyql/estimators/internal/totals"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// enough reports whether so many of all persons make a form, or a pair of items, worth examining.
-func enough(persons, all float64) bool { return persons >= 100 || persons > all/2 }
-
 // itemTest is an item's χ², added up over forms.
 type itemTest struct {
 	pearson
-	weight float64 // of the answers in it
+	// answers is the number, in heads, that it rests on, and length that of the items in the longest form.
+	answers float64
+	length  int
 }
 
-// TestItems adds Orlando and Thissen's (2000) S-X² to the result of [Items].
+// itemInGroup is an index into the data's items, and one into its groups or everyone.
+type itemInGroup struct{ item, group int }
+
+// TestItems adds Orlando and Thissen's (2000) S-X² to the result of [Items] or [WithGroups].
 // Estimated says that the items' parameters came from these responses, and so cost degrees of freedom.
 func TestItems(job *work.Job, matched *model.Matched, items []Item, estimated bool) error {
-	for _, block := range matched.Blocks {
-		tests, err := testBlock(job, block)
+	tests := map[itemInGroup]itemTest{}
+	if !matched.Data.Repeats {
+		blocks, err := populations(job, matched)
 		if err != nil {
 			return err
 		}
-		for item, test := range tests {
-			if estimated {
-				test.freedom -= matched.Model.Parameters(block.Bank[item])
+		byGroup := len(items) > len(matched.Data.Items)
+		for _, block := range blocks {
+			if err := block.testForms(job, byGroup, tests); err != nil {
+				return err
 			}
-			it, answers := &items[block.Item[item]], block.Tallies[item].Total()
-			switch {
-			case answers == 0:
-			case test.weight < answers/2:
-				it.Flags |= response.Incomplete
-			case test.freedom < 1:
-				it.Flags |= tooFew(block, item)
-			default:
-				it.SX2, it.DF = test.chi2/block.Tallies[item].DesignEffect, test.freedom
-				it.P = distuv.ChiSquared{K: float64(it.DF)}.Survival(it.SX2)
+		}
+	}
+	for i := range items {
+		it := &items[i]
+		if it.discrepancy.takers == 0 {
+			continue
+		}
+		test := tests[itemInGroup{it.item, it.group}]
+		// A group's rows do not pay for parameters that all groups share.
+		if estimated && it.group == everyone {
+			test.freedom -= matched.Model.Parameters(matched.Bank[it.item])
+		}
+		it.conclude(test)
+	}
+	return nil
+}
+
+func (it *Item) conclude(test itemTest) {
+	// Under this many items, it is the totals and not the persons that are too few.
+	const shortTest = 10
+	switch {
+	case test.answers < float64(it.N)/2:
+		it.Flags |= response.Incomplete
+	case test.freedom < 1 && test.length < shortTest && it.N >= response.FewResponsesBelow:
+		it.Flags |= response.FewItems
+	case test.freedom < 1:
+		it.Flags |= response.FewResponses
+	default:
+		it.SX2 = test.chi2
+		it.DF = test.freedom
+		it.P = distuv.ChiSquared{K: float64(it.DF)}.Survival(it.SX2)
+	}
+}
+
+// testForms adds each form that enough persons took to the tests.
+func (p population) testForms(job *work.Job, byGroup bool, tests map[itemInGroup]itemTest) error {
+	forms, err := form.All(job, p.Data)
+	if err != nil {
+		return err
+	}
+	persons := p.Respondents()
+	groupSizes := map[int]float64{}
+	for _, members := range form.Everyone(p.Data).ByGroup(p.Data) {
+		groupSizes[p.GroupOf(int(members[0]))] = members.Heads(p.Data)
+	}
+	for _, takers := range forms {
+		if enough(takers.Heads(p.Data), persons) {
+			if err := p.testForm(job, takers, everyone, tests); err != nil {
+				return err
+			}
+		}
+		if !byGroup {
+			continue
+		}
+		for _, members := range takers.ByGroup(p.Data) {
+			group := p.GroupOf(int(members[0]))
+			if !enough(members.Heads(p.Data), groupSizes[group]) {
+				continue
+			}
+			if err := p.testForm(job, members, group, tests); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-// tooFew says why an item's table has no degrees of freedom to spare.
-func tooFew(block *model.Block, item int) response.Flags {
-	const shortTest = 10
-	if len(block.Item) < shortTest && block.Tallies[item].N >= response.FewResponsesBelow {
-		return response.FewItems
+// testForm compares, for each item and total, the scores of one form's takers with those that the model expects.
+func (p population) testForm(job *work.Job, takers form.Form, group int, tests map[itemInGroup]itemTest) error {
+	items := takers.Items(p.Data, nil)
+	scores := 0.0
+	for _, item := range items {
+		scores += float64(p.catalog.Categories[p.bank[item]])
 	}
-	return response.FewResponses
-}
-
-func testBlock(job *work.Job, block *model.Block) ([]itemTest, error) {
-	tests := make([]itemTest, len(block.Item))
-	if block.Repeats {
-		return tests, nil
+	const what = "S-X² (leave out the columns s_x2, df, p_value and flags to do without)"
+	if err := job.Afford(8*scores*(2*(scores-float64(len(items)))+float64(p.space.Points())), what); err != nil {
+		return err
 	}
-	forms, err := form.All(job, block.Data)
-	if err != nil {
-		return nil, err
-	}
-	persons, places := block.Respondents(), make([]int, len(block.Item))
-	for _, f := range forms {
-		if enough(f.Heads(block.Data), persons) {
-			if err := testForm(job, block, f, places, tests); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return tests, nil
-}
-
-// testForm adds one form to the tests. Places is scratch space, with room for each item.
-func testForm(job *work.Job, block *model.Block, f form.Form, places []int, tests []itemTest) error {
-	items := f.Items(block.Data, nil)
-	chances, rows := make([]engine.Table, len(items)), 0.0
+	chances := make([]engine.Table, len(items))
 	for i, item := range items {
-		places[item], chances[i] = i, probabilities(block, item)
-		rows += float64(chances[i].Len())
+		chances[i] = p.probabilities(item)
 	}
-	if err := job.Afford(16*rows*float64(highestTotal(chances)+1), "S-X² (leave out the columns s_x2, df, p_value and flags to do without)"); err != nil {
-		return err
-	}
-	shares, weight := population(block, f)
-	joint, err := jointWithTotal(job, chances, shares)
+	joint, err := jointWithTotal(job, chances, p.shares(takers))
 	if err != nil {
 		return err
 	}
-	observed := make([]engine.Table, len(items))
-	for i := range observed {
-		observed[i] = engine.NewTable(joint[i].Len(), joint[i].Points)
+	observed := p.observeByTotal(takers, items, chances)
+	designEffect := takers.Variance(p.Data) / takers.Weight(p.Data)
+	heads := takers.Heads(p.Data)
+	for i, item := range items {
+		// Each cell must expect one person, who with sampling weights weighs the design effect.
+		table := compareByTotal(observed[i], joint[i], designEffect)
+		table.chi2 /= designEffect
+
+		key := itemInGroup{p.Item[item], group}
+		test := tests[key]
+		test.add(table)
+		test.answers += heads
+		test.length = max(test.length, len(items))
+		tests[key] = test
 	}
-	for _, person := range f {
-		answers, w := block.Answers[person], block.Weight(int(person))
-		total := form.Total(answers)
-		for _, cell := range answers {
-			counts := &observed[places[cell.Item()]]
-			counts.Values[cell.Score()*counts.Width+total] += w
-		}
-	}
-	return job.Each(len(items), func(_, i int) {
-		test := &tests[items[i]]
-		test.add(compareByTotal(observed[i], joint[i], block.Tallies[items[i]].DesignEffect))
-		test.weight += weight
-	})
+	return nil
 }
 
-// population returns each point's share among some persons, going by their groups alone, and their weight.
-func population(block *model.Block, persons form.Form) (shares []float64, weight float64) {
-	sizes := make([]float64, block.GroupCount())
-	for _, person := range persons {
-		sizes[block.GroupOf(int(person))] += block.Weight(int(person))
+// observeByTotal counts a form's takers by score and total, for each of its items.
+func (p population) observeByTotal(takers form.Form, items []int, chances []engine.Table) []engine.Table {
+	top := totals.Highest(chances)
+	observed := make([]engine.Table, len(items))
+	position := make([]int32, len(p.Items))
+	for i, item := range items {
+		observed[i] = engine.NewTable(chances[i].Len(), top+1)
+		position[item] = int32(i)
 	}
-	shares, weight = make([]float64, block.LogP.Points), floats.Sum(sizes)
-	own := make([]float64, len(shares))
-	for group, size := range sizes {
-		block.Space.Population(group, own)
-		floats.AddScaled(shares, size/weight, own)
+	for _, person := range takers {
+		weight := p.Weight(int(person))
+		total := form.Total(p.Answers[person])
+		for _, answer := range p.Answers[person] {
+			counts := &observed[position[answer.Item()]]
+			counts.Values[answer.Score()*counts.Width+total] += weight
+		}
 	}
-	return shares, weight
+	return observed
 }

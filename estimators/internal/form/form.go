@@ -83,6 +83,46 @@ func (f Form) Heads(data *response.Data) (n float64) {
 	return n
 }
 
+// Weight returns the sum of the persons' weights.
+func (f Form) Weight(data *response.Data) (sum float64) {
+	for _, person := range f {
+		sum += data.Weight(int(person))
+	}
+	return sum
+}
+
+// Variance returns the variance of a weighted sum over the persons, of values
+// with variance 1. That is Σw² under sampling weights, and Σw under counts.
+func (f Form) Variance(data *response.Data) (sum float64) {
+	for _, person := range f {
+		weight := data.Weight(int(person))
+		sum += weight * weight / Heads(data, int(person))
+	}
+	return sum
+}
+
+// Everyone lists the persons who have an answer and a weight, whatever they took.
+func Everyone(data *response.Data) Form {
+	return slices.Concat(Partition(data, func(int) bool { return true })...)
+}
+
+// ByGroup divides the persons by their groups, and leaves out the groups that have none.
+func (f Form) ByGroup(data *response.Data) (parts []Form) {
+	if data.Group == nil && len(f) > 0 {
+		return []Form{f}
+	}
+	index := map[int]int{}
+	for _, person := range f {
+		group := data.GroupOf(int(person))
+		if _, known := index[group]; !known {
+			index[group] = len(parts)
+			parts = append(parts, nil)
+		}
+		parts[index[group]] = append(parts[index[group]], person)
+	}
+	return parts
+}
+
 // Items lists the form's items in rising order, each once, in the memory of room.
 func (f Form) Items(data *response.Data, room []int) []int {
 	items := room[:0]
