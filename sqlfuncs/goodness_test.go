@@ -13,23 +13,30 @@ type fitStudy struct{ name, bank, options, fit string }
 
 var fitStudies = []fitStudy{
 	{"2PL", "0.8 + i % 4 * 0.3 AS a, i % 7 * 0.5 - 1.5 AS b", "", "irt_fit('answers')"},
-	{"graded", "'grm' AS model, 1 + i % 3 * 0.3 AS a, json_array(i % 5 * 0.2 - 1.5, i % 5 * 0.2 - 0.4, i % 5 * 0.2 + 0.7) AS steps", "", "irt_fit('answers', 'model=grm')"},
 	{
-		"DINA", "iif(i < 9, json_array('s' || (i % 3)), json_array('s' || (i % 3), 's' || ((i + 1) % 3))) AS attributes, 0.1 + i % 3 * 0.05 AS guess, 0.15 AS slip",
-		", 'classes=uniform'", "dina_fit('answers', 'SELECT item, value AS attribute FROM bank, json_each(attributes)')",
+		"graded", "'grm' AS model, 1 + i % 3 * 0.3 AS a, json_array(i % 5 * 0.2 - 1.5, i % 5 * 0.2 - 0.4, " +
+			"i % 5 * 0.2 + 0.7) AS steps", "", "irt_fit('answers', 'model=grm')",
+	},
+	{
+		"DINA", "iif(i < 9, json_array('s' || (i % 3)), json_array('s' || (i % 3), " +
+			"'s' || ((i + 1) % 3))) AS attributes, 0.1 + i % 3 * 0.05 AS guess, 0.15 AS slip",
+		", 'classes=uniform'",
+		"dina_fit('answers', 'SELECT item, value AS attribute FROM bank, json_each(attributes)')",
 	},
 }
 
 func (s fitStudy) open(t testing.TB, items int) *sql.DB {
 	db := sqltest.Open(t)
 	sqltest.Exec(t, db, fmt.Sprintf(`CREATE TABLE answers(person, item, score); CREATE TABLE bank AS
-		WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT %d) SELECT i AS item, %s FROM n`, items, s.bank))
+		WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT %d) SELECT i AS item, %s FROM n`, items,
+		s.bank))
 	return db
 }
 
 func (s fitStudy) simulate(t testing.TB, db *sql.DB, persons, seed int) {
 	sqltest.Exec(t, db, fmt.Sprintf(`DELETE FROM answers;
-		INSERT INTO answers SELECT person, item, score FROM psyql_simulate('bank', 'persons=%d', 'seed=%d'%s)`, persons, seed, s.options))
+		INSERT INTO answers SELECT person, item, score FROM psyql_simulate('bank', 'persons=%d', 'seed=%d'%s)`,
+		persons, seed, s.options))
 }
 
 // In 1,000 tests a rate of 5% has a standard error of 0.7%.
@@ -41,7 +48,9 @@ func TestFitStatisticsUnderATrueModel(t *testing.T) {
 			sqltest.Exec(t, db, "CREATE TABLE fits(p_value, flags, rmsd, chance_rmsd)")
 			for seed := range 50 {
 				s.simulate(t, db, 1000, seed)
-				sqltest.Exec(t, db, "INSERT INTO fits SELECT p_value, flags, rmsd, chance_rmsd FROM psyql_item_fit('answers', "+s.fit+")")
+				sqltest.Exec(t, db,
+					"INSERT INTO fits SELECT p_value, flags, rmsd, chance_rmsd FROM psyql_item_fit('answers', "+s.fit+
+						")")
 			}
 			rejected := sqltest.Value[float64](t, db, "SELECT total(p_value < 0.05) / 1000 FROM fits")
 			flagged := sqltest.Value[int](t, db, "SELECT count(flags) FROM fits")
@@ -60,7 +69,8 @@ func TestChanceRMSDAllowsForSmallSamples(t *testing.T) {
 		sqltest.Exec(t, db, "CREATE TABLE fits(flags, rmsd, chance_rmsd)")
 		for seed := range 50 {
 			s.simulate(t, db, 100, seed)
-			sqltest.Exec(t, db, "INSERT INTO fits SELECT flags, rmsd, chance_rmsd FROM psyql_item_fit('SELECT * FROM answers WHERE (person + item * item) % 4', 'bank'"+s.options+")")
+			sqltest.Exec(t, db, "INSERT INTO fits SELECT flags, rmsd, chance_rmsd FROM psyql_item_fit('SELECT * "+
+				"FROM answers WHERE (person + item * item) % 4', 'bank'"+s.options+")")
 		}
 		ratio := sqltest.Value[float64](t, db, "SELECT sum(rmsd * rmsd) / sum(chance_rmsd * chance_rmsd) FROM fits")
 		flagged := sqltest.Value[int](t, db, "SELECT sum(instr(coalesce(flags, ''), 'misfit') > 0) FROM fits")
@@ -80,12 +90,15 @@ func TestFlagsCatchASpoiledItem(t *testing.T) {
 			sqltest.Exec(t, db, `DROP TABLE IF EXISTS spoiled;
 				CREATE TABLE spoiled AS SELECT iif(item = 3, person % 1000 + 1, person) AS person, item, CASE item
 					WHEN 4 THEN (SELECT max(score) FROM answers) - score ELSE score END AS score FROM answers`)
-			misfits := sqltest.Value[string](t, db, `SELECT group_concat(item) FROM (SELECT item FROM psyql_item_fit('spoiled', 'bank'`+s.options+`)
+			misfits := sqltest.Value[string](t, db,
+				`SELECT group_concat(item) FROM (SELECT item FROM psyql_item_fit('spoiled', 'bank'`+s.options+`)
 				WHERE flags = 'misfit' AND p_value < 1e-6 AND infit > 1.1 ORDER BY item)`)
-			classical := sqltest.Value[string](t, db, `SELECT group_concat(item) FROM (SELECT item FROM ctt_items('spoiled')
+			classical := sqltest.Value[string](t, db, `SELECT group_concat(item) FROM (SELECT item
+				FROM ctt_items('spoiled')
 				WHERE flags LIKE iif(item = 3, '%low_discrimination%', '%check_key%') ORDER BY item)`)
 			if misfits != "3,4" || classical != "3,4" {
-				t.Errorf("%s, seed %d: fit points to %s and classical analysis to %s; want 3,4", s.name, seed, misfits, classical)
+				t.Errorf("%s, seed %d: fit points to %s and classical analysis to %s; want 3,4", s.name, seed,
+					misfits, classical)
 			}
 		}
 	}

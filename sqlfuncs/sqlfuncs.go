@@ -55,6 +55,8 @@ func sections() []Section {
 		section("Fit and the report",
 			psyqlItemFit(),
 			psyqlModelFit(),
+			psyqlPersonFit(),
+			psyqlPairs(),
 			psyqlReport(),
 		),
 		section("Classical analysis",

@@ -85,7 +85,8 @@ func (s *pairSummary) dependence(matched *model.Matched) Dependence {
 	data := matched.Data
 	d := Dependence{SRMSR: math.Sqrt(s.squaredGaps / s.pairs), MaxQ3: math.NaN()}
 	if s.hasQ3 {
-		first, second := s.worstPair[0], s.worstPair[1]
+		first := s.worstPair[0]
+		second := s.worstPair[1]
 		if matched.Bank[first] > matched.Bank[second] {
 			first, second = second, first
 		}

@@ -14,7 +14,9 @@ type features struct {
 }
 
 // newFeatures has derive turn each item's probabilities into a table of at most so many rows for each score.
-func newFeatures(job *work.Job, matched *model.Matched, rowsPerScore int, derive func(p engine.Table) engine.Table) (*features, error) {
+func newFeatures(
+	job *work.Job, matched *model.Matched, rowsPerScore int, derive func(p engine.Table) engine.Table,
+) (*features, error) {
 	if err := job.Hold(float64(rowsPerScore)*countBytes(matched), "the items' tables"); err != nil {
 		return nil, err
 	}

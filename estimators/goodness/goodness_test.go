@@ -87,9 +87,12 @@ func randomBatch(random *rand.Rand, items int) *batch {
 
 func commonValues(batches []*batch, kind, item, other int) (x, y, weights []float64) {
 	for _, b := range batches {
-		i, j := slices.Index(b.items, item), slices.Index(b.items, other)
+		i := slices.Index(b.items, item)
+		j := slices.Index(b.items, other)
 		for row := 0; row < len(b.weights) && i >= 0 && j >= 0; row++ {
-			x, y, weights = append(x, b.values[kind].Row(row)[i]), append(y, b.values[kind].Row(row)[j]), append(weights, b.weights[row])
+			x = append(x, b.values[kind].Row(row)[i])
+			y = append(y, b.values[kind].Row(row)[j])
+			weights = append(weights, b.weights[row])
 		}
 	}
 	return x, y, weights
@@ -98,7 +101,8 @@ func commonValues(batches []*batch, kind, item, other int) (x, y, weights []floa
 func TestPairsEqualCorrelationsOverCommonTakers(t *testing.T) {
 	for seed := range uint64(10) {
 		random := rand.New(rand.NewPCG(seed, 2))
-		items, batches := 2+random.IntN(25), make([]*batch, 1+random.IntN(6))
+		items := 2 + random.IntN(25)
+		batches := make([]*batch, 1+random.IntN(6))
 		for i := range batches {
 			batches[i] = randomBatch(random, items)
 		}
@@ -110,10 +114,11 @@ func TestPairsEqualCorrelationsOverCommonTakers(t *testing.T) {
 				}
 			}
 		}
-		err := eachPair(work.New(t.Context()), batches, items, func(item, other int, p *pair) {
+		err := eachPair(work.New(t.Context()), batches, items, func(item, other int, p *pairSums) {
 			unseen.Add(-1)
 			for kind := range valueKinds {
-				if got, want := p.correlation(kind), stat.Correlation(commonValues(batches, kind, item, other)); !(math.Abs(got-want) < 1e-9) {
+				if got, want := p.correlation(kind), stat.Correlation(commonValues(batches, kind, item,
+					other)); !(math.Abs(got-want) < 1e-9) {
 					t.Errorf("seed %d, items %d and %d: got %v, want %v", seed, item, other, got, want)
 				}
 			}

@@ -66,7 +66,8 @@ func Items(job *work.Job, matched *model.Matched) ([]Item, error) {
 	const itemsPerTask = 16
 	return items, job.Ranges(len(items), itemsPerTask, func(_, from, to int) {
 		for item := from; item < to; item++ {
-			tally, it := matched.Data.Tallies[item], &items[item]
+			tally := matched.Data.Tallies[item]
+			it := &items[item]
 			*it = newItem(matched, item, everyone)
 			it.N = tally.N
 			it.Flags = shared | tally.Flags() | response.UnknownItems.If(matched.Bank[item] < 0)

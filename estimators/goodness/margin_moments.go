@@ -85,7 +85,9 @@ func (m *margins) residuals(persons form.Form) []float64 {
 
 // observe adds up, with the persons' weights, the products of centred scores and the takers of each
 // pair of columns, and the takers of each score of a column.
-func (m *margins) observe(persons form.Form, columns map[int]int) (products engine.Table, scores [][]float64, weights engine.Table) {
+func (m *margins) observe(
+	persons form.Form, columns map[int]int,
+) (products engine.Table, scores [][]float64, weights engine.Table) {
 	products = engine.NewTable(len(columns), len(columns))
 	weights = engine.NewTable(len(columns), len(columns))
 	scores = make([][]float64, len(columns))
@@ -96,7 +98,8 @@ func (m *margins) observe(persons form.Form, columns map[int]int) (products engi
 		means[column] = m.items[item].mean
 		columnOf[item] = column + 1
 	}
-	centred, answered := make([]float64, products.Width), make([]float64, products.Width)
+	centred := make([]float64, products.Width)
+	answered := make([]float64, products.Width)
 	for _, person := range persons {
 		clear(centred)
 		clear(answered)
@@ -131,7 +134,8 @@ func (m *margins) covariance(job *work.Job) (*mat.SymDense, error) {
 		row := covariance.RawSymmetric().Data[a*n:][:n]
 		kernel.Double.Dots(row[a:], m.deviations.Values, m.deviations.Width, rows[a:], weighted)
 		for b := a; b < n; b++ {
-			first, second := m.statistics[a], m.statistics[b]
+			first := m.statistics[a]
+			second := m.statistics[b]
 			row[b] += m.covarianceWithin(first, second)
 			row[b] *= sumOver(m.design.variances, first.takers, second.takers)
 		}
@@ -153,7 +157,9 @@ func (m *margins) covarianceWithin(a, b statistic) (sum float64) {
 	if a.item != b.item {
 		return 0
 	}
-	common, ofA, ofB := m.items[a.item], m.items[a.other], m.items[b.other]
+	common := m.items[a.item]
+	ofA := m.items[a.other]
+	ofB := m.items[b.other]
 	for q, share := range m.shares {
 		var covariance float64
 		switch {

@@ -59,7 +59,8 @@ const pairsPerTile = 4096
 func eachPair(job *work.Job, batches []*batch, items int, see func(item, other int, p *pairSums)) error {
 	size := max(1, min(kernel.Block, pairsPerTile/items))
 	strips := cutStrips(batches, items, size)
-	if err := job.Afford(float64(unsafe.Sizeof(pairSums{}))*float64(size*items*job.Threads), "the pairs of items"); err != nil {
+	if err := job.Afford(float64(unsafe.Sizeof(pairSums{}))*float64(size*items*job.Threads),
+		"the pairs of items"); err != nil {
 		return err
 	}
 	tilers := work.NewPerWorker(job, func() *tiler { return newTiler(items, size) })
@@ -148,8 +149,11 @@ func (t *tiler) addPersons(b *batch, column, slot int) {
 
 // addPerson is addPersons for a batch of one, as nearly all are in a practice log.
 func (t *tiler) addPerson(b *batch, column, slot int) {
-	w, heads, pairs := b.weights[0], b.heads, t.pairs[slot]
-	scores, residuals := b.values[rawScore].Values, b.values[residual].Values
+	w := b.weights[0]
+	heads := b.heads
+	pairs := t.pairs[slot]
+	scores := b.values[rawScore].Values
+	residuals := b.values[residual].Values
 	ownScore := margin{sum: w * scores[column], squares: w * scores[column] * scores[column]}
 	ownResidual := margin{sum: w * residuals[column], squares: w * residuals[column] * residuals[column]}
 	for earlier, other := range b.items[:column] {

@@ -44,7 +44,8 @@ func Pairs(job *work.Job, matched *model.Matched) ([]Pair, error) {
 	}
 	byItem := make([][]Pair, len(matched.Bank))
 	err = eachPair(job, batches, len(byItem), func(item, other int, sums *pairSums) {
-		first, second := int32(matched.Bank[item]), int32(matched.Bank[other])
+		first := int32(matched.Bank[item])
+		second := int32(matched.Bank[other])
 		byItem[item] = append(byItem[item], Pair{
 			Item: min(first, second), Other: max(first, second),
 			N: int(math.Round(sums.heads)), Q3: sums.correlation(residual),

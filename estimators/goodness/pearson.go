@@ -65,8 +65,10 @@ func (b band) addTotal(observed, joint engine.Table, total int) {
 // totals near them, which rule out some of the item's scores, make one band at
 // each end (Kang & Chen 2008).
 func compareByTotal(observed, joint engine.Table, least float64) (p pearson) {
-	topScore, topTotal := joint.Len()-1, joint.Points-1
-	full, filling := make(band, joint.Len()), make(band, joint.Len())
+	topScore := joint.Len() - 1
+	topTotal := joint.Points - 1
+	full := make(band, joint.Len())
+	filling := make(band, joint.Len())
 	for total := 1; total < topTotal; total++ {
 		filling.addTotal(observed, joint, total)
 		withinEndBand := total < topScore || topTotal-topScore <= total && total < topTotal-1

@@ -47,7 +47,9 @@ func Persons(job *work.Job, matched *model.Matched) ([]Person, error) {
 	}
 	var err error
 	if m, ok := matched.Model.(model.Unidimensional); ok && len(matched.Model.Catalog().Dimensions) == 1 {
-		err = m.AtEstimates(job, matched, func(person int, answers []model.Answer) { persons[person] = atEstimate(answers) })
+		err = m.AtEstimates(job, matched, func(person int, answers []model.Answer) {
+			persons[person] = atEstimate(answers)
+		})
 	} else {
 		err = overPosteriors(job, matched, persons)
 	}
@@ -163,7 +165,8 @@ func atEstimate(answers []model.Answer) Person {
 }
 
 // lowerTail returns the chance that a sum with mean 0 and the given moments is at most x. The sum is skewed to the
-// left, so a normal tail would be too thin. The gamma distribution with the same three moments stands in (Pearson 1959).
+// left, so a normal tail would be too thin. The gamma distribution with the same three moments stands in (Pearson
+// 1959).
 func lowerTail(x, variance, thirdMoment float64) float64 {
 	// Under this skewness the gamma's shape passes 40,000, and it is normal.
 	const negligibleSkewness = 0.01
@@ -202,7 +205,8 @@ func overPosteriors(job *work.Job, matched *model.Matched, persons []Person) err
 // tabulateTerms returns a row for each score and term.
 func tabulateTerms(p engine.Table) engine.Table {
 	table := engine.NewTable(p.Len()*termCount, p.Points)
-	chances, byScore := make([]float64, p.Len()), make([]terms, p.Len())
+	chances := make([]float64, p.Len())
+	byScore := make([]terms, p.Len())
 	for point := range p.Points {
 		for score := range chances {
 			chances[score] = p.Row(score)[point]

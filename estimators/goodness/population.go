@@ -62,7 +62,8 @@ func populations(job *work.Job, matched *model.Matched) (all []population, _ err
 func samplePopulation(job *work.Job, matched *model.Matched, items []int) (model.Space, error) {
 	// Thousands of items get fewer points, so that their tables stay under about 200 MiB.
 	const mostEntries = 1 << 23
-	points := min(max(leastPoints, pointsPerPerson*len(matched.N)), mostPoints, max(leastPoints/4, mostEntries/(len(items)+1)))
+	points := min(max(leastPoints, pointsPerPerson*len(matched.N)), mostPoints,
+		max(leastPoints/4, mostEntries/(len(items)+1)))
 	if quadrature, ok := matched.Model.(model.Quadrature); ok {
 		return quadrature.Quadrature(job, matched, points)
 	}
@@ -106,7 +107,9 @@ func (s sample) Population(_ int, dst []float64) {
 	copy(dst, slices.Repeat([]float64{1 / float64(s.points)}, s.points))
 }
 
-func (s sample) Probabilities(item int, dst engine.Table) { copy(dst.Values, s.probabilities[item].Values) }
+func (s sample) Probabilities(item int, dst engine.Table) {
+	copy(dst.Values, s.probabilities[item].Values)
+}
 
 func (sample) Coordinates() ([]int, engine.Table) { return nil, engine.Table{} }
 

@@ -108,7 +108,8 @@ func (f *filler) fillRow(person int, scores, residuals []float64) {
 			continue
 		}
 		f.means(f.view, person, answer.Item(), 0, expected)
-		at, score := f.slots[answer.Item()], float64(answer.Score())
+		at := f.slots[answer.Item()]
+		score := float64(answer.Score())
 		scores[at.column] += score / float64(at.attempts)
 		residuals[at.column] += (score - expected[0]) / float64(at.attempts)
 	}

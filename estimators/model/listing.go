@@ -111,7 +111,8 @@ func newPowers(space Space) powers {
 	p.rows = kernel.Sequence(p.table.Len())
 	for d := range dimensions {
 		centre := values.Row(d)[values.Points/2]
-		first, second := p.table.Row(2*d), p.table.Row(2*d+1)
+		first := p.table.Row(2 * d)
+		second := p.table.Row(2*d + 1)
 		for point, x := range values.Row(d) {
 			first[point] = x - centre
 			second[point] = (x - centre) * (x - centre)
@@ -124,7 +125,8 @@ func newPowers(space Space) powers {
 // toMoments turns the posterior means of the table's rows into the dimensions' means and variances.
 func (p powers) toMoments(expected, means, variances []float64) {
 	for d, dimension := range p.dimensions {
-		first, second := expected[2*d], expected[2*d+1]
+		first := expected[2*d]
+		second := expected[2*d+1]
 		means[dimension] = p.centres[d] + first
 		variances[dimension] = max(0, second-first*first)
 	}

@@ -38,7 +38,8 @@ func (n *Number) UnmarshalJSON(text []byte) error {
 		return nil
 	}
 	x, err := strconv.ParseFloat(string(text), 64)
-	if *n = Number(x); err != nil {
+	*n = Number(x)
+	if err != nil {
 		return fmt.Errorf("%.40s is not a number", text)
 	}
 	return nil

@@ -42,6 +42,7 @@ const (
 	Approximate
 	Dependent
 	InSample
+	TooLarge
 )
 
 // FlagNames lists the flags' names, by bit.
@@ -50,7 +51,7 @@ var FlagNames = []string{
 	"not_monotone", "not_identified", "not_connected", "unknown_items", "unbounded", "drift", "misfit",
 	"too_easy", "too_hard", "low_discrimination", "check_key", "tie", "incomplete", "few_items", "unmatched",
 	"no_signal", "flat", "no_evidence", "retired", "not_distinct", "approximate", "dependent",
-	"in_sample",
+	"in_sample", "too_large",
 }
 
 // FewResponsesBelow is the number of answers under which an item is flagged.

@@ -57,7 +57,7 @@ fit_items <- function(x) {
   list(items = data.frame(item = colnames(x), a = p[, "a"], b = p[, "b"], rmsd, infit = squares$Infit, outfit = squares$Outfit,
                           s_x2 = sx2$S_X2, df = sx2$df.S_X2, p_value = sx2$p.S_X2),
        model = data.frame(loglik = logLik(fit), aic = extract.mirt(fit, "AIC"), bic = extract.mirt(fit, "BIC"), srmsr = M2(fit)$SRMSR,
-                          max_q3 = max(q3, na.rm = TRUE), reliability = between / (between + mean(eap[, 2]^2))))
+                          max_q3 = q3[which.max(abs(q3))], reliability = between / (between + mean(eap[, 2]^2))))
 }
 fit <- fit_items(lsat)
 put(fit$items, "item_fit"); put(fit$model, "model_fit")

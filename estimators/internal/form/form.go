@@ -39,7 +39,9 @@ func Partition[K comparable](data *response.Data, key func(person int) K) (parts
 		k := key(person)
 		i, known := index[k]
 		if !known {
-			i, index[k], parts = len(parts), len(parts), append(parts, nil)
+			i = len(parts)
+			index[k] = len(parts)
+			parts = append(parts, nil)
 		}
 		parts[i] = append(parts[i], int32(person))
 	}
@@ -54,7 +56,8 @@ func sign(answers []response.Cell) signature {
 	var first, second uint64
 	for _, cell := range answers {
 		hash := mix(uint64(cell.Item()))
-		first, second = first+hash, second+mix(hash)
+		first = first + hash
+		second = second + mix(hash)
 	}
 	return signature{first, second}
 }
