@@ -15,12 +15,7 @@ const itemAnswersHelp = "The number of answers."
 
 // withScores is withResponses for a function that has no model to say which scores can occur.
 func withScores[T any](c *function.Call, task func(*reader.Responses) (T, error)) (T, error) {
-	return withResponses(c, func(r *reader.Responses) (nothing T, _ error) {
-		if err := r.CheckGaps(func(int) bool { return true }); err != nil {
-			return nothing, err
-		}
-		return task(r)
-	})
+	return withReading(c, reader.Request{Purpose: reader.ToDescribe}, task)
 }
 
 // classicalRows returns the rows that pick takes from the classical analysis.

@@ -57,7 +57,8 @@ func difRows(c *function.Call) (none function.Rows[*classical.DIF], _ error) {
 		}
 		comparison := classical.Comparison{Roles: roles}
 		if c.Options.Has("match") {
-			comparison.Match = func(person int) string { return r.Match[person].Key() }
+			match := r.CovariatesFor("match")[0].Values
+			comparison.Match = func(person int) string { return match[person].Key() }
 		}
 		tests, err := classical.MantelHaenszel(c.Job, r.Data, comparison)
 		return function.List(tests), err

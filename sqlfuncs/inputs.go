@@ -11,6 +11,7 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/internal/bank"
+	"github.com/psyql/psyql/sqlfuncs/internal/option"
 	"github.com/psyql/psyql/sqlfuncs/internal/reader"
 )
 
@@ -19,51 +20,125 @@ func withResponses[T any](c *function.Call, task func(*reader.Responses) (T, err
 	return withReading(c, reader.Request{}, task)
 }
 
-func withReading[T any](c *function.Call, request reader.Request, task func(*reader.Responses) (T, error)) (result T, err error) {
-	request.Conn, request.Job, request.Options, request.Watch = c.Conn, c.Job, c.Options, c.Watch
-	finish, err := reader.Read(request, c.Arguments[0])
-	if err != nil {
-		return result, err
-	}
-	return function.Compute(c, func() (nothing T, _ error) {
-		responses, err := finish()
-		if err != nil {
-			return nothing, err
-		}
-		c.Job.Report("computing", 0, 0)
-		return task(responses)
-	})
+// withReading is withResponses for a function that asks the reader for something more.
+func withReading[T any](c *function.Call, request reader.Request, task func(*reader.Responses) (T, error)) (T, error) {
+	return withSource(c, request, c.Arguments[0], task)
 }
 
-// modelOf reads a model of the family M: *irt.Model, *cdm.Model, or model.Model for either.
+func withSource[T any](
+	c *function.Call, request reader.Request, argument string, task func(*reader.Responses) (T, error),
+) (result T, err error) {
+	request = completeRequest(c, request)
+	finish, err := reader.Read(request, argument)
+	if err == nil {
+		result, err = function.Compute(c, func() (nothing T, _ error) {
+			responses, err := finish()
+			if err != nil {
+				return nothing, err
+			}
+			c.Job.Report("computing", 0, 0)
+			return task(responses)
+		})
+	}
+	if err != nil {
+		return result, request.Advise(argument, err)
+	}
+	return result, nil
+}
+
+// completeRequest adds to a request what follows from the call and its model.
+func completeRequest(c *function.Call, request reader.Request) reader.Request {
+	request.Conn = c.Conn
+	request.Job = c.Job
+	request.Options = c.Options
+	request.Watch = c.Watch
+	request.Model = c.Model
+	request.PartialCredit = partialCreditAdvice(c.Options)
+	if c.Model != nil && c.Model.Head().Family == model.Tracing {
+		request.Sequence = true
+	}
+	isNominal := func(item irt.Item) bool { return item.Answers != nil }
+	if m, ok := c.Model.(*irt.Model); ok && slices.ContainsFunc(m.Items, isNominal) {
+		request.Answers = func(item int) (answers []response.ID) {
+			for _, nominal := range m.Items[item].Answers {
+				answers = append(answers, nominal.Answer)
+			}
+			return answers
+		}
+	}
+	return request
+}
+
+// partialCreditAdvice returns the option with which a fit that takes only right
+// and wrong would take other marks too. It is empty for any other function.
+func partialCreditAdvice(options option.Values) string {
+	chosen := option.NewText("model", "", "")
+	if !options.Declares(chosen.Key) || options.Has("models") || options.Has("anchor") {
+		return ""
+	}
+	switch kind := chosen.Get(options); {
+	case kind == "2pl" && !chosen.Given(options):
+		return "model=gpcm"
+	case slices.Contains([]string{"rasch", "1pl", "2pl", "3pl", "dina", "dino"}, kind):
+		return "marks=full"
+	}
+	return ""
+}
+
+// families words each family of models, and gives the start of its functions' names.
+var families = map[model.Family]struct{ wording, prefix string }{
+	model.IRT:       {"an IRT model", "irt_"},
+	model.Diagnosis: {"a diagnosis model", "cdm_"},
+	model.Tracing:   {"a tracing model", "kt_"},
+}
+
+// modelOf reads a model of the family M, or of any if M is model.Model. One
+// that is the call's second argument says how the first is read.
 func modelOf[M model.Model](c *function.Call, argument string) (own M, err error) {
 	m, err := bank.Model(c.Conn, argument)
 	if err != nil {
 		return own, err
 	}
 	own, ok := m.(M)
-	switch {
-	case ok:
+	if ok {
+		if len(c.Arguments) > 1 && argument == c.Arguments[1] {
+			c.Model = m
+		}
 		return own, nil
-	case m.Head().Family == model.IRT:
-		return own, fmt.Errorf("this needs a diagnosis model, and was given an IRT model (%s); use the irt_ functions with that", m.Head().Model)
 	}
-	return own, fmt.Errorf("this needs an IRT model, and was given a diagnosis model (%s); use the cdm_ functions with that", m.Head().Model)
+	needed := model.Tracing
+	switch any(own).(type) {
+	case *irt.Model:
+		needed = model.IRT
+	case *cdm.Model:
+		needed = model.Diagnosis
+	}
+	given := families[m.Head().Family]
+	return own, fmt.Errorf("this needs %s, and was given %s (%s); use the %s functions with that",
+		families[needed].wording, given.wording, m.Head().Model, given.prefix)
 }
 
-// optionalModel reads the model that an option names, if it is given.
+// optionalModel reads the model that an option names, if it is given. An anchor says how the responses are read.
 func optionalModel[M model.Model](c *function.Call, key string) (m M, err error) {
-	if !c.Options.Has(key) {
+	argument := option.Spec{Key: key}.Typed(c.Options)
+	if argument == "" {
 		return m, nil
 	}
-	if m, err = modelOf[M](c, c.Options.Text(key)); err != nil {
+	m, err = modelOf[M](c, argument)
+	if err != nil {
 		return m, fmt.Errorf("%s=: %w", key, err)
+	}
+	if key == "anchor" {
+		c.Model = m
 	}
 	return m, nil
 }
 
 // populated gives a model the population that the options ask for. Data may be nil.
 func populated(c *function.Call, m model.Model, data *response.Data) (model.Model, error) {
+	if m.Head().Family == model.Tracing {
+		return m, c.Options.Refuse("to a tracing model", "pop_mean", "pop_sd", "classes")
+	}
 	if diagnosis, ok := m.(*cdm.Model); ok {
 		if err := c.Options.Refuse("to a diagnosis model", "pop_mean", "pop_sd", "group"); err != nil || !c.Options.Has("classes") {
 			return m, err
@@ -93,6 +168,10 @@ func chooseGroups(c *function.Call, m model.Model) error {
 	return nil
 }
 
+// mostPointsHere is the number of items times latent points below which one
+// person's answers take less time than it does to wake another thread.
+const mostPointsHere = 1e6
+
 // withMatched reads a model of the family M and responses, the second and first
 // arguments, and then runs task on the two set against each other.
 func withMatched[M model.Model, T any](c *function.Call, task func(M, *model.Matched) (T, error)) (result T, err error) {
@@ -100,19 +179,29 @@ func withMatched[M model.Model, T any](c *function.Call, task func(M, *model.Mat
 	if err != nil {
 		return result, err
 	}
-	if reader.IsBrief(c.Arguments[0]) && len(m.Catalog().IDs)*slices.Max(m.Catalog().Points) < 1e6 {
+	if reader.IsBrief(c.Arguments[0]) && len(m.Catalog().IDs)*slices.Max(m.Catalog().Points) < mostPointsHere {
 		c.StayHere()
 	}
 	if err := chooseGroups(c, m); err != nil {
 		return result, err
 	}
-	return withResponses(c, func(responses *reader.Responses) (nothing T, _ error) {
-		matched, err := match(c, m, responses.Data)
+	return withReading(c, reader.Request{Purpose: reader.ToScore}, func(r *reader.Responses) (nothing T, _ error) {
+		matched, err := match(c, m, r.Data)
 		if err != nil {
 			return nothing, err
 		}
 		return task(matched.Model.(M), matched)
 	})
+}
+
+// answersFor reads a further source of answers as a model's own were read, without matching them to it.
+func answersFor(c *function.Call, m model.Model, argument string) (*response.Data, error) {
+	c.Model = m
+	if err := chooseGroups(c, m); err != nil {
+		return nil, err
+	}
+	request := reader.Request{Purpose: reader.ToScore}
+	return withSource(c, request, argument, func(r *reader.Responses) (*response.Data, error) { return r.Data, nil })
 }
 
 // match sets responses against a model with the population that the options ask for.

@@ -28,6 +28,7 @@ func (k Key) Mark(job *work.Job, raw *response.Data) (*response.Data, error) {
 		return nil, err
 	}
 	marked, cells := *raw, make([]response.Cell, 0, raw.Cells)
+	marked.Choices = nil
 	marked.Answers = make([][]response.Cell, len(raw.Answers))
 	for person, answers := range raw.Answers {
 		for _, cell := range answers {

@@ -1,70 +1,81 @@
 package response
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
-// CheckRange fails on the first score that is not below its item's number of
-// categories. Holder names what sets that number, and advice adds to the remedies.
+// CheckRange fails on the first item that has more scores than its number of
+// categories. Holder names what sets that number, and advice, which may be
+// empty, says how to choose a model with room for them.
 func (d *Data) CheckRange(categories func(item int) int, holder, advice string) error {
-	for item := range d.Items {
-		room := categories(item)
-		if top := d.highest(item); top >= room {
-			if advice != "" {
-				advice = ", or " + advice
-			}
-			return d.badScore(item, func(other int) bool { return top >= categories(other) },
-				fmt.Sprintf("%s has room for %d to %d", holder, d.Lowest, d.Lowest+room-1), advice)
-		}
-	}
-	return nil
-}
-
-func (d *Data) highest(item int) int { return len(d.Tallies[item].Scores) - 1 }
-
-// CheckGaps fails if an item skips a score between two that it has, or if no
-// item has the lowest score while some have more than two.
-func (d *Data) CheckGaps(applies func(item int) bool) error {
-	var used [MaxCategories]bool
-	for _, tally := range d.Tallies {
-		for score, n := range tally.Scores {
-			used[score] = used[score] || n > 0
-		}
-	}
 	for item, tally := range d.Tallies {
-		started := false
-		for score, n := range tally.Scores {
-			if n == 0 && applies(item) && len(tally.Scores) > 2 && (started || !used[score]) {
-				return d.badScore(item, func(other int) bool { return d.Tallies[other].Scores[score] == 0 },
-					fmt.Sprintf("nobody has score %d on that item", d.Lowest+score),
-					", or recode the item's scores so that they leave no gap")
-			}
-			started = started || n > 0
+		room := categories(item)
+		if len(tally.Scores) <= room {
+			continue
 		}
+		score := d.oddScore(item)
+		code := NumberID(float64(d.Lowest) + d.Mark(item, score))
+		remedy := "recode the item in a query"
+		switch {
+		case tally.IsStray(score):
+			remedy = fmt.Sprintf("correct it, or if it means not given, add 'missing=%s'", code)
+		case room == 2:
+			remedy = "to count only an item's highest mark as right, add 'marks=full'"
+		}
+		if advice != "" {
+			remedy += ", or " + advice
+		}
+		return fmt.Errorf("score %s %s: %s has room for %d scores, and that item has %d; %s",
+			code, d.Locate(item, score), holder, room, len(tally.Scores), remedy)
 	}
 	return nil
 }
 
-// badScore returns the error for an item's highest score. Alike says of another
-// item with that score whether it has the same fault.
-func (d *Data) badScore(item int, alike func(other int) bool, reason, advice string) error {
-	score, first, like, anyLowest := d.highest(item), -1, 0, false
-	for person, answers := range d.Answers {
-		for _, cell := range answers {
-			anyLowest = anyLowest || cell.Score() == 0
-			if cell.Score() == score && alike(cell.Item()) {
-				like++
-			}
-			if first < 0 && cell == NewCell(item, score) {
-				first = person
+// oddScore returns the score that is likeliest to be the one too many: the
+// first fraction of a mark, or else the highest that somebody has.
+func (d *Data) oddScore(item int) (odd int) {
+	scores := d.Tallies[item].Scores
+	for score, n := range scores {
+		if n == 0 {
+			continue
+		}
+		odd = score
+		if mark := d.Mark(item, score); mark != float64(int(mark)) && score < len(scores)-1 {
+			break
+		}
+	}
+	return odd
+}
+
+// A score is a stray, and likelier a slip than a mark, if it has at most this share of its item's answers.
+const strayShare = 0.02
+
+// IsStray reports whether hardly anybody has a score.
+func (t Tally) IsStray(score int) bool { return t.Scores[score] <= strayShare*t.Total() }
+
+// Locate words where a score first stands and how often, as in "of person 7 on item 'q1' (2 rows like it)".
+func (d *Data) Locate(item, score int) string {
+	cell := NewCell(item, score)
+	first := slices.IndexFunc(d.Answers, func(answers []Cell) bool { return slices.Contains(answers, cell) })
+	if first < 0 {
+		return fmt.Sprintf("on item %s", d.Items[item])
+	}
+	count := 0
+	for _, answers := range d.Answers[first:] {
+		for _, other := range answers {
+			if other == cell {
+				count++
 			}
 		}
 	}
-	code := d.Lowest + score
-	remedy := fmt.Sprintf("if %d means not given, add 'missing=%[1]d'%s", code, advice)
-	if !anyLowest {
-		remedy = fmt.Sprintf("if the codes start at %d, add 'lowest=%[1]d'; %s", d.Lowest+1, remedy)
-	}
-	return fmt.Errorf("score %d of person %s on item %s (%s): %s; %s", code, d.Persons[first], d.Items[item], RowsLike(like), reason, remedy)
+	return fmt.Sprintf("of person %s on item %s (%s)", d.Persons[first], d.Items[item], RowsLike(count))
 }
+
+// CheckGaps is done by the reader.
+//
+// Deprecated: it never fails.
+func (d *Data) CheckGaps(func(item int) bool) error { return nil }
 
 // RowsLike words how many rows share a fault.
 func RowsLike(n int) string {

@@ -8,14 +8,17 @@ import (
 
 // Limits on a set of responses.
 const (
+	// MaxCategories is the most scores that a model gives one item.
 	MaxCategories = 50
-	MaxItems      = 1_000_000
+	// MaxMarks is the most scores that a [Cell] tells apart.
+	MaxMarks = 1 << scoreBits
+	MaxItems = 1_000_000
 )
 
 // Cell is one scored answer: an index into [Data.Items], and a score from 0.
 type Cell uint32
 
-const scoreBits = 6
+const scoreBits = 10
 
 // NewCell packs an answer.
 func NewCell(item, score int) Cell { return Cell(item<<scoreBits | score) }
@@ -72,14 +75,17 @@ type Data struct {
 type Choice struct {
 	Value ID
 	IsKey bool
+	// Version is the version of the test, where each has its own key.
+	Version string
 }
 
 // Tally counts the answers to one item.
 type Tally struct {
 	// N is the number of answers. Counts enter it; sampling weights do only if they are 0.
 	N int
-	// Scores is the weighted number of each score, up to the highest given but
-	// at least up to 1. It is nil if nobody answered.
+	// Scores is the weighted number of each score: one for each of the item's
+	// Marks, or else up to the highest given, and at least up to 1. Any may be 0.
+	// It is nil if nobody answered.
 	Scores []float64
 	// DesignEffect is [Data.DesignEffect] among the item's takers.
 	DesignEffect float64
@@ -156,10 +162,14 @@ func (d *Data) Responses() (n int) {
 // what some persons determine: Σw²/Σw (Kish 1965), the expectation of the
 // sandwich estimator under the model. Counts raise nothing.
 func (d *Data) DesignEffect(among func(person int) bool) float64 {
+	if !d.Sampled {
+		return 1
+	}
 	var sum, squares float64
-	for person := 0; d.Sampled && person < len(d.Weights); person++ {
-		if w := d.Weights[person]; among(person) {
-			sum, squares = sum+w, squares+w*w
+	for person, w := range d.Weights {
+		if among(person) {
+			sum += w
+			squares += w * w
 		}
 	}
 	return cmp.Or(squares, 1) / cmp.Or(sum, 1)

@@ -34,6 +34,14 @@ func IntegerID(n int64) ID { return ID{Kind: Integer, Bits: n} }
 // RealID returns the ID of a floating-point number.
 func RealID(x float64) ID { return ID{Kind: Real, Bits: int64(math.Float64bits(x))} }
 
+// NumberID returns an Integer if the number is whole, and otherwise a Real.
+func NumberID(x float64) ID {
+	if n, whole := RealID(x).Whole(); whole {
+		return IntegerID(n)
+	}
+	return RealID(x)
+}
+
 // TextID returns the ID of a name.
 func TextID(name string) ID { return ID{Kind: Text, Text: name} }
 

@@ -3,6 +3,8 @@ package response
 import (
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // Reading is how a model's answers were read. The model keeps it, so that later
@@ -19,37 +21,45 @@ type Reading struct {
 // Coding says how the scores of one item were written.
 type Coding struct {
 	Item ID `json:"item"`
-	// Codes holds what stood for each score from 0: a mark, a reversed rating or a raw answer.
-	Codes []ID `json:"codes"`
-	// Nominal says that the codes are raw answers, which have no order.
-	Nominal bool `json:"nominal,omitempty"`
+	// Codes holds the mark that stood for each score from 0. They fall for a reversed item.
+	Codes []float64 `json:"codes"`
 }
 
 // KeyRow is one right answer.
 type KeyRow struct {
 	Item ID `json:"item"`
 	Key  ID `json:"key"`
+	// Points is what a right answer is worth in classical analysis; 0 stands for 1.
+	Points float64 `json:"points,omitempty"`
 	// For says whose key it is, as in {"version": "B"}. It is nil for everyone's.
 	For map[string]ID `json:"for,omitempty"`
 }
 
-// rememberedOptions are the options that a [Reading] keeps.
-var rememberedOptions = []string{
-	"lowest", "highest", "missing", "wrong", "right", "reverse", "marks",
-	"layout", "person", "item", "score", "columns", "ignore", "rater", "key", "repeats", "order",
+// format1Defaults lists the options of format 1 that say how answers are read, each with its default.
+var format1Defaults = map[string]string{
+	"layout": "long", "person": "", "item": "", "score": "", "columns": "", "ignore": "",
+	"lowest": "0", "missing": "", "wrong": "", "key": "", "repeats": "error", "order": "",
 }
 
 // ReadingFromOptions picks the reading out of all the options of a fit, as format 1 stored them.
 func ReadingFromOptions(options map[string]string) Reading {
-	defaults := map[string]string{"layout": "long", "lowest": "0", "repeats": "error"}
 	kept := maps.Clone(options)
 	maps.DeleteFunc(kept, func(key, value string) bool {
-		return !slices.Contains(rememberedOptions, key) || value == defaults[key]
+		fallback, reads := format1Defaults[key]
+		// Format 1 cut long values short, and a part of a list of columns would lose items.
+		cutShort := strings.HasSuffix(value, "…") && key != "key"
+		return !reads || value == fallback || cutShort
 	})
 	if len(kept) == 0 {
 		return Reading{}
 	}
 	return Reading{Options: kept}
+}
+
+// Lowest returns the code of the lowest score.
+func (r Reading) Lowest() int {
+	lowest, _ := strconv.Atoi(r.Options["lowest"]) // 0 if it is absent
+	return lowest
 }
 
 // With returns the reading of a bank to which another's items are added. Where the two differ, r wins.
@@ -73,6 +83,23 @@ func (r Reading) With(added Reading) Reading {
 		if !keyed[row.Item.Key()] {
 			r.Key = append(r.Key, row)
 		}
+	}
+	return r
+}
+
+// Shifted returns the reading with its items' codes counted from another lowest code.
+func (r Reading) Shifted(lowest int) Reading {
+	shift := float64(lowest - r.Lowest())
+	if shift == 0 {
+		return r
+	}
+	r.Items = slices.Clone(r.Items)
+	for i := range r.Items {
+		codes := slices.Clone(r.Items[i].Codes)
+		for score := range codes {
+			codes[score] += shift
+		}
+		r.Items[i].Codes = codes
 	}
 	return r
 }

@@ -1,18 +1,15 @@
 package response
 
-import "strconv"
-
 // Writer turns scores back into what a [Reading] reads as those scores.
 type Writer struct {
-	lowest int64
-	codes  map[string][]ID
+	lowest int
+	codes  map[string][]float64
 	keys   map[string]ID
 }
 
 // Writer returns the inverse of the reading.
 func (r Reading) Writer() *Writer {
-	w := &Writer{codes: map[string][]ID{}, keys: map[string]ID{}}
-	w.lowest, _ = strconv.ParseInt(r.Options["lowest"], 10, 64) // absent means 0
+	w := &Writer{lowest: r.Lowest(), codes: map[string][]float64{}, keys: map[string]ID{}}
 	for _, coding := range r.Items {
 		w.codes[coding.Item.Key()] = coding.Codes
 	}
@@ -29,15 +26,17 @@ const WrongAnswer = "(wrong)"
 
 // Codes returns what stands for each score of an item with that many categories.
 func (w *Writer) Codes(item ID, categories int) []ID {
-	if codes := w.codes[item.Key()]; len(codes) >= categories {
-		return codes[:categories]
-	}
 	if key, keyed := w.keys[item.Key()]; keyed && categories == 2 {
 		return []ID{TextID(WrongAnswer), key}
 	}
+	marks := w.codes[item.Key()]
 	codes := make([]ID, categories)
 	for score := range codes {
-		codes[score] = IntegerID(w.lowest + int64(score))
+		if len(marks) >= categories {
+			codes[score] = NumberID(marks[score])
+		} else {
+			codes[score] = IntegerID(int64(w.lowest + score))
+		}
 	}
 	return codes
 }

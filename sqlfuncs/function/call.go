@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 	"github.com/psyql/psyql/sqlfuncs/host"
@@ -22,6 +23,8 @@ type Call struct {
 	Job       *work.Job
 	Arguments []string // the positional ones
 	Options   option.Values
+	// Model is the model that says how the call's responses are read, once it has been opened.
+	Model model.Model
 
 	function       *Function
 	used           ColumnSet

@@ -1,156 +1,293 @@
 package reader
 
 import (
-	"cmp"
 	"fmt"
-	"math"
-	"strings"
-	"time"
+	"slices"
 
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
 )
 
-// moment is an attempt's place in order. Fine keeps what a float64 cannot: the
-// last digits of a long integer, or nanoseconds. Coarse is NaN for a blank.
-type moment struct {
-	coarse float64
-	fine   int32
+// history is one person's answers with their occasions. Raters is nil without rater=.
+type history struct {
+	cells   []response.Cell
+	moments []moment
+	raters  []int32
 }
 
-// clock reads the column of order=.
-type clock struct {
-	column         string
-	last           bool
-	layout         int
-	numbers, dates host.Value // the first of each
+func historyOf(data *response.Data, moments [][]moment, person int) history {
+	h := history{cells: data.Answers[person]}
+	if moments != nil {
+		h.moments = moments[person]
+	}
+	if data.RatedBy != nil {
+		h.raters = data.RatedBy[person]
+	}
+	return h
 }
 
-var isoLayouts = []string{
-	"2006-01-02 15:04:05", "2006-01-02", "2006-01-02 15:04",
-	"2006-01-02 15:04:05Z07:00", "2006-01-02 15:04Z07:00", "2006-01-02 15:04:05Z0700", "2006-01-02 15:04:05Z07",
-	"2006-01-02 15:04:05 Z07:00", "2006-01-02 15:04:05 Z0700", "2006-01-02 15:04:05 UTC",
+// rearrange makes a person's answers those at some indices, in that order.
+func rearrange(data *response.Data, moments [][]moment, person int, indices []int) {
+	data.Answers[person] = selected(data.Answers[person], indices)
+	moments[person] = selected(moments[person], indices)
+	if data.RatedBy != nil {
+		data.RatedBy[person] = selected(data.RatedBy[person], indices)
+	}
 }
 
-func (c *clock) read(v, person host.Value) (moment, error) {
-	if host.Blank(v) {
-		return moment{coarse: math.NaN()}, nil
+// selected writes the elements at some indices over the start of a list, and returns that part.
+func selected[T any](list []T, indices []int) []T {
+	from := list
+	if !slices.IsSorted(indices) {
+		from = slices.Clone(list)
 	}
-	m, first := moment{}, &c.numbers
-	if date, ok := c.date(v); ok {
-		m, first = moment{float64(date.Unix()), int32(date.Nanosecond())}, &c.dates
-	} else if m.coarse, ok = host.Number(v); !ok {
-		return m, fmt.Errorf("order=%s holds %s for person %s, which is neither a number nor an ISO date such as 2024-03-01 14:30; convert it in a query", c.column, v, person)
-	} else if n, whole := v.Whole(); whole && math.Abs(m.coarse) < 1<<63 {
-		m.fine = int32(n - int64(m.coarse))
+	for to, i := range indices {
+		list[to] = from[i]
 	}
-	if first.Kind == response.None {
-		*first = host.Own(v)
-	}
-	if c.numbers.Kind != response.None && c.dates.Kind != response.None {
-		return m, fmt.Errorf("order=%s holds both the number %s and the date %s, which cannot be compared; convert one kind in a query", c.column, c.numbers, c.dates)
-	}
-	return m, nil
+	return list[:len(indices):len(indices)]
 }
 
-func (c *clock) date(v host.Value) (time.Time, bool) {
-	text := strings.TrimSpace(v.Text)
-	if len(text) < len(time.DateOnly) || text[4] != '-' {
-		return time.Time{}, false
+func sortedIndices(n int, compare func(i, j int) int) []int {
+	indices := make([]int, n)
+	for i := range indices {
+		indices[i] = i
 	}
-	if len(text) > len(time.DateOnly) && text[len(time.DateOnly)] == 'T' {
-		text = strings.Replace(text, "T", " ", 1)
-	}
-	for range isoLayouts {
-		if date, err := time.Parse(isoLayouts[c.layout], text); err == nil {
-			return date, true
-		}
-		c.layout = (c.layout + 1) % len(isoLayouts)
-	}
-	return time.Time{}, false
+	slices.SortStableFunc(indices, compare)
+	return indices
 }
 
-// contest follows which of several attempts is to be kept.
+// slots numbers the things of which a person may have one: items, or pairs of an item and a rater.
+type slots map[[2]int32]int
+
+func (s slots) of(item int, raters []int32, i int) int {
+	if raters == nil {
+		return item
+	}
+	pair := [2]int32{int32(item), raters[i]}
+	slot, known := s[pair]
+	if !known {
+		slot = len(s)
+		s[pair] = slot
+	}
+	return slot
+}
+
+// contest follows which of a person's attempts in one slot is to be kept.
 type contest struct {
-	at      moment
-	entered bool
-	tied    bool // the leader cannot be told from an attempt with other scores
-	blank   bool // some attempt has no place in the order
-	mixed   bool // the attempts' scores differ
+	person int // from 1; an entry of another person is stale
+	// The leading attempt is the answers from one index to another.
+	from, to int
+	tied     bool // the leader cannot be told from an attempt with other scores
+	blank    bool // some attempt has no place in the order
+	mixed    bool // the attempts' scores differ
 }
 
-// enter reports whether an attempt takes the lead. Same says that it has the leader's scores.
-func (c *contest) enter(at moment, same, last bool) bool {
-	order := cmp.Or(cmp.Compare(at.coarse, c.at.coarse), cmp.Compare(at.fine, c.at.fine))
-	c.blank, c.mixed = c.blank || math.IsNaN(at.coarse), c.mixed || c.entered && !same
-	if !c.entered || order != 0 && (order > 0) == last {
-		c.at, c.entered, c.tied = at, true, false
-		return true
+func (c *contest) enter(h history, from, to int, last bool) {
+	order := h.moments[from].compare(h.moments[c.from])
+	same := slices.Equal(h.cells[from:to], h.cells[c.from:c.to])
+	c.blank = c.blank || h.moments[from].blank()
+	c.mixed = c.mixed || !same
+	if order != 0 && (order > 0) == last {
+		c.from, c.to = from, to
+		c.tied = false
 	}
 	c.tied = c.tied || order == 0 && !same
-	return false
 }
 
 func (c *contest) undecided() bool { return c.tied || c.blank && c.mixed }
 
-func (c *clock) undecided(who string, count int) error {
-	return fmt.Errorf("%s has attempts with different scores that tie, or are blank, in order=%s (%s); give an order= that tells them apart, such as rowid",
-		who, c.column, response.RowsLike(count))
+// picker keeps the first or the last of each person's attempts. In the long
+// layout an attempt is one answer, and in the wide layout a whole row.
+type picker struct {
+	wholeRows, last bool
+	slots           slots
+	contests        []contest
+	entered, kept   []int
 }
 
-// attempt is an answer in the long layout, under repeats=first or last.
-type attempt struct {
-	cell response.Cell
-	at   moment
+// pick returns the indices of the answers to keep, and that of one that cannot be decided, or −1.
+func (p *picker) pick(h history, person int) (kept []int, undecided int) {
+	p.entered = p.entered[:0]
+	var abandoned map[moment]bool
+	if !p.wholeRows {
+		abandoned = h.abandoned()
+	}
+	for from, to := 0, 0; from < len(h.cells); from = to {
+		to = from + 1
+		item := h.cells[from].Item()
+		if p.wholeRows {
+			item = 0
+			for to < len(h.cells) && h.moments[to].row == h.moments[from].row {
+				to++
+			}
+		}
+		if abandoned != nil && abandoned[h.moments[from].key()] {
+			continue
+		}
+		slot := p.slots.of(item, h.raters, from)
+		for slot >= len(p.contests) {
+			p.contests = append(p.contests, contest{})
+		}
+		if c := &p.contests[slot]; c.person == person+1 {
+			c.enter(h, from, to, p.last)
+		} else {
+			*c = contest{person: person + 1, from: from, to: to, blank: h.moments[from].blank()}
+			p.entered = append(p.entered, slot)
+		}
+	}
+	p.kept = p.kept[:0]
+	for _, slot := range p.entered {
+		c := &p.contests[slot]
+		if c.undecided() {
+			return nil, c.from
+		}
+		for i := c.from; i < c.to; i++ {
+			p.kept = append(p.kept, i)
+		}
+	}
+	slices.Sort(p.kept)
+	return p.kept, -1
 }
 
-// pick keeps one attempt at each item for each person.
-func (c *clock) pick(data *response.Data, attempts [][]attempt) error {
-	type entry struct {
-		contest
-		person, position int
+// key returns the moment without its row, in a form that equals itself even if it is blank.
+func (m moment) key() moment {
+	if m.blank() {
+		return moment{row: -1}
 	}
-	entries, undecided, who := make([]entry, len(data.Items)), 0, ""
-	data.Answers = make([][]response.Cell, len(attempts))
-	for person, own := range attempts {
-		kept := make([]response.Cell, 0, len(own))
-		for _, a := range own {
-			e := &entries[a.cell.Item()]
-			if !e.entered || e.person != person {
-				*e, kept = entry{person: person, position: len(kept)}, append(kept, a.cell)
-			}
-			if e.enter(a.at, a.cell == kept[e.position], c.last) {
-				kept[e.position] = a.cell
+	return moment{coarse: m.coarse, fine: m.fine}
+}
+
+// abandoned returns the moments of the attempts that were opened and never
+// answered: several items, all skipped, and all of which the person has elsewhere.
+func (h history) abandoned() map[moment]bool {
+	isSkipped := func(cell response.Cell) bool { return cell.Score() == skipped }
+	if !slices.ContainsFunc(h.cells, isSkipped) {
+		return nil
+	}
+	sizes := map[moment]int{}
+	answered := map[moment]bool{}
+	for i, cell := range h.cells {
+		sizes[h.moments[i].key()]++
+		if !isSkipped(cell) {
+			answered[h.moments[i].key()] = true
+		}
+	}
+	abandoned := map[moment]bool{}
+	for at, size := range sizes {
+		abandoned[at] = size > 1 && !answered[at]
+	}
+	elsewhere := map[int]bool{}
+	for i, cell := range h.cells {
+		elsewhere[cell.Item()] = elsewhere[cell.Item()] || !abandoned[h.moments[i].key()]
+	}
+	for i, cell := range h.cells {
+		if !elsewhere[cell.Item()] {
+			delete(abandoned, h.moments[i].key())
+		}
+	}
+	return abandoned
+}
+
+// pickAttempts applies repeats=first or repeats=last.
+func (g *gatherer) pickAttempts(data *response.Data, moments [][]moment) error {
+	p := picker{wholeRows: g.wide != nil, last: repeatsOption.Get(g.Values) == keepLast, slots: slots{}}
+	who, faulty := "", 0
+	for person := range data.Answers {
+		if err := g.request.Job.Err(); err != nil {
+			return err
+		}
+		h := historyOf(data, moments, person)
+		kept, undecided := p.pick(h, person)
+		if undecided < 0 {
+			rearrange(data, moments, person, kept)
+			continue
+		}
+		if faulty == 0 {
+			who = "person " + data.Persons[person].String()
+			if !p.wholeRows {
+				who += " on item " + data.Items[h.cells[undecided].Item()].String()
 			}
 		}
-		for _, cell := range kept {
-			if entries[cell.Item()].undecided() {
-				if undecided++; undecided == 1 {
-					who = fmt.Sprintf("person %s on item %s", data.Persons[person], data.Items[cell.Item()])
-				}
-			}
-		}
-		data.Answers[person] = kept
+		faulty++
 	}
-	if undecided > 0 {
-		return c.undecided(who, undecided)
+	if faulty > 0 {
+		return g.clock.unusable(faultf("%s has attempts with different scores that tie, or are blank, in order=%s (%s)",
+			who, g.clock.column, response.RowsLike(faulty)))
 	}
 	return nil
 }
 
-// repeated words the error for data in which somebody answered an item twice.
-func repeated(data *response.Data) error {
-	seenBy, count, first := make([]int, len(data.Items)), 0, ""
-	for person, answers := range data.Answers {
-		for _, cell := range answers {
-			if seenBy[cell.Item()] == person+1 {
-				if count++; count == 1 {
-					first = fmt.Sprintf("person %s answered item %s", data.Persons[person], data.Items[cell.Item()])
-				}
-			}
-			seenBy[cell.Item()] = person + 1
+// sequence puts each person's answers in order. Those that tie stay in the order of their rows.
+func (g *gatherer) sequence(data *response.Data, moments [][]moment) error {
+	if err := g.request.Job.Hold(8*float64(g.answers.size), "the order of the responses"); err != nil {
+		return err
+	}
+	data.Order = make([][]float64, len(moments))
+	for person, own := range moments {
+		if err := g.request.Job.Err(); err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(own, moment.blank); i >= 0 {
+			return fmt.Errorf("row %d of %s, an answer of person %s, is blank in order=%s; "+
+				"fill it in, or leave the row out with WHERE", own[i].row, g.name, data.Persons[person], g.clock.column)
+		}
+		if !slices.IsSortedFunc(own, moment.compare) {
+			byMoment := func(i, j int) int { return own[i].compare(own[j]) }
+			rearrange(data, moments, person, sortedIndices(len(own), byMoment))
+		}
+		data.Order[person] = make([]float64, len(own))
+		for i, m := range own {
+			data.Order[person][i] = g.clock.seconds(m)
 		}
 	}
-	return fmt.Errorf("%s more than once (%s); keep one attempt with 'repeats=first' or 'repeats=last' and 'order=COLUMN', or count every one with 'repeats=all'",
-		first, response.RowsLike(count))
+	if g.clock.date != host.Null {
+		data.Times = data.Order
+	}
+	return nil
+}
+
+// checkRepeats fails if a person has two scores on an item, unless two raters gave them.
+func (g *gatherer) checkRepeats(data *response.Data) error {
+	var (
+		first   string
+		repeats int
+		// scored holds, for one person, the items and raters that have been met.
+		scored []uint64
+	)
+	for person, answers := range data.Answers {
+		scored = scored[:0]
+		for i, cell := range answers {
+			pair := uint64(cell.Item()) << 32
+			if data.RatedBy != nil {
+				pair |= uint64(data.RatedBy[person][i])
+			}
+			scored = append(scored, pair)
+		}
+		slices.Sort(scored)
+		for i := 1; i < len(scored); i++ {
+			if scored[i] != scored[i-1] {
+				continue
+			}
+			if repeats == 0 {
+				first = fmt.Sprintf("person %s answered item %s", data.Persons[person], data.Items[scored[i]>>32])
+			}
+			repeats++
+		}
+	}
+	if repeats == 0 {
+		return nil
+	}
+	f := faultf("%s more than once (%s)", first, response.RowsLike(repeats))
+	if raters := g.header.Usual(raterNames); raters != nil && g.rater == absent {
+		name := g.header[raters[0]]
+		return f.mend(name+" says who gave each score", setting{raterOption.Key, name}).
+			advise("if they are attempts, give repeats=first, last or all")
+	}
+	order := g.likelyOrder("")
+	if order == "" {
+		return f.advise("keep one attempt with repeats=first or repeats=last and order=COLUMN, " +
+			"or count every one with repeats=all")
+	}
+	return f.mend("the last attempt counts", setting{repeatsOption.Key, keepLast}, setting{orderOption.Key, order}).
+		advise("repeats=first keeps the first attempt, and repeats=all counts every one")
 }

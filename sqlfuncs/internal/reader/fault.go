@@ -2,47 +2,80 @@ package reader
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-
-	"github.com/psyql/psyql/estimators/response"
-	"github.com/psyql/psyql/sqlfuncs/host"
 )
 
-// fault is the first unusable score. Reading goes on, to count the rows like it.
+// fault is an error in the responses, with its likeliest remedy. The options
+// that its message quotes are exactly those to paste into the call.
 type fault struct {
-	value, person, item host.Value
-	code                string
-	count               int
+	problem string
+	// The settings mend it, if the assumptions hold.
+	assumptions []string
+	settings    []setting
+	// advice is what to do otherwise, or where no option helps.
+	advice string
+	cause  error
 }
 
-func (f *fault) note(value, person, item host.Value) {
-	if f.count == 0 {
-		*f = fault{host.Own(value), person, item, strings.Clone(code(value)), 0}
-	}
-	if value == f.value || code(value) == f.code {
-		f.count++
-	}
+// setting is an option with a value.
+type setting struct{ key, value string }
+
+func faultf(format string, arguments ...any) *fault {
+	return &fault{problem: fmt.Sprintf(format, arguments...)}
 }
 
-func (f *fault) err(lowest int, wide bool) error {
-	if f.count == 0 {
-		return nil
+// mend adds settings to the remedy. One for the same option as an earlier one replaces it.
+func (f *fault) mend(assumption string, settings ...setting) *fault {
+	if assumption != "" && !slices.Contains(f.assumptions, assumption) {
+		f.assumptions = append(f.assumptions, assumption)
 	}
-	reason := "is not a whole number"
-	shown := strings.Trim(f.value.String(), "'")
-	remedy := fmt.Sprintf("if it means not given add 'missing=%s', and if it means skipped 'wrong=%[1]s'", strings.TrimSpace(shown))
-	switch x, whole := Score(f.value); {
-	case whole && x < float64(lowest):
-		reason, remedy = fmt.Sprintf("is below the lowest score, %d", lowest), remedy+fmt.Sprintf("; if it is the lowest score add 'lowest=%g'", x)
-	case whole:
-		reason = fmt.Sprintf("is past the limit of %d score categories", response.MaxCategories)
-	case f.value.Kind == response.Text:
-		remedy += "; raw answers need 'key=TABLE'"
-	default:
-		remedy += "; multiply or round fractions in a query"
+	for _, s := range settings {
+		if i := slices.IndexFunc(f.settings, func(other setting) bool { return other.key == s.key }); i >= 0 {
+			f.settings[i] = s
+		} else {
+			f.settings = append(f.settings, s)
+		}
 	}
-	if wide {
-		remedy += fmt.Sprintf("; if that column is not an item add 'ignore=%s', and leave out a row that is not a person with WHERE", f.item.Key())
+	return f
+}
+
+func (f *fault) advise(advice string) *fault {
+	f.advice = advice
+	return f
+}
+
+func (f *fault) Unwrap() error { return f.cause }
+
+func (f *fault) Error() string {
+	parts := []string{f.problem}
+	if f.settings != nil {
+		quoted := make([]string, len(f.settings))
+		for i, s := range f.settings {
+			quoted[i] = "'" + strings.ReplaceAll(s.key+"="+s.value, "'", "''") + "'"
+		}
+		remedy := "add " + strings.Join(quoted, ", ")
+		if f.assumptions != nil {
+			remedy = "if " + listed(f.assumptions) + ", " + remedy
+		}
+		parts = append(parts, remedy)
 	}
-	return fmt.Errorf("score %s of person %s on item %s (%s) %s; %s", f.value, f.person, f.item, response.RowsLike(f.count), reason, remedy)
+	if f.advice != "" {
+		parts = append(parts, f.advice)
+	}
+	return strings.Join(parts, "; ")
+}
+
+// listed joins phrases as in "a, b and c".
+func listed(phrases []string) string {
+	last := len(phrases) - 1
+	if last == 0 {
+		return phrases[0]
+	}
+	return strings.Join(phrases[:last], ", ") + " and " + phrases[last]
+}
+
+// extended returns the setting that adds to the list which an option already has.
+func extended(key string, list []string, more ...string) setting {
+	return setting{key, strings.Join(slices.Concat(list, more), ",")}
 }

@@ -2,69 +2,173 @@ package reader
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 
 	"github.com/psyql/psyql/estimators/response"
 )
 
-// finish checks what has been gathered and puts it in order.
+// finish checks what has been gathered, and makes responses of it.
 func (g *gatherer) finish() (*Responses, error) {
+	if err := g.checkGathered(); err != nil {
+		return nil, err
+	}
 	data := &response.Data{Persons: g.persons.ids, Items: g.items.ids, Lowest: g.scorer.lowest}
-	if err := cmp.Or(g.fault.err(data.Lowest, g.wide), storable("item", data.Items)); err != nil {
+	data.Reading.Options = g.record()
+	if err := g.collect(data); err != nil {
 		return nil, err
 	}
-	if err := g.setAnswers(data); err != nil {
+	// These tallies count symbols, and every person once.
+	job := g.request.Job
+	if err := data.Count(job); err != nil {
 		return nil, err
 	}
-	r := &Responses{Data: data}
-	for _, t := range g.traits {
-		var err error
-		switch t.key {
-		case "group":
-			err = t.setGroups(data)
-		case "match":
-			r.Match, err = t.values, t.present(data.Persons)
-		default:
-			err = t.setWeights(data, t.key == "weight")
-		}
-		if err != nil {
+	recoded, err := g.scoreSymbols(data)
+	if err != nil {
+		return nil, err
+	}
+	if data.Repeats && repeatsOption.Get(g.Values) == refuseRepeats && !g.request.Sequence {
+		if err := g.checkRepeats(data); err != nil {
 			return nil, err
 		}
 	}
-	if g.marker != nil && g.marker.keep {
-		g.marker.reach(data.Items)
-		for _, item := range g.marker.items {
-			r.Choices = append(r.Choices, item.choices)
+	for _, t := range g.traits {
+		if err := t.store(t, data); err != nil {
+			return nil, err
 		}
 	}
-	if err := data.Count(g.job); err != nil {
-		return nil, err
+	if recoded || data.Weights != nil {
+		err = data.Count(job)
 	}
-	if data.Repeats && g.options.Text("repeats") != "all" {
-		return nil, repeated(data)
-	}
-	return r, nil
+	return &Responses{data}, err
 }
 
-func (g *gatherer) setAnswers(data *response.Data) (err error) {
-	if g.clock == nil {
-		data.Answers, err = g.answers.finish(len(data.Persons))
+func (g *gatherer) checkGathered() (err error) {
+	if g.wide != nil {
+		err = g.wide.flush()
+	} else {
+		err = cmp.Or(g.checkSummaryPersons(), g.checkRowIDs())
+	}
+	if err == nil && g.marker != nil && len(g.items.ids) > 0 {
+		_, err = g.marker.itemAt(int32(len(g.items.ids)-1), g.items.ids)
+	}
+	if err != nil {
 		return err
 	}
-	if !g.wide {
-		attempts, err := g.attempts.finish(len(data.Persons))
-		if err != nil {
+	return cmp.Or(g.marker.checkKey(), storable("item", g.items.ids))
+}
+
+// checkRowIDs fails if a column id, taken for the person for want of a better, numbers the rows.
+func (g *gatherer) checkRowIDs() error {
+	guessed := !personOption.Given(g.Values) && g.header.Usual(personRole.usual) == nil
+	if !guessed || len(g.persons.ids) < g.rows || len(g.items.ids) < 2 {
+		return nil
+	}
+	return fmt.Errorf("%s has another %s in every row, so that is not the person; its columns are %s; "+
+		"name the person's with person=", g.name, g.title(g.person), g.header)
+}
+
+// collect puts each person's answers into the data: those of the attempts that count, in order if asked.
+func (g *gatherer) collect(data *response.Data) (err error) {
+	data.Answers, err = g.answers.finish(len(data.Persons))
+	if err != nil {
+		return err
+	}
+	if g.raters != nil {
+		data.Raters = g.raters.ids
+		data.RatedBy, err = g.ratedBy.finish(len(data.Persons))
+		if err := cmp.Or(err, storable("rater", data.Raters)); err != nil {
 			return err
 		}
-		return g.clock.pick(data, attempts)
 	}
-	var undecided []response.ID
-	for person, l := range g.leaders {
-		if data.Answers = append(data.Answers, l.cells); l.undecided() {
-			undecided = append(undecided, data.Persons[person])
+	if g.clock == nil {
+		return nil
+	}
+	moments, err := g.moments.finish(len(data.Persons))
+	if err != nil {
+		return err
+	}
+	if err := g.clock.settle(moments, g.request.Sequence); err != nil {
+		return err
+	}
+	if picksAttempt(g.Values) {
+		if err := g.pickAttempts(data, moments); err != nil {
+			return err
 		}
 	}
-	if undecided != nil {
-		return g.clock.undecided("person "+undecided[0].String(), len(undecided))
+	if g.request.Sequence {
+		return g.sequence(data, moments)
 	}
 	return nil
+}
+
+// scoreSymbols turns the data's symbols into scores, and reports whether its tallies are then stale.
+func (g *gatherer) scoreSymbols(data *response.Data) (recoded bool, err error) {
+	s, err := newScaler(g, data)
+	if err != nil {
+		return false, err
+	}
+	scores, err := s.scale()
+	if err != nil {
+		return false, err
+	}
+	if g.marker != nil {
+		scores = g.marker.describe(data, scores)
+	}
+	data.Reading = data.Reading.With(g.memory.Shifted(data.Lowest))
+	if !g.marker.keyed() {
+		data.Reading.Key = nil
+	}
+	if !slices.ContainsFunc(scores, func(table []int) bool { return table != nil }) {
+		return data.Marks != nil, nil
+	}
+	const personsAtOnce = 4096
+	return true, g.request.Job.Ranges(len(data.Answers), personsAtOnce, func(_, from, to int) {
+		for _, answers := range data.Answers[from:to] {
+			for i, cell := range answers {
+				if table := scores[cell.Item()]; table != nil {
+					answers[i] = response.NewCell(cell.Item(), table[cell.Score()])
+				}
+			}
+		}
+	})
+}
+
+// describe adds to the data what is known of the items with raw answers. Scores
+// holds each item's score for each symbol, or nil where the two are the same.
+func (m *marker) describe(data *response.Data, scores [][]int) [][]int {
+	if scores == nil {
+		scores = make([][]int, len(data.Items))
+	}
+	if m.request.Choices {
+		data.Choices = make([][]response.Choice, len(data.Items))
+	}
+	for item := range m.items {
+		switch it := &m.items[item]; {
+		case it.nominal:
+			if data.Choices == nil {
+				data.Choices = make([][]response.Choice, len(data.Items))
+			}
+			data.Choices[item], scores[item] = it.sortedChoices()
+		case it.raw:
+			if len(data.Tallies[item].Scores) > 2 {
+				scores[item] = make([]int, skipped+1)
+				scores[item][1] = 1
+			}
+			if it.points != 0 && it.points != 1 {
+				setMarks(data, item, []float64{0, it.points})
+			}
+		}
+	}
+	if m.keyed() {
+		data.Reading.Key = m.key.rows
+	}
+	return scores
+}
+
+func setMarks(data *response.Data, item int, marks []float64) {
+	if data.Marks == nil {
+		data.Marks = make([][]float64, len(data.Items))
+	}
+	data.Marks[item] = marks
 }

@@ -3,7 +3,7 @@ package reader
 import (
 	"errors"
 	"fmt"
-	"math"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,150 +12,310 @@ import (
 	"github.com/psyql/psyql/sqlfuncs/internal/source"
 )
 
-// ErrTooManyChoices is in the error for an item whose raw answers are too varied to keep apart.
-var ErrTooManyChoices = errors.New("different answers")
-
-// marker scores raw answers against a key.
-type marker struct {
-	codes
-	keyed    []response.ID
-	accepted map[string][]answer // by the item's key
-	items    []markedItem
-	keep     bool // number each item's choices, in place of scoring them
-
-	spellings *interner
-	answers   []answer // by spelling
-	blank     answer
-	forms     map[string]int32
+// answerKey is the table of key=, whatever its form.
+type answerKey struct {
+	rows []response.KeyRow
+	// inOrder says that the rows name no items yet: each has its item's position for an id.
+	inOrder bool
+	// by names the columns that say whose key a row is, and columns finds them in the responses.
+	by      []string
+	columns []int
 }
 
-// answer is a spelling of a raw answer.
-type answer struct {
-	value   host.Value
-	form    int32   // equal for answers that differ only in case or surrounding spaces
-	number  float64 // NaN unless it is one, with no leading zero
-	meaning int     // where it is not the key: notGiven or 0
-	coded   bool    // an option declares its meaning, which then overrides the key
-}
-
-// equals says that a key and an answer are one number, and that the spelling of
-// either is lost: an import stores 2.50 as 2.5 if its column has only numbers.
-func (a *answer) equals(key *answer) bool {
-	return a.number == key.number && (a.value.Kind != response.Text || key.value.Kind != response.Text)
-}
-
-type markedItem struct {
-	keys    []answer
-	forms   []int32 // the keys', then the other choices'
-	choices []response.Choice
-}
-
-func newMarker(r Request, c codes) (*marker, error) {
-	if err := r.Options.Refuse("to raw answers, which key= scores as 0 or 1", "lowest"); err != nil {
-		return nil, err
+func (k *answerKey) versionColumns() []int {
+	if k == nil {
+		return nil
 	}
-	m := &marker{codes: c, keep: r.Choices, accepted: map[string][]answer{}, spellings: newInterner(), forms: map[string]int32{}}
-	m.blank = m.read(host.Null)
-	if err := m.readKey(r); err != nil {
+	return k.columns
+}
+
+var (
+	keyNames = source.Names{
+		{"key"},
+		{"answer_key", "correct_answer", "correct_option", "right_answer", "正确答案", "标准答案", "参考答案"},
+		{"answer", "correct", "solution", "答案"},
+	}
+	pointsNames = source.Names{{"points", "point", "marks", "mark", "weight", "max_score", "worth", "分值", "满分"}}
+)
+
+// readKey returns the key, or nil if the responses are read without one.
+func (r Request) readKey(s *settings, responses table) (*answerKey, error) {
+	if !keyOption.Given(s.Values) {
+		return nil, nil
+	}
+	if s.recalled(keyOption.Spec) {
+		return r.recallKey(s, responses)
+	}
+	from, err := source.Open(r.Conn, keyOption.Get(s.Values))
+	if err != nil {
 		return nil, fmt.Errorf("key=: %w", err)
 	}
-	return m, nil
+	key, err := parseKey(from, s, responses)
+	if err != nil {
+		return nil, fmt.Errorf("key=: %w", err)
+	}
+	return key, nil
 }
 
-func (m *marker) readKey(r Request) error {
-	s, err := source.Open(r.Conn, r.Options.Text("key"))
-	if err != nil {
-		return err
-	}
-	item, err := s.One(source.ItemNames...)
-	if err != nil {
-		return err
-	}
-	key, err := s.One("key")
-	if err != nil {
-		return err
-	}
-	return s.Each([]int{item, key}, func(row []host.Value) error {
-		if host.Blank(row[0]) || host.Blank(row[1]) {
-			return nil
+// recallKey reads the model's table of keys again, as repeating the option
+// would. The model's copy serves if the table is gone, or was a query: a stored
+// model is data, and must not get SQL run.
+func (r Request) recallKey(s *settings, responses table) (*answerKey, error) {
+	key := &answerKey{rows: s.memory.Key}
+	for _, row := range key.rows {
+		if row.For != nil {
+			key.by = slices.Sorted(maps.Keys(row.For))
 		}
-		accepted := m.read(row[1])
-		if accepted.coded {
-			return fmt.Errorf("the key %s of item %s is also a code of missing= or wrong=; take it out of one", row[1], row[0])
+	}
+	for _, name := range key.by {
+		found := responses.header.Find(name)
+		if found == nil {
+			// The key applies only to a source that has the columns it names.
+			s.set(keyOption.Spec, "")
+			return nil, nil
 		}
-		m.keyed, m.accepted[row[0].Key()] = append(m.keyed, row[0]), append(m.accepted[row[0].Key()], accepted)
+		key.columns = append(key.columns, found[0])
+	}
+	from, err := source.Open(r.Conn, keyOption.Get(s.Values))
+	if err == nil && !from.IsQuery() {
+		current, err := parseKey(from, s, responses)
+		if errors.Is(err, host.ErrInterrupted) {
+			return nil, err
+		}
+		if err == nil && !current.inOrder && len(current.by) == len(key.by) {
+			// The table may since have been filled with another test's key.
+			current.rows = response.Reading{Key: current.rows}.With(s.memory).Key
+			return current, nil
+		}
+	}
+	if key.rows == nil {
+		return nil, fmt.Errorf("the model's answers were scored by key=%s, which it has no copy of; "+
+			"give key= again, or for answers that are already scored add 'reading=plain'", keyOption.Get(s.Values))
+	}
+	return key, nil
+}
+
+// keyParser reads a table of keys.
+type keyParser struct {
+	answerKey
+	*source.Source
+	table [][]host.Value
+	// versions are the key's own columns for by.
+	versions []int
+}
+
+func parseKey(from *source.Source, s *settings, responses table) (*answerKey, error) {
+	all, err := from.All()
+	if err != nil {
+		return nil, err
+	}
+	p := &keyParser{Source: from, table: all}
+	if from.Columns.Usual(keyNames) != nil || len(from.Columns) == 1 && len(all) != 1 {
+		err = p.parseLong(responses)
+	} else {
+		err = p.parseWide(s, responses)
+	}
+	if err == nil && p.rows == nil {
+		err = fmt.Errorf("%s has no keys; it needs rows of (item, key), or one row with a column for each item", p.Name)
+	}
+	return &p.answerKey, err
+}
+
+// useVersion has a column of the key say whose key a row is, if the responses have it too.
+func (p *keyParser) useVersion(column int, responses table) bool {
+	found := responses.header.Find(p.Columns[column])
+	if found != nil {
+		p.versions = append(p.versions, column)
+		p.by = append(p.by, p.Columns[column])
+		p.columns = append(p.columns, found[0])
+	}
+	return found != nil
+}
+
+func (p *keyParser) add(item, key host.Value, points float64, row []host.Value) error {
+	if host.Blank(key) {
 		return nil
-	})
+	}
+	added := response.KeyRow{Item: item, Key: key, Points: points}
+	if slices.ContainsFunc(p.versions, func(column int) bool { return !host.Blank(row[column]) }) {
+		added.For = map[string]response.ID{}
+		for i, column := range p.versions {
+			added.For[p.by[i]] = row[column]
+		}
+	}
+	p.rows = append(p.rows, added)
+	return storable("the key", []response.ID{item, key})
 }
 
-func (m *marker) read(v host.Value) answer {
-	trimmed := strings.TrimSpace(v.Key())
-	form := strings.ToLower(trimmed)
-	if _, known := m.forms[form]; !known {
-		m.forms[form] = int32(len(m.forms))
+// parseLong reads rows of (item, key), or keys alone in the order of the items.
+func (p *keyParser) parseLong(responses table) error {
+	key := 0
+	if len(p.Columns) > 1 {
+		var err error
+		if key, err = p.Usual(keyNames); err != nil {
+			return err
+		}
 	}
-	a := answer{value: v, form: m.forms[form], number: math.NaN()}
-	if x, ok := host.Number(v); ok && (len(trimmed) < 2 || trimmed[0] != '0' || trimmed[1] == '.') {
-		a.number = x
+	items := p.Columns.Usual(append(slices.Clone(source.Items), []string{"id", "q", "number", "no"}))
+	if len(items) > 1 {
+		_, err := p.Usual(source.Items)
+		return err
 	}
-	if v.Kind == response.Text {
-		a.value.Text = trimmed
+	points := p.Columns.Usual(pointsNames)
+	var others []int
+	for column, name := range p.Columns {
+		// An id in both tables numbers the key's rows in one, and the persons in the other.
+		used := column == key || slices.Contains(items, column) || slices.Contains(points, column) ||
+			source.Bare(name) == "id" || source.Unnamed(name) || source.Header{name}.Usual(source.Scores) != nil
+		if !used && !p.useVersion(column, responses) {
+			others = append(others, column)
+		}
 	}
-	// Only NA in capitals means not given: Na can be an answer.
-	if a.meaning, a.coded = m.codes[code(v)]; !a.coded && (trimmed == "" || trimmed == "NA") {
-		a.meaning = notGiven
+	if items == nil {
+		return p.parseInOrder(key, others)
 	}
-	return a
-}
-
-// reach looks up the keys of the items that are new.
-func (m *marker) reach(items []response.ID) {
-	for _, id := range items[len(m.items):] {
-		var item markedItem
-		for _, key := range m.accepted[id.Key()] {
-			if !slices.Contains(item.forms, key.form) {
-				item.keys, item.forms, item.choices = append(item.keys, key), append(item.forms, key.form), append(item.choices, response.Choice{Value: key.value, IsKey: true})
+	if err := p.checkIgnored(others, items[0], key); err != nil {
+		return err
+	}
+	for _, row := range p.table {
+		worth := 0.0
+		if points != nil && !host.Blank(row[points[0]]) {
+			var isNumber bool
+			if worth, isNumber = host.Number(row[points[0]]); !isNumber || worth <= 0 {
+				return fmt.Errorf("item %s has %s in %s; give a number above 0, or leave the column out",
+					row[items[0]], row[points[0]], p.Columns[points[0]])
 			}
 		}
-		m.items = append(m.items, item)
+		if host.Blank(row[items[0]]) {
+			continue
+		}
+		if err := p.add(row[items[0]], row[key], worth, row); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
-func (m *marker) mark(cells *host.Cells, i int, item int32, items []response.ID) (int, error) {
-	if int(item) >= len(m.items) {
-		m.reach(items)
-	}
-	a, it, id := &m.blank, &m.items[item], &items[item]
-	if spelling := m.spellings.at(cells, i); spelling != blank {
-		if int(spelling) == len(m.answers) {
-			m.answers = append(m.answers, m.read(m.spellings.ids[spelling]))
+// checkIgnored fails if a column that the responses lack tells an item's keys
+// apart. To ignore it would accept every version's key from everybody.
+func (p *keyParser) checkIgnored(columns []int, item, key int) error {
+	first := map[string][]host.Value{}
+	for _, row := range p.table {
+		id := row[item].Key()
+		for _, column := range p.versions {
+			id += "\x00" + row[column].Key()
 		}
-		a = &m.answers[spelling]
-	}
-	choice := slices.Index(it.forms, a.form)
-	for k := 0; k < len(it.keys) && (choice < 0 || choice >= len(it.keys)); k++ {
-		if a.equals(&it.keys[k]) {
-			choice = k
+		earlier, seen := first[id]
+		if !seen {
+			first[id] = row
+			continue
+		}
+		for _, column := range columns {
+			differs := earlier[column].Key() != row[column].Key() && !host.Blank(earlier[column]) && !host.Blank(row[column])
+			if differs && earlier[key].Key() != row[key].Key() {
+				return fmt.Errorf("item %s has the key %s where %s is %s, and %s where it is %s, "+
+					"but the responses have no column %[3]s; give the column one name in both, "+
+					"or if both keys are right for everyone, leave it out",
+					row[item], earlier[key], p.Columns[column], earlier[column], row[key], row[column])
+			}
 		}
 	}
-	switch isKey := 0 <= choice && choice < len(it.keys); {
-	case a.meaning == notGiven && !isKey:
-		return notGiven, nil
-	case it.keys == nil:
-		hint, found := response.LookAlike([]response.ID{*id}, m.keyed)
-		if !found {
-			hint = "add a row for it, or leave it out of the responses (with ignore= in the wide layout)"
+	return nil
+}
+
+// parseInOrder reads one column of keys with no items. Each version has a row
+// for each item, or one row that spells them all, as in BADC.
+func (p *keyParser) parseInOrder(key int, others []int) error {
+	if others != nil {
+		return fmt.Errorf("%s has no column item; its columns are %s; rename one with AS", p.Name, p.Columns)
+	}
+	p.inOrder = true
+	byVersion := map[string][][]host.Value{}
+	for _, row := range p.table {
+		version := ""
+		for _, column := range p.versions {
+			version += "\x00" + row[column].Key()
 		}
-		return 0, fmt.Errorf("item %s has no key in the table of key=; %s", id, hint)
-	case !m.keep && isKey:
-		return 1, nil
-	case !m.keep:
-		return 0, nil
-	case choice < 0:
-		choice, it.forms, it.choices = len(it.forms), append(it.forms, a.form), append(it.choices, response.Choice{Value: a.value})
+		byVersion[version] = append(byVersion[version], row)
 	}
-	if choice >= response.MaxCategories {
-		return 0, fmt.Errorf("item %s has %d or more %w and the limit is %d; group the rare ones in a query", id, choice+1, ErrTooManyChoices, response.MaxCategories)
+	for _, version := range slices.Sorted(maps.Keys(byVersion)) {
+		rows := byVersion[version]
+		var keys []host.Value
+		for _, row := range rows {
+			keys = append(keys, row[key])
+		}
+		if len(rows) == 1 {
+			keys = spelledOut(keys[0].Key())
+		}
+		for position, v := range keys {
+			if err := p.add(host.Int(position), v, 0, rows[0]); err != nil {
+				return err
+			}
+		}
 	}
-	return choice, nil
+	return nil
+}
+
+// spelledOut splits a string of keys at its commas or spaces, or else into characters.
+func spelledOut(text string) (keys []host.Value) {
+	parts := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' || r == ' ' })
+	if len(parts) == 1 {
+		parts = strings.Split(parts[0], "")
+	}
+	for _, part := range parts {
+		keys = append(keys, host.Text(part))
+	}
+	return keys
+}
+
+// parseWide reads a column for each item, and a row for each version or accepted answer.
+func (p *keyParser) parseWide(s *settings, responses table) error {
+	if len(p.Columns) == 1 && responses.header.Find(p.Columns[0]) == nil {
+		return p.parseInOrder(0, nil)
+	}
+	if p.Columns.Usual(source.Items) != nil {
+		_, err := p.Usual(keyNames)
+		return err
+	}
+	persons := p.Columns.Usual(slices.Concat(source.Persons, lastResortPersons))
+	if personOption.Given(s.Values) {
+		persons = p.Columns.Named(personOption.Get(s.Values))
+	}
+	var items []int
+	for column, name := range p.Columns {
+		switch {
+		case versionNames.has(name):
+			if !p.useVersion(column, responses) && len(p.table) > 1 {
+				return fmt.Errorf("%s has a row for each %s, but the responses have no such column; "+
+					"give the column one name in both", p.Name, name)
+			}
+		case slices.Contains(persons, column):
+		case len(p.table) > 1 && column == 0 && !p.isInSeries(name) && p.useVersion(column, responses):
+		default:
+			items = append(items, column)
+		}
+	}
+	p.inOrder = !slices.ContainsFunc(items, func(column int) bool {
+		return !source.Unnamed(p.Columns[column]) || responses.header.Find(p.Columns[column]) != nil
+	})
+	for _, row := range p.table {
+		for position, column := range items {
+			item := host.Text(p.Columns[column])
+			if p.inOrder {
+				item = host.Int(position)
+			}
+			if headingLabels.has(row[column].Text) && column == 0 {
+				continue // the label of a row that was picked from the responses
+			}
+			if err := p.add(item, row[column], 0, row); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// isInSeries reports whether a column is named like another, as Q1 is like Q2.
+func (p *keyParser) isInSeries(name string) bool {
+	return slices.ContainsFunc(p.Columns, func(other string) bool { return other != name && stem(other) == stem(name) })
 }

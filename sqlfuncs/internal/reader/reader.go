@@ -1,8 +1,14 @@
 // Package reader is the one reader of responses: every function that takes
 // them gets the same layouts, options and errors.
+//
+// Reading has four stages. The settings join the call's options with those that
+// a model remembers. The plan gives columns their roles. The gatherer turns each
+// cell into a symbol as SQLite scans the rows. When all are in, each item's
+// symbols are given a scale, which makes them scores from 0.
 package reader
 
 import (
+	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 	"github.com/psyql/psyql/sqlfuncs/host"
@@ -10,47 +16,57 @@ import (
 	"github.com/psyql/psyql/sqlfuncs/internal/source"
 )
 
-// Options are those of every function that reads responses.
-func Options() []option.Spec {
-	return []option.Spec{
-		option.Choice("layout", "One row per response, or one row per person with a column per item.", "long", "wide"),
-		option.Text("person", "COLUMN", "The column of person ids, if its name is not a usual one."),
-		option.Text("item", "COLUMN", "The column of item ids, if its name is not a usual one.").With("layout=long"),
-		option.Text("score", "COLUMN", "The column of scores, if its name is not a usual one.").With("layout=long"),
-		option.Text("columns", "GLOB,…", "The only columns that are items.").With("layout=wide"),
-		option.Text("ignore", "GLOB,…", "Columns that are not items.").With("layout=wide"),
-		option.Text("missing", "CODE,…", "Codes that mean not given, besides NULL, '' and NA."),
-		option.Text("wrong", "CODE,…", "Codes for a skipped item, which gets the lowest score; blank stands for NULL and ''."),
-		option.Whole("lowest", "0", "The code of the lowest score, such as 1 for a scale of 1 to 5.", -1000, 1000),
-		option.Text("key", "TABLE", "Score raw answers against a table of (item, key)."),
-		option.Choice("repeats", "What to do when a person answered an item more than once.", "error", "first", "last", "all"),
-		option.Text("order", "COLUMN", "The numbers or ISO dates that order attempts, or rowid.").With("repeats=first|last"),
-		option.Text("count", "COLUMN", "How many persons each one stands for."),
-		option.Text("weight", "COLUMN", "Sampling weights, which are rescaled to sum to the number of persons."),
-	}
-}
-
 // Responses is what the reader returns.
 type Responses struct {
 	*response.Data
-	// Match is each person's value in the column of match=.
-	Match []host.Value
 }
 
-// Request is one reading. Besides [Options], the reader heeds group= and match=.
+// Purpose is what the responses are read for.
+type Purpose int
+
+// The purposes.
+const (
+	// ToFit gives categories to the items that the model, if there is one, lacks.
+	ToFit Purpose = iota
+	// ToScore reads only the model's items with care, since the others are left out.
+	ToScore
+	// ToDescribe takes marks as they are, however many.
+	ToDescribe
+)
+
+// Request is one reading. Besides [Options], the reader heeds the options of
+// the table of roles, such as group= and covariates=, if the function has them.
 type Request struct {
 	Conn    host.Conn
 	Job     *work.Job
 	Options option.Values
-	// Choices keeps the raw answers of key= apart, in place of scoring them.
-	Choices bool
-	// Sequence keeps every attempt, and puts each person's answers in the order of order=.
-	Sequence bool
 	// Watch is called between batches, on the calling goroutine.
 	Watch func()
+
+	Purpose Purpose
+	// Model, unless it is nil, lends its reading and its items' categories.
+	Model model.Model
+	// Answers returns the raw answers that are the categories of an item of the
+	// model, or nil for an item that has scores. It is nil if every item has scores.
+	Answers func(item int) []response.ID
+	// Choices keeps every item's raw answers apart, in place of scoring them.
+	// Nominal, unless it is nil, chooses some items for that.
+	Choices bool
+	Nominal func(item response.ID) bool
+	// Sequence keeps every attempt, and puts each person's answers in the order of order=.
+	Sequence bool
+	// PartialCredit, unless it is empty, says that the model to be fitted takes
+	// only right and wrong, and is the option to advise for other marks.
+	PartialCredit string
 }
 
-// rows is a source, or one person's answers in JSON.
+// table is a source, or rows in memory.
+type table struct {
+	name   string
+	header source.Header
+	rows
+}
+
 type rows interface {
 	Scan(columns []int, receive func(*host.Cells) error) error
 	HasRowID() bool
@@ -58,33 +74,48 @@ type rows interface {
 
 // Read reads the rows that an argument names or holds. Finish sorts and checks
 // them; it needs no connection, and so may run where it can be interrupted.
+// An error of either should pass through [Request.Advise].
 func Read(r Request, argument string) (finish func() (*Responses, error), err error) {
-	var (
-		from   rows
-		name   = "the JSON object"
-		header = answersHeader
-	)
+	from, err := r.open(argument)
+	if err != nil {
+		return nil, err
+	}
+	return r.read(from)
+}
+
+func (r Request) open(argument string) (table, error) {
 	if isAnswers(argument) {
-		if err := r.Options.Refuse("to one person's answers in JSON", "layout", "person", "item", "score", "count", "weight"); err != nil {
-			return nil, err
+		refused := []option.Spec{
+			layoutOption.Spec, personOption.Spec, itemOption.Spec, scoreOption.Spec, countOption.Spec, weightOption.Spec,
 		}
-		from, r.Options = answers(argument), r.Options.Or("order", "rowid")
-	} else {
-		s, err := source.Open(r.Conn, argument)
-		if err != nil {
-			return nil, err
-		}
-		from, name, header = s, s.Name, s.Columns
+		err := r.Options.Refuse("to one person's answers in JSON", keysOf(refused)...)
+		return table{"the JSON object", answersHeader, answers(argument)}, err
 	}
-	plan, err := newPlan(name, header, from, r.Options)
+	s, err := source.Open(r.Conn, argument)
+	if err != nil {
+		return table{}, err
+	}
+	return table{s.Name, s.Columns, s}, nil
+}
+
+func (r Request) read(from table) (finish func() (*Responses, error), err error) {
+	s, err := r.settle(from)
 	if err != nil {
 		return nil, err
 	}
-	g, err := newGatherer(r, plan)
+	key, err := r.readKey(s, from)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.pipe(from, plan.columns, g.take); err != nil {
+	p, err := newPlan(from, s, key, r.Sequence)
+	if err != nil {
+		return nil, err
+	}
+	g, err := newGatherer(r, p, key)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.pipe(from, p.columns, g.take); err != nil {
 		return nil, err
 	}
 	return g.finish, nil

@@ -18,9 +18,9 @@ func FuzzScore(f *testing.F) {
 	}
 	s := newScorer(codes{}, 0)
 	f.Fuzz(func(t *testing.T, text string) {
-		got, word := s.score(host.Text(text)), strings.ToLower(strings.TrimSpace(text))
+		got, word := s.meaning(host.Text(text)).symbol, strings.ToLower(strings.TrimSpace(text))
 		want, known := map[string]int{"": notGiven, "na": notGiven, "true": 1, "false": 0}[word]
-		if !known && got != unusable {
+		if !known && got != irregular {
 			exact, _, err := big.ParseFloat(word, 10, 53, big.ToNearestEven)
 			if err != nil {
 				t.Fatalf("%q is read as %d, but is no number", text, got)
@@ -28,7 +28,7 @@ func FuzzScore(f *testing.F) {
 			x, _ := exact.Float64()
 			want, known = int(x), true
 			if x != math.Trunc(x) || x < 0 || x >= response.MaxCategories {
-				want = unusable
+				want = irregular
 			}
 		}
 		if known && got != want {
@@ -46,7 +46,7 @@ func FuzzIDs(f *testing.F) {
 	f.Add("1000000000000000000", int64(1e18), 1e18)
 	f.Add("-9223372036854775808", int64(math.MinInt64), -9223372036854775808.0)
 	f.Fuzz(func(t *testing.T, text string, whole int64, real float64) {
-		ids, in := []host.Value{host.Text(text), host.Int(whole), host.Real(real), host.Text(host.Int(whole).Key()), host.Text(host.Real(real).Key())}, newInterner()
+		ids, in := []host.Value{host.Text(text), host.Int(whole), host.Real(real), host.Text(host.Int(whole).Key()), host.Text(host.Real(real).Key())}, newInterner(host.Blank)
 		for _, a := range ids {
 			for _, b := range ids {
 				if !host.Blank(a) && !host.Blank(b) && (in.index(a) == in.index(b)) != (a.Key() == b.Key()) {

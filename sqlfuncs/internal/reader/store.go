@@ -21,7 +21,9 @@ type store[T any] struct {
 	scattered bool
 	spill     []tagged[T]
 	spilled   [][]tagged[T]
-	err       error
+
+	size int // the number of values, once finished
+	err  error
 }
 
 type tagged[T any] struct {
@@ -34,6 +36,15 @@ const leastChunk, mostChunk = 256, 1 << 17
 
 func newStore[T any](job *work.Job) *store[T] { return &store[T]{job: job, current: -1} }
 
+// failure returns the error of running out of memory. The caller looks at it after each batch.
+func (s *store[T]) failure() error {
+	if s == nil {
+		return nil
+	}
+	return s.err
+}
+
+// add is short enough to be inlined.
 func (s *store[T]) add(person int32, value T) {
 	if person != s.current || len(s.chunk) == cap(s.chunk) {
 		s.addSlowly(person, value)
@@ -49,19 +60,25 @@ func (s *store[T]) addSlowly(person int32, value T) {
 	}
 	if s.scattered {
 		if len(s.spill) == cap(s.spill) {
-			s.spilled, s.spill = append(s.spilled, s.spill), take[tagged[T]](s, min(max(leastChunk, 2*cap(s.spill)), mostChunk))
+			s.spilled = append(s.spilled, s.spill)
+			s.spill = newChunk[tagged[T]](s, min(max(leastChunk, 2*cap(s.spill)), mostChunk))
 		}
 		s.spill = append(s.spill, tagged[T]{person, value})
 		return
 	}
-	if run := s.chunk[s.start:]; len(s.chunk) == cap(s.chunk) {
-		s.chunk, s.start = append(take[T](s, max(min(2*cap(s.chunk), mostChunk), leastChunk, 2*len(run))), run...), 0
+	if len(s.chunk) == cap(s.chunk) {
+		// The person's run moves to the new chunk, so that it stays in one piece.
+		run := s.chunk[s.start:]
+		size := max(min(2*cap(s.chunk), mostChunk), leastChunk, 2*len(run))
+		s.chunk = append(newChunk[T](s, size), run...)
+		s.start = 0
 	}
-	s.current, s.chunk = person, append(s.chunk, value)
+	s.current = person
+	s.chunk = append(s.chunk, value)
 }
 
-// take allocates a chunk and charges it to the job. The caller looks at err after each batch.
-func take[E, T any](s *store[T], n int) []E {
+// newChunk allocates room for n elements, and charges it to the store's job.
+func newChunk[E, T any](s *store[T], n int) []E {
 	if s.err == nil {
 		s.err = s.job.Hold(float64(n)*float64(unsafe.Sizeof(*new(E))), "the responses")
 	}
@@ -73,7 +90,8 @@ func (s *store[T]) endRun() {
 		s.reach(int(s.current) + 1)
 		s.lists[s.current] = s.chunk[s.start:len(s.chunk):len(s.chunk)]
 	}
-	s.current, s.start = -1, len(s.chunk)
+	s.current = -1
+	s.start = len(s.chunk)
 }
 
 func (s *store[T]) reach(persons int) {
@@ -82,42 +100,63 @@ func (s *store[T]) reach(persons int) {
 	}
 }
 
-// finish returns each person's values, in the order in which they came.
-func (s *store[T]) finish(persons int) ([][]T, error) {
+// sizes returns how many values each person has so far.
+func (s *store[T]) sizes(persons int) []int {
 	s.endRun()
+	sizes := make([]int, persons)
+	for person, early := range s.lists {
+		sizes[person] = len(early)
+	}
+	for _, chunk := range append(s.spilled, s.spill) {
+		for _, t := range chunk {
+			sizes[t.person]++
+		}
+	}
+	return sizes
+}
+
+// worthCollecting is the number of scattered values from which their chunks,
+// twice the size of the result, are collected at once for the fit to reuse.
+const worthCollecting = 20_000_000
+
+// finish returns each person's values, in the order in which they came. A nil store has none.
+func (s *store[T]) finish(persons int) ([][]T, error) {
+	if s == nil {
+		return nil, nil
+	}
+	next := s.sizes(persons)
+	for _, size := range next {
+		s.size += size
+	}
 	s.reach(persons)
 	if !s.scattered || s.err != nil {
 		return s.lists, s.err
 	}
-	chunks, next, total := append(s.spilled, s.spill), make([]int, persons), 0
-	for _, chunk := range chunks {
-		for _, t := range chunk {
-			next[t.person]++
-		}
-	}
-	for person, early := range s.lists {
-		total += next[person] + len(early)
-	}
-	if err := s.job.Afford(float64(total)*float64(unsafe.Sizeof(*new(T))), "sorting the responses by person"); err != nil {
+	bytes := float64(s.size) * float64(unsafe.Sizeof(*new(T)))
+	if err := s.job.Afford(bytes, "sorting the responses by person"); err != nil {
 		return nil, err
 	}
-	all, from := make([]T, total), 0
+	// A counting sort: next becomes the place of each person's next value.
+	all := make([]T, s.size)
+	from := 0
 	for person, early := range s.lists {
-		to := from + len(early) + next[person]
-		s.lists[person], next[person] = all[from:to:to], from+copy(all[from:], early)
+		to := from + next[person]
+		next[person] = from + copy(all[from:], early)
+		s.lists[person] = all[from:to:to]
 		from = to
 	}
-	for i := 0; i < len(chunks) && s.job.Err() == nil; i++ {
-		for _, t := range chunks[i] {
+	for _, chunk := range append(s.spilled, s.spill) {
+		if err := s.job.Err(); err != nil {
+			return nil, err
+		}
+		for _, t := range chunk {
 			all[next[t.person]] = t.value
 			next[t.person]++
 		}
 	}
 	s.chunk, s.spill, s.spilled = nil, nil, nil
-	// The chunks are twice the size of the result, and a fit can reuse them.
-	const worthCollecting = 20_000_000
-	if total > worthCollecting {
+	if s.size > worthCollecting {
 		runtime.GC()
 	}
-	return s.lists, s.job.Err()
+	return s.lists, nil
 }

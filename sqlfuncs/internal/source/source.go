@@ -98,6 +98,9 @@ func (s *Source) Scan(columns []int, receive func(*host.Cells) error) error {
 	return refused
 }
 
+// IsQuery reports whether the source is a query, and not the name of a table or view.
+func (s *Source) IsQuery() bool { return s.table == "" }
+
 // HasRowID reports whether [RowID] can be scanned.
 func (s *Source) HasRowID() bool {
 	_, err := s.conn.Describe("SELECT rowid FROM " + s.table)
