@@ -147,3 +147,19 @@ func (l *Layout) NewSites() *Sites {
 	}
 	return s
 }
+
+// Clone returns a copy of the sites.
+func (s *Sites) Clone() *Sites {
+	clone := &Sites{}
+	for _, block := range s.blocks {
+		clone.blocks = append(clone.blocks, slices.Clone(block))
+	}
+	return clone
+}
+
+// Set makes the sites the same as others of the same layout.
+func (s *Sites) Set(others *Sites) {
+	for i, block := range others.blocks {
+		copy(s.blocks[i], block)
+	}
+}

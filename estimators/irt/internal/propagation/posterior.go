@@ -55,8 +55,7 @@ func (s *Solver[T]) Covariance(d, e int) float64 {
 // keeps the skew that the normal lacks.
 func (s *Solver[T]) Marginal(axis int, dst []float64) {
 	points := s.grid.Points
-	i, answered := slices.BinarySearchFunc(s.factors, axis, func(f factor, axis int) int { return int(f.axis) - axis })
-	if answered {
+	if i, answered := s.factorOn(axis); answered {
 		for q, weight := range s.weights[i*points:][:points] {
 			dst[q] = float64(weight) / s.tilts[i].reshapedTotal
 		}
@@ -73,6 +72,19 @@ func (s *Solver[T]) Marginal(axis int, dst []float64) {
 	}
 	total, _ := kernel.Double.Exp(dst[:points], top, exponentFloor, s.spareLive)
 	floats.Scale(1/total, dst[:points])
+}
+
+// factorOn searches the person's factors, which are in the order of their axes.
+func (s *Solver[T]) factorOn(axis int) (i int, found bool) {
+	return slices.BinarySearchFunc(s.factors, axis, func(f factor, axis int) int { return int(f.axis) - axis })
+}
+
+// AxisGradient sets the derivative of the person's log-likelihood by the weights of an axis.
+func (s *Solver[T]) AxisGradient(axis int, gradient []float64) {
+	clear(gradient)
+	if i, answered := s.factorOn(axis); answered {
+		s.addAxisGradient(i, 1, gradient)
+	}
 }
 
 // Draw sets theta to a draw from the normal posterior.

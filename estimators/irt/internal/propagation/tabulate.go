@@ -4,8 +4,6 @@ import (
 	"errors"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/psyql/psyql/estimators/internal/kernel"
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/work"
@@ -87,14 +85,16 @@ func Resolve(job *work.Job, l *Layout, m Model, curves Curves) (*Tables[float64]
 		if err != nil {
 			return nil, err
 		}
-		demands := make([]Demand, job.Threads)
-		err = t.eachPerson(job, nil, rough, func(worker, _, _ int, s *Solver[float64]) { demands[worker] = s.demand })
+		demand, solvers := t.steepness, make([]*Solver[float64], job.Threads)
+		err = t.EachPerson(job, nil, rough,
+			func(worker, _ int, s *Solver[float64]) { solvers[worker] = s },
+			func(worker int) {
+				if s := solvers[worker]; s != nil {
+					demand.add(s.demand)
+				}
+			})
 		if err != nil {
 			return nil, err
-		}
-		demand := t.steepness
-		for _, d := range demands {
-			demand.add(d)
 		}
 		resolution = grid.widen(demand, grid.Refine(demand, scoringSpacing))
 		if resolution == grid.Resolution {
@@ -103,18 +103,19 @@ func Resolve(job *work.Job, l *Layout, m Model, curves Curves) (*Tables[float64]
 	}
 }
 
-// eachPerson shows see the posterior of each person, and their block. Workers call see at the same time.
-func (t *Tables[T]) eachPerson(
-	job *work.Job, sites *Sites, accuracy Accuracy, see func(worker, block, person int, s *Solver[T]),
+// EachPerson shows see the posterior of each person. Workers call see at the same time. After each
+// block of persons its worker calls commit, one at a time and in the order of the blocks.
+func (t *Tables[T]) EachPerson(
+	job *work.Job, sites *Sites, accuracy Accuracy, see func(worker, person int, s *Solver[T]), commit func(worker int),
 ) error {
 	solvers := work.NewPerWorker(job, t.NewSolver)
-	return job.Each(len(t.layout.blocks), func(worker, i int) {
+	return job.Ordered(len(t.layout.blocks), func(worker, i int) {
 		s, b := solvers.Get(worker), &t.layout.blocks[i]
 		for person := b.from; person < b.to && job.Err() == nil; person++ {
 			s.Solve(person, sites, accuracy)
-			see(worker, i, person, s)
+			see(worker, person, s)
 		}
-	})
+	}, func(worker, _ int) { commit(worker) })
 }
 
 // LogLikelihood returns the marginal log-likelihood of all the answers. It
@@ -122,11 +123,14 @@ func (t *Tables[T]) eachPerson(
 func (t *Tables[T]) LogLikelihood(job *work.Job, sites *Sites) (float64, error) {
 	// The log-likelihood is stationary in the sites, so its error is the square of theirs.
 	accuracy := Accuracy{Absolute: 1e-3}
-	parts := make([]float64, len(t.layout.blocks))
-	err := t.eachPerson(job, sites, accuracy, func(_, block, person int, s *Solver[T]) {
-		parts[block] += t.layout.Data.Weight(person) * (s.LogLikelihood() + s.leadingError())
+	sum, parts := 0.0, work.NewPerWorker(job, func() *float64 { return new(0.0) })
+	err := t.EachPerson(job, sites, accuracy, func(worker, person int, s *Solver[T]) {
+		*parts.Get(worker) += t.layout.Data.Weight(person) * (s.LogLikelihood() + s.leadingError())
+	}, func(worker int) {
+		sum += *parts.Get(worker)
+		*parts.Get(worker) = 0
 	})
-	return floats.Sum(parts), err
+	return sum, err
 }
 
 // ErrorPerAnswer returns the mean size of the uncorrected log-likelihood's error, over a sample of the persons.
