@@ -104,3 +104,16 @@ func (c Curve) formula() formula {
 func (c Curve) scoreRow(s engine.Table, parameter, category int) []float64 {
 	return s.Row(parameter*(c.Steps+1) + category)
 }
+
+// Rise says which way the curve faces. It is the slope, or for a nominal item how far that of a favoured category
+// is above the mean of the categories' slopes.
+func (c Curve) Rise(favoured int) float64 {
+	if !c.Model.Nominal {
+		return c.Slope()
+	}
+	rise := -floats.Sum(c.Slopes()) / float64(c.Steps+1)
+	if favoured > 0 {
+		rise += c.Slopes()[favoured-1]
+	}
+	return rise
+}

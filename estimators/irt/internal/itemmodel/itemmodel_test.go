@@ -14,7 +14,9 @@ import (
 
 const testNodes = 16
 
-func newEvaluator() *Evaluator { return &Evaluator{Nodes: floats.Span(make([]float64, testNodes), -4, 4)} }
+func newEvaluator() *Evaluator {
+	return &Evaluator{Nodes: floats.Span(make([]float64, testNodes), -4, 4)}
+}
 
 // drawCurve draws a valid curve of any registered model.
 func drawCurve(t *rapid.T) Curve {

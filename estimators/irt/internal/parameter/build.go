@@ -54,7 +54,7 @@ func NewTable(job *work.Job, specs []ItemSpec, fixedSlope float64, prior model.P
 func isThin(specs []ItemSpec) bool {
 	answered, thin := 0, 0
 	for i := range specs {
-		if n := specs[i].Tally.N; n > 0 && !specs[i].Anchor {
+		if n := specs[i].Tally.N; n > 0 {
 			answered++
 			if n < PriorBelow {
 				thin++
@@ -114,8 +114,8 @@ func (b *builder) addItem(item int) {
 	it.Steps = spec.Steps
 	it.Anchor = spec.Anchor
 	it.answered = spec.Tally.N > 0
-	it.Regularised = b.priors != nil && it.answered && !spec.Anchor &&
-		(b.prior == model.Weak || b.Thin || spec.needsPrior())
+	it.needsPrior = b.priors != nil && it.answered && (b.prior == model.Weak || b.Thin || spec.needsPrior())
+	it.Regularised = it.needsPrior && !spec.Anchor
 
 	// Without a prior, a constant item's maximum is at infinity, so there is nothing to iterate towards.
 	unbounded := b.priors == nil && spec.Tally.Constant() && !spec.Anchor
@@ -249,8 +249,11 @@ func (b *builder) sharedNeedsPrior(set *sharedRows) bool {
 // too little about it.
 func (t *Table) SetAnchored(item int, fixed bool) {
 	it := &t.Items[item]
+	it.Regularised = it.needsPrior && !fixed
+	it.runaway = false
 	shape := it.Model.NewCurve(it.Steps)
 	for k, i := range it.Index {
+		t.Parameters[i].Prior = Prior{}
 		if description := shape.Describe(k); description.Sharing == itemmodel.Own {
 			t.Parameters[i].Fixed = fixed || description.Role == itemmodel.Guessing
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 // Counts gives an item's nodes, its probabilities there at the present parameters, and the expected number of
-// answers in each category at each node. Workers call it at the same time.
+// answers in each category at each node. The probabilities may be left empty. Workers call it at the same time.
 type Counts func(item int) (nodes []float64, p, counts engine.Table)
 
 // Evidence is what the expected counts say of an item, without its prior.
@@ -38,6 +38,9 @@ func (t *Table) Weigh(x []float64, expected Counts) error {
 		nodes, p, counts := expected(item)
 		s.Nodes = nodes
 		s.curve = it.Curve(x, s.curve.Parameters)
+		if p.Values == nil {
+			p = s.Probabilities(s.curve)
+		}
 		s.Derivatives(s.curve, p, counts, it.Evidence.Gradient, it.Evidence.Information)
 		var sum, answers float64
 		for category := range it.Steps + 1 {

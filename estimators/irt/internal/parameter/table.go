@@ -89,6 +89,8 @@ type Item struct {
 	Evidence Evidence
 
 	answered bool
+	// needsPrior says that the item is regularised whenever it is estimated.
+	needsPrior bool
 	// runaway marks an item that got its prior on the way to a step function.
 	runaway bool
 	// reversed marks an item whose slope's prior is on the negative side.

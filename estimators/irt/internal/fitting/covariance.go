@@ -1,0 +1,127 @@
+package fitting
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/psyql/psyql/estimators/internal/engine"
+)
+
+// Covariance is that of the estimates, by rows of the table. A parameter that is fixed or at its bound has 0, and
+// one that the data do not determine NaN.
+type Covariance struct {
+	At func(i, j int) float64
+	// Doubtful, unless nil, reports whether a parameter's variance rests much on an approximation.
+	Doubtful func(i int) bool
+}
+
+// mostInverted is the number of parameters up to which the whole information matrix is inverted. Beyond it that
+// would cost more than the fit.
+const mostInverted = 500
+
+// Covariance inverts the observed information at the estimate.
+func (f *Fit) Covariance() (Covariance, error) {
+	in, err := f.newInformation()
+	if err != nil {
+		return Covariance{}, err
+	}
+	if in.size() > mostInverted {
+		return in.byRows(in.invertByBlocks())
+	}
+	return in.byRows(in.invertWhole())
+}
+
+// byRows renumbers a covariance of the free parameters, and widens it for sampling weights.
+func (in *information) byRows(free Covariance, err error) (Covariance, error) {
+	if err != nil {
+		return Covariance{}, err
+	}
+	widening := in.widening()
+	c := Covariance{At: func(i, j int) float64 {
+		if in.position[i] < 0 || in.position[j] < 0 {
+			return 0
+		}
+		return widening[i] * widening[j] * free.At(int(in.position[i]), int(in.position[j]))
+	}}
+	if free.Doubtful != nil {
+		c.Doubtful = func(i int) bool { return in.position[i] >= 0 && free.Doubtful(int(in.position[i])) }
+	}
+	return c, nil
+}
+
+// widening returns the factor by which sampling weights raise each parameter's error.
+func (f *Fit) widening() []float64 {
+	data := f.Data
+	overall := data.DesignEffect(func(person int) bool { return len(data.Answers[person]) > 0 })
+	factors := slices.Repeat([]float64{math.Sqrt(overall)}, len(f.Table.Parameters))
+	if !data.Sampled {
+		return factors
+	}
+	for item, tally := range data.Tallies {
+		for _, row := range f.Table.Items[item].Index {
+			if !f.Table.Parameters[row].Shared {
+				factors[row] = math.Sqrt(tally.DesignEffect)
+			}
+		}
+	}
+	squares := make([]float64, len(f.Population.Sizes))
+	for person, weight := range data.Weights {
+		if len(data.Answers[person]) > 0 {
+			squares[data.GroupOf(person)] += weight * weight
+		}
+	}
+	for g, size := range f.Population.Sizes {
+		meanRow, sdRow := f.Population.Rows(g)
+		factors[meanRow] = math.Sqrt(squares[g] / size)
+		factors[sdRow] = factors[meanRow]
+	}
+	return factors
+}
+
+func (in *information) invertWhole() (Covariance, error) {
+	observed := engine.NewDense(in.size())
+	if in.size() > 0 {
+		if err := in.addMissing(observed); err != nil {
+			return Covariance{}, err
+		}
+	}
+	for _, v := range in.slack {
+		addOuter(observed.Symmetric, 1, in.dense(v))
+	}
+	floats.Scale(-1, observed.Values)
+	for _, t := range in.complete {
+		in.eachPair(t, func(i, j int, value float64) { *observed.At(i, j) += value })
+	}
+	in.constrainSeverities(observed.Symmetric)
+	observed.Invert()
+	return Covariance{At: func(i, j int) float64 { return *observed.At(i, j) }}, nil
+}
+
+// addOuter adds factor·v·vᵀ to a matrix.
+func addOuter(matrix engine.Symmetric, factor float64, v []float64) {
+	for i, value := range v {
+		floats.AddScaled(matrix.Values[i*matrix.N:][:i+1], factor*value, v[:i+1])
+	}
+}
+
+// constrainSeverities makes the severities' sum all but known, by adding information on it.
+func (in *information) constrainSeverities(observed engine.Symmetric) {
+	// With this many times the raters' own information, their mean keeps a thousandth of the variance that it
+	// would have from their answers alone.
+	const strength = 1000
+	if in.Raters.constraints() == 0 {
+		return
+	}
+	ones, total := make([]float64, in.size()), 0.0
+	for _, i := range in.position[in.Raters.Rows.From:in.Raters.Rows.To] {
+		if i >= 0 {
+			ones[i] = 1
+			total += *observed.At(int(i), int(i))
+		}
+	}
+	if raters := floats.Sum(ones); raters > 0 {
+		addOuter(observed, strength*total/(raters*raters), ones)
+	}
+}

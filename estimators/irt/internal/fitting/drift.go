@@ -1,0 +1,230 @@
+package fitting
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
+	"github.com/psyql/psyql/estimators/response"
+)
+
+// DriftRule says when an anchor has drifted, and what follows.
+type DriftRule struct {
+	// Threshold is the root mean square change in its logit, over those who answered it, that counts as drift.
+	Threshold float64
+	// Keep leaves a drifted anchor in the setting of the scale.
+	Keep bool
+	// Variances holds the mean square error of each anchor's logit from its own calibration. It may be nil.
+	Variances []float64
+}
+
+// Displacement is how an anchor behaved in these responses.
+type Displacement struct {
+	// Shift is how much harder it was, on the scale of the fit. It is NaN if too few answered it.
+	Shift   float64
+	Drifted bool
+
+	released bool
+	// change is the difference that the answers ask for in the parameters, and information that on them. Both are
+	// zero for parameters that stay fixed.
+	change      []float64
+	information engine.Symmetric
+}
+
+const (
+	// falseAlarms is the chance that any of a set of sound anchors is called drifted.
+	falseAlarms = 0.05
+	// Drifted anchors pull the scale towards them and so hide part of their drift. One is released on trial at this
+	// share of the threshold, and fixed again if its own estimate is within the threshold.
+	suspicion = 0.7
+	// A round releases only those with this share of the worst drift, since the lesser may be its echo.
+	echo = 0.5
+	// Each round at least halves the worst drift, so that few are needed.
+	mostRounds = 8
+)
+
+// purifier looks for drift among the anchors that enough persons answered.
+type purifier struct {
+	*Fit
+	judged []int
+	// critical caches the critical value of χ²/df.
+	critical map[int]float64
+}
+
+// purify sets Displacements. Unless the rule keeps them, drifted anchors are estimated afresh, so that they take no
+// part in setting the scale. More than half of the anchors always stay.
+func (f *Fit) purify() error {
+	if !f.Population.Anchored {
+		return nil
+	}
+	p := purifier{Fit: f, critical: map[int]float64{}}
+	f.Displacements = slices.Repeat([]Displacement{{Shift: math.NaN()}}, len(f.Items))
+	for item := range f.Items {
+		if spec := &f.Items[item]; spec.Anchor && spec.Tally.N >= response.FewResponsesBelow {
+			p.judged = append(p.judged, item)
+		}
+	}
+	if err := p.measure(); err != nil {
+		return err
+	}
+	for round := 0; round < mostRounds && !f.Drift.Keep && p.releaseSuspects(); round++ {
+		if err := p.refit(); err != nil {
+			return err
+		}
+	}
+	if p.readmit() {
+		if err := p.refit(); err != nil {
+			return err
+		}
+	}
+	for _, item := range p.judged {
+		d := &f.Displacements[item]
+		d.Drifted = d.released || p.drift(item, 0) > f.Drift.Threshold
+	}
+	return nil
+}
+
+func (p purifier) refit() error {
+	if err := p.resume(p.Control); err != nil {
+		return err
+	}
+	return p.measure()
+}
+
+// measure sets each anchor's change: its new estimate less the given one, or while it is fixed one Newton step.
+func (p purifier) measure() error {
+	if err := p.settle(); err != nil {
+		return err
+	}
+	x := p.Estimate.X
+	posteriorVariance := p.Cohort.SD * p.Cohort.SD * (1 - p.Cohort.Reliability)
+	for _, item := range p.judged {
+		it, d := &p.Table.Items[item], &p.Displacements[item]
+		shift := p.shiftDirection(item)
+		d.information = it.Evidence.Information.Block(engine.Span{To: len(it.Index)})
+		// The item's own answers draw the abilities towards it, which hides this share of any change.
+		hidden := d.information.Form(shift, shift) / p.Items[item].Tally.Total() * posteriorVariance
+		floats.Scale(1-min(hidden, 0.5), d.information.Values)
+
+		c := it.Curve(x, nil)
+		if d.released {
+			d.change = floats.SubTo(c.Parameters, c.Parameters, p.Items[item].Given)
+		} else {
+			d.change = newtonStep(c, it.Evidence.Gradient, d.information)
+		}
+		d.Shift = d.information.Form(shift, d.change) / d.information.Form(shift, shift)
+	}
+	return nil
+}
+
+// movable reports whether a released anchor's k-th parameter is estimated.
+func movable(c itemmodel.Curve, k int) bool {
+	description := c.Describe(k)
+	return description.Sharing == itemmodel.Own && description.Role != itemmodel.Guessing
+}
+
+func newtonStep(c itemmodel.Curve, gradient []float64, information engine.Symmetric) []float64 {
+	step, system := slices.Clone(gradient), information.Block(engine.Span{To: information.N})
+	for k := range step {
+		if !movable(c, k) {
+			system.Hold(k)
+			step[k] = 0
+		}
+	}
+	if !system.Solve(step) {
+		clear(step)
+	}
+	return step
+}
+
+// shiftDirection returns the change in an anchor's parameters that makes it harder by one unit.
+func (p purifier) shiftDirection(item int) []float64 {
+	spec := &p.Items[item]
+	harder := itemmodel.Curve{Model: spec.Model, Steps: spec.Steps, Parameters: slices.Clone(spec.Given)}
+	harder.Substitute(-1, 1)
+	return floats.SubTo(harder.Parameters, harder.Parameters, spec.Given)
+}
+
+// drift returns the root mean square change in an anchor's logit beyond a common shift, weighted by information,
+// or 0 if chance can explain it. It sees a change of slope as well as one of difficulty.
+func (p purifier) drift(item int, common float64) float64 {
+	spec, d := &p.Items[item], &p.Displacements[item]
+	c := itemmodel.Curve{Model: spec.Model, Steps: spec.Steps, Parameters: spec.Given}
+	change := floats.AddScaledTo(make([]float64, len(d.change)), d.change, -common, p.shiftDirection(item))
+	logit, df := make([]float64, len(change)), 0
+	for k := range logit {
+		if c.Describe(k).Role == itemmodel.Intercept {
+			logit[k] = 1
+		}
+		if movable(c, k) {
+			df++
+		}
+	}
+	information := d.information.Form(logit, logit)
+	square := d.information.Form(change, change) / information
+	noise := float64(df) * spec.Tally.DesignEffect / information
+	if p.Drift.Variances != nil {
+		noise += p.Drift.Variances[item]
+	}
+	if p.critical[df] == 0 {
+		level := 1 - falseAlarms/float64(len(p.judged))
+		p.critical[df] = distuv.ChiSquared{K: float64(df)}.Quantile(level) / float64(df)
+	}
+	if !(square > p.critical[df]*noise) {
+		return 0
+	}
+	return math.Sqrt(square)
+}
+
+// releaseSuspects frees the anchors that stand out most from the median one, and reports whether there were any.
+func (p purifier) releaseSuspects() bool {
+	var held []int
+	var shifts []float64
+	for _, item := range p.judged {
+		if d := &p.Displacements[item]; !d.released && !math.IsNaN(d.Shift) {
+			held = append(held, item)
+			shifts = append(shifts, d.Shift)
+		}
+	}
+	room := len(held) - len(p.judged)/2 - 1
+	if room <= 0 {
+		return false
+	}
+	slices.Sort(shifts)
+	median := stat.Mean(shifts[(len(shifts)-1)/2:len(shifts)/2+1], nil)
+	drifts := make([]float64, len(p.Items))
+	for _, item := range held {
+		drifts[item] = p.drift(item, median)
+	}
+	slices.SortStableFunc(held, func(a, b int) int { return cmp.Compare(drifts[b], drifts[a]) })
+	least := max(suspicion*p.Drift.Threshold, echo*drifts[held[0]])
+	for _, item := range held[:room] {
+		if drifts[item] > least {
+			p.setReleased(item, true)
+		}
+	}
+	return drifts[held[0]] > least
+}
+
+// readmit fixes the released anchors that turn out not to have drifted, and reports whether there were any.
+func (p purifier) readmit() (changed bool) {
+	for _, item := range p.judged {
+		if p.Displacements[item].released && p.drift(item, 0) <= p.Drift.Threshold {
+			p.Table.Store(p.Estimate.X, item, p.Items[item].Given)
+			p.setReleased(item, false)
+			changed = true
+		}
+	}
+	return changed
+}
+
+func (p purifier) setReleased(item int, released bool) {
+	p.Displacements[item].released = released
+	p.Table.SetAnchored(item, !released)
+}

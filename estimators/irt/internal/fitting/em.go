@@ -1,0 +1,118 @@
+package fitting
+
+import (
+	"math"
+
+	"github.com/psyql/psyql/estimators/internal/engine"
+)
+
+// evaluatorFor returns a worker's evaluator, set to some nodes and to an item's curve at x.
+func (f *Fit) evaluatorFor(worker, item int, x, nodes []float64) *evaluator {
+	e := f.evaluators.Get(worker)
+	e.Nodes = nodes
+	e.curve = f.Table.Items[item].Curve(x, e.curve.Parameters)
+	return e
+}
+
+// tabulate gives the integrator the model at x.
+func (f *Fit) tabulate(x []float64) error {
+	g := f.integrator
+	f.Population.tabulate(x, g.Nodes, g.GroupLogP)
+	copy(g.Severities, f.Raters.Severities(x))
+	return g.EachItem(func(worker, item int) {
+		e := f.evaluatorFor(worker, item, x, g.ItemNodes)
+		e.Probabilities(e.curve).Log()
+		g.SetItem(item, e.P)
+	})
+}
+
+func (f *Fit) logPriorAt(x []float64) float64 {
+	return f.Table.ItemsLogPrior(x) + f.Population.logPrior(x, f.integrator.GroupLogP) + f.Raters.logPrior(x)
+}
+
+// Evaluate is the E step (Bock & Aitkin 1981). It returns the log-posterior.
+func (f *Fit) Evaluate(x []float64) (float64, error) {
+	if err := f.tabulate(x); err != nil {
+		return 0, err
+	}
+	loglik, err := f.integrator.Expect()
+	f.logPrior = f.logPriorAt(x)
+	return loglik + f.logPrior + f.offset, err
+}
+
+// Noise allows for rounding, and for an extrapolation that anticipates the next change in the priors.
+func (f *Fit) Noise() float64 { return f.integrator.Noise + f.lastChange }
+
+func (f *Fit) counts(item int) (nodes []float64, p, counts engine.Table) {
+	return f.integrator.ItemNodes, engine.Table{}, f.integrator.Counts(item)
+}
+
+// weigh sums up what the counts of the last E step, which was at x, say of the items.
+func (f *Fit) weigh(x []float64) error {
+	if err := f.Table.Weigh(x, f.counts); err != nil {
+		return err
+	}
+	f.Cohort = f.Table.Cohort(x, f.Population.persons(), f.Population.withinSD(x))
+	return nil
+}
+
+// Update learns the priors, takes the M step, and puts the scale back.
+func (f *Fit) Update(x, next []float64) error {
+	if err := f.weigh(x); err != nil {
+		return err
+	}
+	g := f.integrator
+	f.Table.Learn(x, f.Cohort)
+	f.Population.learn(x, g.Nodes, g.GroupCounts, f.Cohort)
+	f.Raters.learn(x, g.Raters, f.Cohort)
+	change := f.logPriorAt(x) - f.logPrior
+	f.offset -= change
+	f.lastChange = math.Abs(change)
+
+	copy(next, x)
+	if err := f.Table.Maximise(next, f.counts); err != nil {
+		return err
+	}
+	f.Population.maximise(next, g.Nodes, g.GroupCounts)
+	f.Raters.maximise(next, g.Raters, f.Cohort)
+	f.standardise(next)
+	return nil
+}
+
+// standardise is the reduction step of PX-EM (Liu, Rubin & Wu 1998): the M step let the reference group have any
+// mean and SD, and the severities any mean. The priors move with the scale, so this leaves the objective as it is.
+func (f *Fit) standardise(x []float64) {
+	f.Population.substitute(x, f.Raters.centre(x), 1)
+	if f.Population.Anchored || f.Population.isHistogram() {
+		return
+	}
+	origin, unit := f.Population.Standard(x)
+	f.substitute(x, origin, unit)
+}
+
+// substitute rewrites the whole model as a function of z′, where z = origin + unit·z′.
+func (f *Fit) substitute(x []float64, origin, unit float64) {
+	f.Table.Substitute(x, origin, unit)
+	f.Population.substitute(x, origin, unit)
+	f.Raters.stretch(x, unit)
+}
+
+// Confine moves an extrapolated x back among the valid parameters.
+func (f *Fit) Confine(x, plain []float64) {
+	f.Table.Confine(x, plain)
+	f.Population.confine(x, plain)
+	f.Raters.confine(x)
+}
+
+// Distance returns the largest difference in a well-determined parameter.
+func (f *Fit) Distance(x, y []float64) float64 {
+	return max(f.Table.Distance(x, y), f.Population.distance(x, y), f.Raters.distance(x, y, f.integrator.Raters))
+}
+
+// Revise gives priors to what runs away, and keeps the grid fit for the model.
+func (f *Fit) Revise(x []float64, distance float64) (changed bool, err error) {
+	items := f.Table.RestrainRunaways(x, f.Population.withinSD(x))
+	groups := f.Population.restrainRunaways(x)
+	regridded, err := f.checkGrid(x, distance)
+	return items || groups || regridded, err
+}
