@@ -2,10 +2,13 @@ package sqlfuncs
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/classical"
+	"github.com/psyql/psyql/estimators/irt"
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
 	"github.com/psyql/psyql/sqlfuncs/internal/option"
@@ -55,18 +58,34 @@ func reportPage(c *function.Call) (host.Value, error) {
 	if err := chooseGroups(c, m); err != nil {
 		return host.Null, err
 	}
-	page, err := writeReport(c, m, in, in.For == report.Test && c.Options.Has("key"))
-	if errors.Is(err, reader.ErrTooManyChoices) {
-		// Free answers have no distractors to show, but can still be scored.
+	keyed := option.NewText("key", "", "").Given(c.Options) || m.Head().Reading.Key != nil
+	page, err := writeReport(c, m, in, in.For == report.Test && keyed && !isNominal(m))
+	if errors.Is(err, reader.ErrTooManyChoices) || errors.Is(err, errNoKey) {
+		// Free answers and ready scores have no distractors to show.
 		page, err = writeReport(c, m, in, false)
 	}
 	return host.Text(page), err
 }
 
+// errNoKey says that the key which a model remembers does not apply to the source.
+var errNoKey = errors.New("no answer is a key")
+
+// isNominal reports whether a model takes some raw answers as they are, so that they must not be marked.
+func isNominal(m model.Model) bool {
+	bank, isIRT := m.(*irt.Model)
+	return isIRT && slices.ContainsFunc(bank.Items, func(item irt.Item) bool { return item.Answers != nil })
+}
+
 func writeReport(c *function.Call, m model.Model, in report.Input, distractors bool) (string, error) {
-	return withReading(c, reader.Request{Choices: distractors}, func(r *reader.Responses) (_ string, err error) {
+	request := reader.Request{Choices: distractors, Purpose: reader.ToScore}
+	return withReading(c, request, func(r *reader.Responses) (_ string, err error) {
 		scores := r.Data
 		if distractors {
+			if !slices.ContainsFunc(slices.Concat(r.Choices...), func(choice response.Choice) bool {
+				return choice.IsKey
+			}) {
+				return "", errNoKey
+			}
 			key := classical.Key(r.Choices)
 			in.Options, err = key.Options(c.Job, r.Data)
 			if err != nil {

@@ -22,15 +22,15 @@ func (p *person) change() (from, to estimate, known bool) {
 	return p.history[first].estimate, p.history[len(p.history)-1].estimate, true
 }
 
-// points writes a difference between two chances.
-func points(difference float64) string { return words.Signed(100*difference, 0) }
+// percentagePoints writes a difference between two chances.
+func percentagePoints(difference float64) string { return words.Signed(100*difference, 0) }
 
 func changeCell(pupil *person) table.Cell {
 	from, to, known := pupil.change()
 	if !known {
 		return table.Text("")
 	}
-	return table.Cell{Text: points(to.value - from.value), Key: to.value - from.value}
+	return table.Cell{Text: percentagePoints(to.value - from.value), Key: to.value - from.value}
 }
 
 // drawHistory draws a level, with its interval, against the number of answers.
@@ -79,7 +79,7 @@ func (p *classPage) addGrowth() {
 
 	p.begin("growth", p.Say("growth.note", settled, 2*settled))
 	p.add("figures", []figure{{
-		Title:   p.Say("growth.rose", rose, len(pupils), points(mean/float64(len(pupils)))),
+		Title:   p.Say("growth.rose", rose, len(pupils), percentagePoints(mean/float64(len(pupils)))),
 		Caption: p.Say("growth.caption"),
 		Chart:   plot.SVG(),
 	}})

@@ -84,7 +84,7 @@ func (w *writer) judgeItems(analysis *classical.Analysis, options [][]classical.
 			it.Skills = w.List(w.skillsOf(it.bank), mostSkillsNamed)
 			it.flags |= w.catalog.Status[it.bank].Flags & (response.NotConnected | response.Drift)
 		}
-		it.Share = figures.Mean / w.mark(i, it.top)
+		it.Share = w.points(i) / it.weight / w.mark(i, it.top)
 		it.flags = it.flags&^(response.TooEasy|response.TooHard) | classical.Extreme(it.Share)
 		it.Categories = w.categories(i, it.top, rest[i])
 		if options != nil {

@@ -222,8 +222,7 @@ func (w *personsWriter) remainder(all, most int) string {
 func (w *personsWriter) itemLists(p *person) (lists []topicList) {
 	var tags [mastered + 1][]table.Tag
 	for _, s := range w.itemStandings(p.index) {
-		at, _ := slices.BinarySearch(w.predictor.Items, s.topic)
-		expected := w.predictor.Expected(p.index, at) / float64(w.catalog.Categories[s.topic]-1)
+		expected := w.expectedShare(w.predictor, p.index, s.topic)
 		call := unsure
 		switch {
 		case s.p > 0.5 && expected > 0.5:

@@ -174,6 +174,14 @@ func (w *writer) mark(item, score int) float64 {
 	return float64(score)
 }
 
+// points returns the weighted sum of the marks on an item of the data.
+func (w *writer) points(item int) (sum float64) {
+	for score, weight := range w.data.Tallies[item].Scores {
+		sum += weight * w.mark(item, score)
+	}
+	return sum
+}
+
 func head[T any](all []T, most int) []T { return all[:min(len(all), most)] }
 
 // those returns the things that meet a condition, in a new slice.

@@ -84,12 +84,12 @@ func (p *testPage) averageTile() tile {
 	if p.test.Forms != 1 {
 		return tile{p.Say("tile.forms"), words.Count(p.test.Forms), p.Say("tile.forms.note")}
 	}
-	// The analysis counts each score from 0, and the source from its lowest code.
-	answers := 0.0
-	for _, tally := range p.data.Tallies {
-		answers += tally.Total()
+	// Marks count from 0, and the source from its lowest code.
+	points := 0.0
+	for item, tally := range p.data.Tallies {
+		points += p.points(item) + float64(p.data.Lowest)*tally.Total()
 	}
-	mean := p.test.Mean + float64(p.data.Lowest)*answers/p.data.Respondents()
+	mean := points / p.data.Respondents()
 	return tile{p.Say("tile.average"), words.Number(mean, 1), p.Say("tile.average.note", words.Number(p.test.SD, 1))}
 }
 
