@@ -28,19 +28,13 @@ func readingOptions(own ...option.Spec) []option.Spec {
 var (
 	resourceOptions = []option.Spec{option.Threads, option.MaxMemory}
 
-	// The options that give a model another population.
-	normalOptions = []option.Spec{
-		option.Number("pop_mean", "", "IRT: use a normal population with this mean, in place of the model's.", -1e9, 1e9),
-		option.Number("pop_sd", "", "IRT: use a normal population with this SD, in place of the model's.", 1e-6, 1e9),
-	}
-	groupOption   = option.Text("group", "COLUMN", "IRT: the person's group, for a model with groups; by default the column that the fit used.")
 	classesOption = option.Choice("classes", "Diagnosis: the population, which a table of items lacks: uniform, estimated from the responses, or estimated by blocks.",
 		cdm.Uniform, cdm.Estimated, cdm.Blocks).Optional()
 )
 
 // The options of a function that takes responses and a model of one family, or of either.
 func irtOptions(own ...option.Spec) []option.Spec {
-	return readingOptions(slices.Concat(own, normalOptions, []option.Spec{groupOption})...)
+	return readingOptions(slices.Concat(own, normalOptions, []option.Spec{personGroupHandle.Spec})...)
 }
 
 func cdmOptions(own ...option.Spec) []option.Spec {

@@ -1,7 +1,6 @@
 package sqlfuncs
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -137,35 +136,18 @@ func optionalModel[M model.Model](c *function.Call, key string) (m M, err error)
 // populated gives a model the population that the options ask for. Data may be nil.
 func populated(c *function.Call, m model.Model, data *response.Data) (model.Model, error) {
 	if m.Head().Family == model.Tracing {
-		return m, c.Options.Refuse("to a tracing model", "pop_mean", "pop_sd", "classes")
+		return m, c.Options.Refuse("to a tracing model", "pop_mean", "pop_sd", "norm", "classes")
 	}
 	if diagnosis, ok := m.(*cdm.Model); ok {
-		if err := c.Options.Refuse("to a diagnosis model", "pop_mean", "pop_sd", "group"); err != nil || !c.Options.Has("classes") {
+		if err := c.Options.Refuse("to a diagnosis model", "pop_mean", "pop_sd", "group", "norm"); err != nil || !c.Options.Has("classes") {
 			return m, err
 		}
 		return diagnosis.WithClasses(c.Job, cdm.Classes(c.Options.Text("classes")), data)
 	}
-	if err := c.Options.Refuse("to an IRT model", "classes"); err != nil || !c.Options.Has("pop_mean") && !c.Options.Has("pop_sd") {
-		return m, err
+	if err := c.Options.Refuse("to an IRT model", "classes"); err != nil {
+		return nil, err
 	}
-	population := irt.Population{Distribution: irt.Distribution{Mean: m.(*irt.Model).Population.Mean, SD: m.(*irt.Model).Population.SD}}
-	if c.Options.Has("pop_mean") {
-		population.Mean = model.Number(c.Options.Float("pop_mean"))
-	}
-	if c.Options.Has("pop_sd") {
-		population.SD = model.Number(c.Options.Float("pop_sd"))
-	}
-	return m.(*irt.Model).WithPopulation(population)
-}
-
-// chooseGroups has the reader take each person's group exactly where the model has groups.
-func chooseGroups(c *function.Call, m model.Model) error {
-	grouped, ok := m.(*irt.Model)
-	if !ok || grouped.Population.Groups == nil || c.Options.Has("pop_mean") || c.Options.Has("pop_sd") {
-		return c.Options.Refuse("where the model has one population", "group")
-	}
-	c.Options = c.Options.Or("group", cmp.Or(grouped.Options["group"], "group"))
-	return nil
+	return irtPopulated(c, m.(*irt.Model))
 }
 
 // mostPointsHere is the number of items times latent points below which one
@@ -174,7 +156,18 @@ const mostPointsHere = 1e6
 
 // withMatched reads a model of the family M and responses, the second and first
 // arguments, and then runs task on the two set against each other.
-func withMatched[M model.Model, T any](c *function.Call, task func(M, *model.Matched) (T, error)) (result T, err error) {
+func withMatched[M model.Model, T any](c *function.Call, task func(M, *model.Matched) (T, error)) (T, error) {
+	return withAnswers(c, func(m M, data *response.Data) (nothing T, _ error) {
+		matched, err := model.Match(c.Job, m, data)
+		if err != nil {
+			return nothing, err
+		}
+		return task(m, matched)
+	})
+}
+
+// withAnswers is [withMatched] for a task that needs no posterior. The model has the population that the options ask for.
+func withAnswers[M model.Model, T any](c *function.Call, task func(M, *response.Data) (T, error)) (result T, err error) {
 	m, err := modelOf[M](c, c.Arguments[1])
 	if err != nil {
 		return result, err
@@ -186,11 +179,11 @@ func withMatched[M model.Model, T any](c *function.Call, task func(M, *model.Mat
 		return result, err
 	}
 	return withReading(c, reader.Request{Purpose: reader.ToScore}, func(r *reader.Responses) (nothing T, _ error) {
-		matched, err := match(c, m, r.Data)
+		used, err := populated(c, m, r.Data)
 		if err != nil {
 			return nothing, err
 		}
-		return task(matched.Model.(M), matched)
+		return task(used.(M), r.Data)
 	})
 }
 

@@ -13,23 +13,21 @@ import (
 	"github.com/psyql/psyql/sqlfuncs/internal/reader"
 )
 
-var (
-	curveArguments = []function.Argument{
-		{Name: "a", Help: "The item's slope."},
-		{Name: "b", Help: "The item's difficulty."},
-		{Name: "c", Help: "The chance of guessing rightly; 0 if left out or NULL.", Optional: true},
-		{Name: "scale", Help: "The constant in the formula; 1 if left out.", Optional: true},
-	}
-	runningArguments = slices.Concat([]function.Argument{{Name: "score", Help: "0 or 1; a row whose score is not given is skipped."}}, curveArguments, []function.Argument{
-		{Name: "pop_mean", Help: "The population's mean; 0 if left out.", Optional: true},
-		{Name: "pop_sd", Help: "The population's SD; 1 if left out.", Optional: true},
-	})
+var runningArguments = slices.Concat(
+	[]function.Argument{{Name: "score", Help: "0 or 1; a row whose score is not given is skipped."}},
+	curveArguments,
+	[]function.Argument{
+		{Name: "pop_mean", Help: "The prior's mean, such as a fit's norm_mean; 0 if left out.", Optional: true},
+		{Name: "pop_sd", Help: "The prior's SD, such as a fit's norm_sd; 1 if left out.", Optional: true},
+	},
 )
 
 func irtEAPAggregate() *function.Function {
 	return &function.Function{
-		Name: "irt_eap", Help: "Gives the posterior mean of ability from a group's rows, or a running one over a window.",
-		Example:   "SELECT item, score, irt_eap(score, a, b) OVER (ORDER BY item) AS theta FROM lsat JOIN irt_fit('lsat') USING (item) WHERE person = 500",
+		Name: "irt_eap",
+		Help: "Gives the posterior mean of ability from a group's rows, or a running one over a window.",
+		Example: "SELECT item, score, irt_eap(score, a, b) OVER (ORDER BY item) AS theta " +
+			"FROM lsat JOIN irt_fit('lsat') USING (item) WHERE person = 500",
 		Arguments: runningArguments,
 		Aggregate: func() function.Accumulator {
 			return &running{pick: func(a irt.Ability) model.Number { return a.Theta }}
@@ -39,72 +37,68 @@ func irtEAPAggregate() *function.Function {
 
 func irtEAPErrorAggregate() *function.Function {
 	return &function.Function{
-		Name: "irt_eap_se", Help: "Gives the posterior SD that goes with the aggregate irt_eap.",
-		Example:   "SELECT person, irt_eap(score, a, b) AS theta, irt_eap_se(score, a, b) AS se FROM lsat JOIN irt_fit('lsat') USING (item) GROUP BY person LIMIT 2",
+		Name: "irt_eap_se",
+		Help: "Gives the posterior SD that goes with the aggregate irt_eap.",
+		Example: "SELECT person, irt_eap(score, a, b) AS theta, irt_eap_se(score, a, b) AS se " +
+			"FROM lsat JOIN irt_fit('lsat') USING (item) GROUP BY person LIMIT 2",
 		Arguments: runningArguments,
-		Aggregate: func() function.Accumulator { return &running{pick: func(a irt.Ability) model.Number { return a.SE }} },
+		Aggregate: func() function.Accumulator {
+			return &running{pick: func(a irt.Ability) model.Number { return a.SE }}
+		},
 	}
 }
 
-// parameters is a, b, c, scale, pop_mean and pop_sd.
-type parameters [6]float64
-
-var defaultParameters = parameters{3: 1, 5: 1}
-
-// read takes the i-th parameter from an argument.
-func (p *parameters) read(i int, v host.Value) error {
-	const c = 2
-	x, ok := host.Number(v)
-	if !ok && (i != c || !host.Blank(v)) {
-		return fmt.Errorf("%s is %s, which is not a number; join each row to its item's parameters (a fit with groups or a histogram needs the table form of irt_eap)", runningArguments[1+i].Name, v)
-	}
-	p[i] = x
-	return nil
-}
-
-func (p *parameters) curve() (irt.Logistic, error) { return irt.NewLogistic(p[0], p[1], p[2], p[3]) }
-
+// running is the state of the aggregates. Its estimate starts with the first row that has a score, which gives the prior.
 type running struct {
 	*irt.Running
 	pick     func(irt.Ability) model.Number
 	mean, sd float64
-	skipped  int // the rows with no score before the first that has one
+	skipped  int // the rows before that one
 }
 
 func (r *running) Add(rows *host.Cells, width int) error {
-	p := defaultParameters
 	for row := 0; row < rows.Len(); row += width {
 		score, ok := reader.Score(rows.At(row))
 		switch {
-		case ok && math.IsNaN(score) && r.Running == nil:
-			r.skipped++
-			continue
-		case ok && math.IsNaN(score):
-			r.Skip()
-			continue
-		case !ok || score != 0 && score != 1:
-			return fmt.Errorf("the score %s is not 0 or 1; make a code for not given NULL, or use the table form of irt_eap, which has missing= and partial credit", rows.At(row))
-		}
-		for i := 1; i < width; i++ {
-			if rows.Kinds[row+i] == response.Real {
-				p[i-1] = math.Float64frombits(uint64(rows.Bits[row+i]))
-			} else if err := p.read(i-1, rows.At(row+i)); err != nil {
+		case !ok || score != 0 && score != 1 && !math.IsNaN(score):
+			return fmt.Errorf("the score %s is not 0 or 1; make a code for not given NULL, "+
+				"or use the table form of irt_eap, which has missing= and partial credit", rows.At(row))
+		case !math.IsNaN(score):
+			if err := r.answer(rows, row, width, score == 1); err != nil {
 				return err
 			}
+		case r.Running == nil:
+			r.skipped++
+		default:
+			r.Skip()
 		}
-		curve, err := p.curve()
-		if err == nil && r.Running == nil {
-			r.mean, r.sd = p[4], p[5]
-			r.Running, err = irt.NewRunning(r.mean, r.sd, rows.Len()/width)
-		}
-		if err != nil {
+	}
+	return nil
+}
+
+// answer adds the row that starts at a cell.
+func (r *running) answer(rows *host.Cells, row, width int, right bool) error {
+	p := defaultParameters
+	for i := 1; i < width; i++ {
+		if rows.Kinds[row+i] == response.Real {
+			p[i-1] = math.Float64frombits(uint64(rows.Bits[row+i]))
+		} else if err := p.read(i-1, rows.At(row+i)); err != nil {
 			return err
 		}
-		if p[4] != r.mean || p[5] != r.sd {
-			return fmt.Errorf("pop_mean and pop_sd change from %v and %v to %v and %v within one group; give one population", r.mean, r.sd, p[4], p[5])
-		}
-		r.Answer(curve, score == 1)
 	}
+	curve, err := p.curve()
+	if err == nil && r.Running == nil {
+		r.mean, r.sd = p[meanArgument], p[sdArgument]
+		r.Running, err = irt.NewRunning(r.mean, r.sd, rows.Len()/width)
+	}
+	if err != nil {
+		return err
+	}
+	if p[meanArgument] != r.mean || p[sdArgument] != r.sd {
+		return fmt.Errorf("pop_mean and pop_sd change from %v and %v to %v and %v within one group; give one population",
+			r.mean, r.sd, p[meanArgument], p[sdArgument])
+	}
+	r.Answer(curve, right)
 	return nil
 }
 

@@ -13,6 +13,14 @@ import (
 	"github.com/psyql/psyql/sqlfuncs/internal/option"
 )
 
+var (
+	addItemsHandle = option.NewText("add", "MODEL",
+		"Items to add, which must be on the same scale. The population and the norm stay.")
+	retireItemsHandle = option.NewText("retire", "ITEMS",
+		"Items that still score old answers but are never offered, as a table, a query or a JSON array.")
+	dropItemsHandle = option.NewText("drop", "ITEMS", "Items to take out. One that add= also has is replaced.")
+)
+
 func irtBank() *function.Function {
 	return modelFunction(function.Function{
 		Name: "irt_bank",
@@ -21,9 +29,7 @@ func irtBank() *function.Function {
 		Example:   "SELECT item, model, a, b, d FROM irt_bank('SELECT ''q1'' AS item, 1.2 AS a, -0.5 AS b')",
 		Arguments: []function.Argument{modelArgument},
 		Options: slices.Concat([]option.Spec{
-			option.Text("add", "MODEL", "Items to add, which must be on the same scale. The population stays."),
-			option.Text("retire", "ITEMS", "Items that still score old answers but are never offered."),
-			option.Text("drop", "ITEMS", "Items to take out. One that add= also has is replaced."),
+			addItemsHandle.Spec, retireItemsHandle.Spec, dropItemsHandle.Spec,
 		}, normalOptions),
 	}, editIRTBank, irtRows, irtColumns()...)
 }
@@ -31,26 +37,26 @@ func irtBank() *function.Function {
 func editIRTBank(c *function.Call) (*irt.Model, error) {
 	var edits irt.Edits
 	var err error
-	if edits.Add, err = optionalModel[*irt.Model](c, "add"); err != nil {
+	if edits.Add, err = optionalModel[*irt.Model](c, addItemsHandle.Key); err != nil {
 		return nil, err
 	}
-	if edits.Retire, err = irtItemList(c, "retire"); err != nil {
+	if edits.Retire, err = irtItemList(c, retireItemsHandle); err != nil {
 		return nil, err
 	}
-	if edits.Drop, err = irtItemList(c, "drop"); err != nil {
+	if edits.Drop, err = irtItemList(c, dropItemsHandle); err != nil {
 		return nil, err
 	}
 	return withModel(c, func(m *irt.Model) (*irt.Model, error) { return m.Edit(edits) })
 }
 
 // irtItemList reads the items that an option lists. It returns nil if the option is not given.
-func irtItemList(c *function.Call, key string) ([]response.ID, error) {
-	if !c.Options.Has(key) {
+func irtItemList(c *function.Call, list option.Handle[string]) ([]response.ID, error) {
+	if !list.Given(c.Options) {
 		return nil, nil
 	}
-	ids, err := bank.Items(c.Conn, c.Options.Text(key))
+	ids, err := bank.Items(c.Conn, list.Get(c.Options))
 	if err != nil {
-		return nil, fmt.Errorf("%s=: %w", key, err)
+		return nil, fmt.Errorf("%s=: %w", list.Key, err)
 	}
 	return ids, nil
 }

@@ -32,6 +32,7 @@ func sections() []Section {
 			irtEAPAggregate(),
 			irtEAPErrorAggregate(),
 			irtScoreTable(),
+			irtEquate(),
 		),
 		section("Diagnosis models",
 			dinaFit(),

@@ -19,7 +19,7 @@ type Bank struct {
 	Items  []Item
 }
 
-// Rater is one who gives scores. Severity is in logits: it is subtracted from the logit of each step of an item.
+// Rater is one who gives scores. An item that they rate has its curve at θ − Severity.
 type Rater struct {
 	ID       response.ID    `json:"rater"`
 	N        *int           `json:"n"`

@@ -7,15 +7,20 @@ import (
 
 // Condition lists a single ability on a grid, and passes messages between several.
 func (m *Model) Condition(job *work.Job, matched *model.Matched) (model.Posterior, error) {
+	m.flagPersons(matched)
 	if m.Multidimensional() {
 		return m.conditionDimensions(job, matched)
 	}
-	return model.List(job, matched, m.Space)
-}
-
-// Coordinates returns the nodes.
-func (s *Space) Coordinates() (dimensions []int, values model.Table) {
-	values = model.NewTable(1, len(s.Nodes))
-	copy(values.Row(0), s.Nodes)
-	return []int{0}, values
+	responses, err := m.responses(job, matched)
+	if err != nil {
+		return nil, err
+	}
+	space, err := m.newSpace(job, responses)
+	if err != nil {
+		return nil, err
+	}
+	if responses.Severities != nil {
+		return newRatedPosterior(space, responses), nil
+	}
+	return model.List(job, matched, func(*work.Job, *model.Block) (model.Space, error) { return space, nil })
 }

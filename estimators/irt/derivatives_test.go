@@ -19,7 +19,8 @@ import (
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, kind := range Kinds {
-		for _, c := range randomBank(t, random, kind, 10).curves {
+		for _, item := range randomBank(t, random, kind, 10).Items {
+			c := item.curve(0, 1)
 			u := &unknown{kind: kind, steps: c.steps, span: engine.Span{To: len(c.parameters)}, weakPrior: true, floorPrior: true}
 			w, counts := &climber{sheet: sheet{nodes: extent{-5, 5}.nodes(16)}}, engine.NewTable(c.steps+1, 16)
 			for i := range counts.Values {

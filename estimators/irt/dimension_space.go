@@ -87,7 +87,4 @@ func (d Distribution) normal(order propagation.Order) propagation.Normal {
 }
 
 // compositeCurve returns an item's curve along the composite that it measures.
-func (m *Model) compositeCurve(item int) itemmodel.Curve {
-	c := m.curves[item]
-	return itemmodel.Find(string(c.kind)).NewCurve(c.steps).With(c.parameters)
-}
+func (m *Model) compositeCurve(item int) itemmodel.Curve { return m.curves[item] }

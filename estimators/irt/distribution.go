@@ -1,6 +1,7 @@
 package irt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -67,11 +68,16 @@ func (d *Distribution) complete() error {
 		d.Mean = model.Unknown
 		d.SD = model.Unknown
 		return d.checkDimensions()
-	case !validMoments(d.Mean, d.SD):
+	case d.Kind == HistogramShape:
+		return cmp.Or(d.checkMoments(), d.checkHistogram())
+	}
+	return d.checkMoments()
+}
+
+func (d Distribution) checkMoments() error {
+	if !validMoments(d.Mean, d.SD) {
 		return fmt.Errorf("the population has mean %v and SD %v; pop_mean must be a number and pop_sd above 0",
 			d.Mean, d.SD)
-	case d.Kind == HistogramShape:
-		return d.checkHistogram()
 	}
 	return nil
 }
@@ -104,27 +110,7 @@ func (d Distribution) spacing() float64 {
 }
 
 // weigh sets each node's share. Between its own nodes, a histogram is interpolated.
-func (d Distribution) weigh(nodes, dst []float64) {
-	mean, sd := d.moments()
-	for q, theta := range nodes {
-		if d.Nodes == nil {
-			z := (theta - mean) / sd
-			dst[q] = math.Exp(-z * z / 2)
-			continue
-		}
-		at := (theta - d.Nodes[0]) / d.spacing()
-		below, beyond := math.Modf(at + 1e-9)
-		switch i := int(below); {
-		case at < -1e-9 || at > float64(len(d.Nodes)-1)+1e-9:
-			dst[q] = 0
-		case i+1 < len(d.Nodes):
-			dst[q] = d.Weights[i]*(1-beyond) + d.Weights[i+1]*beyond
-		default:
-			dst[q] = d.Weights[i]
-		}
-	}
-	floats.Scale(1/floats.Sum(dst), dst)
-}
+func (d Distribution) weigh(nodes, dst []float64) { d.prior().Shares(nodes, dst) }
 
 // rescale returns the distribution of origin + unit·θ.
 func (d Distribution) rescale(origin, unit float64) Distribution {

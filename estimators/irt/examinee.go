@@ -6,12 +6,16 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/psyql/psyql/estimators/internal/kernel"
+	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/model"
 )
 
+// examinee is a simulated person with one ability, which is the evaluator's first node.
 type examinee struct {
-	*Curves
+	model      *Model
 	population Distribution
+	cumulative []float64 // the running sums of a histogram's weights
+	evaluator  itemmodel.Evaluator
 	chances    []float64
 }
 
@@ -24,24 +28,31 @@ func (m *Model) Examinee() (model.Examinee, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &examinee{Curves: m.Curves([]float64{0}), population: groups[0]}, nil
+	weights := groups[0].Weights
+	return &examinee{
+		model:      m,
+		population: groups[0],
+		cumulative: floats.CumSum(make([]float64, len(weights)), weights),
+		evaluator:  itemmodel.Evaluator{Nodes: make([]float64, kernel.Block)},
+	}, nil
 }
 
 func (e *examinee) Draw(random *rand.Rand) {
-	if p := e.population; p.Nodes != nil {
-		e.sheet.nodes[0] = p.Nodes[model.Pick(floats.CumSum(make([]float64, len(p.Weights)), p.Weights), random)]
-	} else {
-		e.sheet.nodes[0] = float64(p.Mean) + float64(p.SD)*random.NormFloat64()
+	if e.population.Nodes != nil {
+		e.evaluator.Nodes[0] = e.population.Nodes[model.Pick(e.cumulative, random)]
+		return
 	}
+	mean, sd := e.population.moments()
+	e.evaluator.Nodes[0] = mean + sd*random.NormFloat64()
 }
 
 func (e *examinee) Chance(item int) []float64 {
-	e.sheet.evaluate(e.model.curves[item])
+	p := e.evaluator.Probabilities(e.model.curves[item])
 	e.chances = e.chances[:0]
-	for at := 0; at < len(e.sheet.p.Values); at += kernel.Block {
-		e.chances = append(e.chances, e.sheet.p.Values[at])
+	for score := range p.Len() {
+		e.chances = append(e.chances, p.Row(score)[0])
 	}
 	return e.chances
 }
 
-func (e *examinee) Truth() any { return e.sheet.nodes[0] }
+func (e *examinee) Truth() any { return e.evaluator.Nodes[0] }

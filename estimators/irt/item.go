@@ -1,11 +1,13 @@
 package irt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 )
@@ -99,7 +101,7 @@ func compositeSlope(loadings []Loading) (a, se model.Number) {
 
 // thresholds returns the steps, or the one difficulty.
 func (it *Item) thresholds() []model.Number {
-	if it.Kind.Polytomous() {
+	if len(it.Steps) > 0 {
 		return it.Steps
 	}
 	return []model.Number{it.B}
@@ -112,7 +114,7 @@ func (it *Item) sameCurve(other *Item) bool {
 		return x.Answer.Key() == y.Answer.Key() && sameSlope(x.A, y.A) && near(x.D, y.D)
 	}
 	sameLoading := func(x, y Loading) bool { return x.Dimension == y.Dimension && sameSlope(x.A, y.A) }
-	return (it.Kind == GRM) == (other.Kind == GRM) &&
+	return it.itemModel().OrderedIntercepts == other.itemModel().OrderedIntercepts &&
 		sameSlope(it.A, other.A) && near(it.B, other.B) && near(zeroIfUnknown(it.C), zeroIfUnknown(other.C)) &&
 		slices.EqualFunc(it.Steps, other.Steps, near) &&
 		slices.EqualFunc(it.Answers, other.Answers, sameAnswer) &&
@@ -140,51 +142,57 @@ const largest = 1e12
 
 func outOfRange(x model.Number) bool { return !(math.Abs(float64(x)) < largest) }
 
+// itemModel is nil for an unknown kind.
+func (it *Item) itemModel() *itemmodel.Model { return itemmodel.Find(string(it.Kind)) }
+
+// reported returns the item's figures with slopes on the logit scale.
+func (it *Item) reported() itemmodel.Reported {
+	slope := it.A
+	if it.Loadings != nil {
+		slope, _ = compositeSlope(it.Loadings)
+	}
+	r := itemmodel.Reported{A: it.Scale * float64(slope), B: float64(it.B), C: float64(it.C)}
+	for _, step := range it.Steps {
+		r.Steps = append(r.Steps, float64(step))
+	}
+	for _, answer := range it.Answers {
+		r.Slopes = append(r.Slopes, it.Scale*float64(answer.A))
+		r.Intercepts = append(r.Intercepts, float64(answer.D))
+	}
+	return r
+}
+
+// itemCurve returns the curve of a checked item that has parameters.
+func (it *Item) itemCurve() itemmodel.Curve { return it.itemModel().Curve(it.reported()) }
+
 func (it *Item) check() error {
+	itemModel := it.itemModel()
 	switch {
-	case !slices.Contains(Kinds, it.Kind):
-		return fmt.Errorf("model %q is not one of %v", it.Kind, Kinds)
+	case itemModel == nil:
+		return fmt.Errorf("model %q is not one of %v", it.Kind, itemmodel.Names())
 	case !it.HasParameters() && it.Flags.Has(response.NoResponses):
 		return nil
 	case it.Categories() > response.MaxCategories:
 		return fmt.Errorf("it has %d score categories and the limit is %d", it.Categories(), response.MaxCategories)
 	case !(it.Scale > 0 && it.Scale < largest):
 		return fmt.Errorf("scale is %v and must be a number above 0, such as 1 or 1.7", model.Number(it.Scale))
-	case it.Kind == ThreePL && !(0 <= it.C && it.C < 1):
-		return fmt.Errorf("c is %v and must be from 0 to below 1", it.C)
-	case it.Kind != ThreePL && it.C.Known() && it.C != 0:
-		return fmt.Errorf("c is %v, but only model 3pl has one", it.C)
-	case it.Kind == "nrm" || it.Answers != nil:
-		return it.checkAnswers()
+	case it.Answers != nil && (!itemModel.Nominal || it.Loadings != nil):
+		return errors.New("only a nominal item, on one dimension, has answers")
 	}
-	return it.checkThresholds()
-}
-
-func (it *Item) checkThresholds() error {
-	slope := it.A
-	if it.Loadings != nil {
-		slope, _ = compositeSlope(it.Loadings)
+	reported := it.reported()
+	if itemModel.Nominal {
+		return cmp.Or(itemModel.Check(reported), it.checkAnswers())
 	}
-	if it.Kind.Polytomous() != (len(it.Steps) > 0) {
-		return fmt.Errorf("model %s does not go with %d steps; only grm, pcm, gpcm and rsm have them",
-			it.Kind, len(it.Steps))
-	}
-	if outOfRange(slope) || slices.ContainsFunc(it.thresholds(), outOfRange) {
+	slope := model.Number(reported.A / it.Scale)
+	wrongSteps := itemModel.Polytomous != (len(it.Steps) > 0) // which the item model words better
+	if !wrongSteps && (outOfRange(slope) || slices.ContainsFunc(it.thresholds(), outOfRange)) {
 		return fmt.Errorf("a is %v and b or steps is %v; give each a number below %g in size, or leave the item out",
 			slope, it.thresholds(), largest)
 	}
-	for k := 1; it.Kind == GRM && k < len(it.Steps); k++ {
-		if slope*(it.Steps[k]-it.Steps[k-1]) <= 0 {
-			return fmt.Errorf("the steps %v of a graded item must rise (or fall, if a is negative)", it.Steps)
-		}
-	}
-	return nil
+	return itemModel.Check(reported)
 }
 
 func (it *Item) checkAnswers() error {
-	if it.Kind != "nrm" || len(it.Answers) < 2 || it.Steps != nil || it.Loadings != nil {
-		return errors.New("model nrm, and no other, has two or more answers; it has no steps and one dimension")
-	}
 	for k, answer := range it.Answers {
 		if outOfRange(answer.A) || outOfRange(answer.D) {
 			return fmt.Errorf("answer %s has a = %v and d = %v; give each a number below %g in size",

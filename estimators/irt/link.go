@@ -87,7 +87,7 @@ func commonItems(m, reference *Model) (pairs []pair, err error) {
 	}
 	for _, item := range m.catalog.Usable() {
 		if i := found[item]; i >= 0 {
-			if own, theirs := m.curves[item].steps, reference.curves[i].steps; own != theirs {
+			if own, theirs := m.curves[item].Steps, reference.curves[i].Steps; own != theirs {
 				return nil, fmt.Errorf("item %s has %d scores in the model and %d in the reference; leave it out of one", m.Items[item].ID, own+1, theirs+1)
 			}
 			pairs = append(pairs, pair{&m.Items[item], &reference.Items[i]})

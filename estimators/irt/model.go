@@ -3,8 +3,8 @@ package irt
 
 import (
 	"fmt"
-	"math"
 
+	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 )
@@ -18,9 +18,8 @@ type Model struct {
 	Bank
 
 	catalog *model.Catalog
-	curves  []curve
-	// steepest is the largest slope on the logit scale.
-	steepest float64
+	// curves is parallel to Items.
+	curves []itemmodel.Curve
 }
 
 // NewModel checks some items and their population, and returns them as a model. Its norm is that population, with
@@ -46,7 +45,7 @@ func (m *Model) prepare() (err error) {
 	}
 	ids := make([]response.ID, len(m.Items))
 	categories := make([]int, len(m.Items))
-	m.curves = make([]curve, len(m.Items))
+	m.curves = make([]itemmodel.Curve, len(m.Items))
 	for i := range m.Items {
 		item := &m.Items[i]
 		if err := item.check(); err != nil {
@@ -55,9 +54,8 @@ func (m *Model) prepare() (err error) {
 		ids[i] = item.ID
 		if item.HasParameters() {
 			item.Derive()
-			m.curves[i] = item.curve(0, 1)
+			m.curves[i] = item.itemCurve()
 			categories[i] = item.Categories()
-			m.steepest = max(m.steepest, math.Abs(m.curves[i].slope()))
 		}
 	}
 	if m.catalog, err = model.NewCatalog(ids, categories); err != nil {
@@ -98,13 +96,26 @@ func (m *Model) impliedSummary() model.Summary {
 
 // models names the most general kind of item among those scored 0/1, and among those with more scores.
 func (m *Model) models() (names Models) {
+	// A model is more general if it has more parameters of its own, or else if its slope is not fixed.
+	generality := func(kind Kind) int {
+		itemModel := itemmodel.Find(string(kind))
+		if itemModel == nil {
+			return -1
+		}
+		const someSteps = 3
+		return 3*itemModel.NewCurve(someSteps).OwnParameters() + int(itemmodel.Fixed-itemModel.Slope)
+	}
 	for i := range m.Items {
 		kind := m.Items[i].Kind
-		switch {
-		case kind.Polytomous() && (names.Polytomous == "" || names.Polytomous == PCM):
-			names.Polytomous = kind
-		case !kind.Polytomous() && (names.Binary == "" || !names.Binary.ownSlope() || kind == ThreePL):
-			names.Binary = kind
+		if i > 0 && kind == m.Items[i-1].Kind {
+			continue
+		}
+		name := &names.Binary
+		if m.Items[i].itemModel().Polytomous {
+			name = &names.Polytomous
+		}
+		if generality(kind) > generality(*name) {
+			*name = kind
 		}
 	}
 	return names
@@ -113,9 +124,17 @@ func (m *Model) models() (names Models) {
 // countParameters returns the number of free parameters in a bank that does not come with a fit's own count.
 func (m *Model) countParameters() (n int) {
 	sharedSlope := false
-	for i := range m.Items {
+	ratingScales := map[int]bool{} // by their numbers of steps
+	for i, curve := range m.curves {
+		if curve.Model == nil {
+			continue
+		}
 		n += m.Parameters(i)
-		sharedSlope = sharedSlope || !m.Items[i].Kind.ownSlope()
+		sharedSlope = sharedSlope || curve.Model.Slope != itemmodel.Own
+		if curve.Model.SharedSteps && !ratingScales[curve.Steps] {
+			ratingScales[curve.Steps] = true
+			n += curve.Steps - 1
+		}
 	}
 	if sharedSlope {
 		n++ // the population's SD, or the common slope
@@ -125,11 +144,11 @@ func (m *Model) countParameters() (n int) {
 
 // Parameters returns how many parameters an item has to itself.
 func (m *Model) Parameters(item int) int {
-	n := len(m.curves[item].parameters)
-	if m.Items[item].Kind.ownSlope() {
-		return n + max(0, len(m.Items[item].Loadings)-1)
+	curve := m.curves[item]
+	if curve.Model == nil || curve.Model.Slope != itemmodel.Own {
+		return curve.OwnParameters()
 	}
-	return max(0, n-1)
+	return curve.OwnParameters() + max(0, len(m.Items[item].Loadings)-1)
 }
 
 // Catalog lists the items.

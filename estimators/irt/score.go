@@ -1,11 +1,12 @@
 package irt
 
 import (
+	"fmt"
 	"math"
-	"slices"
 
-	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/irt/internal/scoring"
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
 
@@ -18,38 +19,216 @@ const (
 	MAP Method = "map" // the posterior mode
 	ML  Method = "ml"  // maximum likelihood
 	WLE Method = "wle" // Warm's (1989) weighted likelihood
+	TCC Method = "tcc" // the inverse of the test characteristic curve, for totals only
 )
 
-// Ability is one person's estimate. It is unknown where they have no usable
-// answer, or where their likelihood has no maximum.
+var objectives = map[Method]scoring.Objective{
+	MAP: scoring.Posterior, ML: scoring.Likelihood, WLE: scoring.WeightedLikelihood,
+}
+
+// Ability is one person's estimate. It is unknown where they have no usable answer, or where their likelihood has no
+// maximum.
 type Ability struct{ Theta, SE model.Number }
 
-// Score estimates every person's ability from responses matched to an IRT model.
-func Score(job *work.Job, matched *model.Matched, method Method) ([]Ability, error) {
-	none := Ability{model.Unknown, model.Unknown}
-	block, abilities := matched.Blocks[0], slices.Repeat([]Ability{none}, len(matched.N))
-	record := func(person int, a Ability) {
-		if matched.N[person] > 0 {
-			abilities[person] = a
+var noAbility = Ability{Theta: model.Unknown, SE: model.Unknown}
+
+func abilityOf(e scoring.Estimate) Ability {
+	return Ability{Theta: model.Number(e.Theta), SE: model.Number(e.SE)}
+}
+
+// Scores is a set of responses and the abilities that they give.
+type Scores struct {
+	// Matched has a posterior only if the method needed one.
+	*model.Matched
+	// Abilities has an element for each person and dimension, with a person's dimensions together.
+	Abilities []Ability
+}
+
+// Score estimates every person's ability, net of any raters. EAP and MAP use the model's population: see
+// [Model.ByNorm]. Unless form is nil, only the answers to those of the model's items count.
+func (m *Model) Score(job *work.Job, data *response.Data, form []int, method Method) (Scores, error) {
+	matched, err := m.align(data, form)
+	if err != nil {
+		return Scores{}, err
+	}
+	abilities, err := Score(job, matched, method)
+	return Scores{Matched: matched, Abilities: abilities}, err
+}
+
+// align finds the data's items in the model. Unless form is nil, it sets aside the answers to the model's other items.
+func (m *Model) align(data *response.Data, form []int) (*model.Matched, error) {
+	matched, err := model.Align(m, data)
+	if err != nil {
+		return nil, err
+	}
+	if form != nil {
+		inForm := make([]bool, len(m.Items))
+		for _, item := range form {
+			inForm[item] = true
+		}
+		for person, answers := range data.Answers {
+			for _, cell := range answers {
+				if item := matched.Bank[cell.Item()]; item >= 0 && !inForm[item] {
+					matched.N[person]--
+				}
+			}
+			matched.Flags[person] |= response.NoResponses.If(matched.N[person] == 0)
+		}
+		for i, item := range matched.Bank {
+			if item >= 0 && !inForm[item] {
+				matched.Bank[i] = -1
+			}
 		}
 	}
+	m.flagPersons(matched)
+	return matched, nil
+}
+
+// Score is [Model.Score] for responses that are already matched to an IRT model.
+func Score(job *work.Job, matched *model.Matched, method Method) ([]Ability, error) {
+	m := matched.Model.(*Model)
+	objective, isMode := objectives[method]
+	if !isMode && method != EAP {
+		return nil, fmt.Errorf("method %q does not score persons; choose eap, map, ml or wle", method)
+	}
+	if m.Multidimensional() {
+		return m.scoreSeveral(job, matched, method)
+	}
+	responses, err := m.responses(job, matched)
+	if err != nil {
+		return nil, err
+	}
+	var priors []scoring.Prior
+	if method == EAP || method == MAP {
+		if priors, err = m.Population.priors(matched.Data.Groups); err != nil {
+			return nil, err
+		}
+	}
+	if err := job.Afford(32*float64(len(matched.N)), "the persons' estimates"); err != nil {
+		return nil, err
+	}
+	var estimates []scoring.Estimate
+	if isMode {
+		estimates, err = responses.Modes(job, objective, priors)
+	} else {
+		estimates, err = responses.EAP(job, priors)
+	}
+	abilities := make([]Ability, len(estimates))
+	for person, estimate := range estimates {
+		abilities[person] = noAbility
+		if matched.N[person] > 0 {
+			abilities[person] = abilityOf(estimate)
+		}
+	}
+	return abilities, err
+}
+
+// scoreSeveral is [Score] for several dimensions.
+func (m *Model) scoreSeveral(job *work.Job, matched *model.Matched, method Method) (_ []Ability, err error) {
 	if method != EAP {
-		return abilities, modes(job, block, method, record)
+		return nil, fmt.Errorf("method=%s is for one dimension; use method=eap", method)
 	}
-	nodes := block.Space.(*Space).Nodes
-	features, centre := moments(nodes)
-	return abilities, block.Means(job, features, func(person int, means []float64) { record(person, fromMoments(centre, means)) })
+	if matched.Posterior == nil {
+		if matched.Posterior, err = m.Condition(job, matched); err != nil {
+			return nil, err
+		}
+	}
+	moments, err := matched.Moments(job)
+	if err != nil {
+		return nil, err
+	}
+	abilities := make([]Ability, 0, len(matched.N)*moments.Dimensions)
+	for person, answers := range matched.N {
+		for d, mean := range moments.Means(person) {
+			ability := noAbility
+			if answers > 0 {
+				ability = Ability{Theta: model.Number(mean), SE: model.Number(math.Sqrt(moments.Variances(person)[d]))}
+			}
+			abilities = append(abilities, ability)
+		}
+	}
+	return abilities, nil
 }
 
-// moments tabulates θ and θ² about the middle of the grid, which spares digits on a reporting scale.
-func moments(nodes []float64) (features engine.Table, centre float64) {
-	features, centre = engine.NewTable(2, len(nodes)), nodes[len(nodes)/2]
-	for q, theta := range nodes {
-		features.Row(0)[q], features.Row(1)[q] = theta-centre, (theta-centre)*(theta-centre)
+// responses gives the matched answers their items' and raters' parameters.
+func (m *Model) responses(job *work.Job, matched *model.Matched) (*scoring.Responses, error) {
+	const bytesPerItem = 48
+	data := matched.Data
+	categories := func(item int) int {
+		if matched.Bank[item] < 0 {
+			return response.MaxCategories
+		}
+		return m.catalog.Categories[matched.Bank[item]]
 	}
-	return features, centre
+	if err := data.CheckRange(categories, "the model", ""); err != nil {
+		return nil, err
+	}
+	if err := job.Afford(bytesPerItem*float64(len(matched.Bank)), "the items' curves"); err != nil {
+		return nil, err
+	}
+	severities, err := m.severities(data)
+	return &scoring.Responses{Data: data, Items: m.scoringItems(matched.Bank), Severities: severities}, err
 }
 
-func fromMoments(centre float64, means []float64) Ability {
-	return Ability{model.Number(centre + means[0]), model.Number(math.Sqrt(max(0, means[1]-means[0]*means[0])))}
+// scoringItems converts some of the model's items. An index of −1 gives an item that the model lacks.
+func (m *Model) scoringItems(indices []int) []scoring.Item {
+	items := make([]scoring.Item, len(indices))
+	for i, index := range indices {
+		if index >= 0 {
+			items[i] = scoring.NewItem(m.curves[index])
+		}
+	}
+	return items
+}
+
+// severities returns that of each of the data's raters. It is nil unless both the data and the model have raters.
+func (m *Model) severities(data *response.Data) ([]float64, error) {
+	if m.Raters == nil || data.RatedBy == nil {
+		return nil, nil
+	}
+	index := m.raterIndex()
+	severities := make([]float64, len(data.Raters))
+	for r, id := range data.Raters {
+		known := index.Find(id)
+		if known < 0 || !m.Raters[known].Severity.Known() {
+			return nil, fmt.Errorf("rater %s has no severity in the model; estimate it with irt_fit and anchor=, "+
+				"or leave out that rater's scores", id)
+		}
+		severities[r] = float64(m.Raters[known].Severity)
+	}
+	return severities, nil
+}
+
+// flagPersons passes on to persons the warnings about their items that put their own estimates in doubt, and marks
+// everyone if the model has raters but the responses do not say who gave the scores.
+func (m *Model) flagPersons(matched *model.Matched) {
+	const inherited = response.NotConnected | response.NoSignal
+	flags := make([]response.Flags, len(matched.Bank))
+	unknownRaters := response.Approximate.If(m.Raters != nil && matched.Data.RatedBy == nil)
+	var all response.Flags
+	for item, inBank := range matched.Bank {
+		if inBank >= 0 {
+			flags[item] = m.Items[inBank].Flags&inherited | unknownRaters
+			all |= flags[item]
+		}
+	}
+	for person := 0; all != 0 && person < len(matched.Flags); person++ {
+		for _, cell := range matched.Data.Answers[person] {
+			matched.Flags[person] |= flags[cell.Item()]
+		}
+	}
+}
+
+func (d Distribution) prior() scoring.Prior {
+	return scoring.Prior{Mean: float64(d.Mean), SD: float64(d.SD), Nodes: d.Nodes, Weights: d.Weights}
+}
+
+// priors is [Population.Of] for scoring.
+func (p Population) priors(groups []response.ID) ([]scoring.Prior, error) {
+	distributions, err := p.Of(groups)
+	priors := make([]scoring.Prior, len(distributions))
+	for g, distribution := range distributions {
+		priors[g] = distribution.prior()
+	}
+	return priors, err
 }

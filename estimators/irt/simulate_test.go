@@ -60,7 +60,7 @@ func adaptive(random *rand.Rand, bank *Model, _ int, given []response.Cell) int 
 	}
 	aim, best := 0.6*random.NormFloat64(), -1
 	for k, cell := range given {
-		aim += (2*float64(cell.Score())/float64(bank.curves[cell.Item()].steps) - 1) * 1.5 / float64(k+2)
+		aim += (2*float64(cell.Score())/float64(bank.curves[cell.Item()].Steps) - 1) * 1.5 / float64(k+2)
 	}
 	for i, item := range bank.Items {
 		unseen := !slices.ContainsFunc(given, func(c response.Cell) bool { return c.Item() == i })

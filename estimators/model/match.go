@@ -24,16 +24,25 @@ type Matched struct {
 
 // Match finds the data's items in the model, and conditions the model on the answers to them.
 func Match(job *work.Job, m Model, data *response.Data) (*Matched, error) {
+	matched, err := Align(m, data)
+	if err != nil {
+		return nil, err
+	}
+	matched.Posterior, err = m.Condition(job, matched)
+	if err != nil {
+		return nil, err
+	}
+	return matched, nil
+}
+
+// Align is [Match] without the posterior.
+func Align(m Model, data *response.Data) (*Matched, error) {
 	bank, err := m.Catalog().Locate(data.Items, "the source")
 	if err != nil {
 		return nil, err
 	}
 	matched := &Matched{Model: m, Data: data, Bank: bank}
 	matched.countAnswers()
-	matched.Posterior, err = m.Condition(job, matched)
-	if err != nil {
-		return nil, err
-	}
 	return matched, nil
 }
 

@@ -1,0 +1,88 @@
+package irt
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/psyql/psyql/estimators/irt/internal/scoring"
+	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/work"
+)
+
+// ratedPosterior is the posterior given scores from raters. Each score has a curve of its own, so there is no table
+// of items to list. The probabilities that it gives an item are those under a rater of severity 0.
+type ratedPosterior struct {
+	space     *Space
+	responses *scoring.Responses
+	logPriors model.Table // by group
+}
+
+func newRatedPosterior(space *Space, responses *scoring.Responses) *ratedPosterior {
+	logPriors := model.NewTable(len(space.Groups), space.Points())
+	for group := range space.Groups {
+		space.Population(group, logPriors.Row(group))
+	}
+	logPriors.Log()
+	return &ratedPosterior{space: space, responses: responses, logPriors: logPriors}
+}
+
+func (p *ratedPosterior) Variables() int   { return 1 }
+func (p *ratedPosterior) Variable(int) int { return 0 }
+func (p *ratedPosterior) Points(int) int   { return p.space.Points() }
+
+// Abilities returns the nodes.
+func (p *ratedPosterior) Abilities(int) []float64 { return p.space.Nodes }
+
+func (p *ratedPosterior) Probabilities(item int, dst model.Table) { p.space.Probabilities(item, dst) }
+
+func (p *ratedPosterior) LogLikelihood(job *work.Job) (float64, error) {
+	data := p.responses.Data
+	terms := make([]float64, len(data.Answers))
+	err := p.responses.EachLogLikelihood(job, p.space.Nodes, func(_, person int, logs []float64) {
+		floats.Add(logs, p.logPriors.Row(data.GroupOf(person)))
+		terms[person] = data.Weight(person) * floats.LogSumExp(logs)
+	})
+	return floats.Sum(terms), err
+}
+
+func (p *ratedPosterior) NewView() model.View {
+	return &ratedView{
+		ratedPosterior: p,
+		likelihood:     p.responses.Likelihood(p.space.Nodes),
+		person:         -1,
+		marginal:       make([]float64, p.space.Points()),
+	}
+}
+
+type ratedView struct {
+	*ratedPosterior
+	likelihood func(person int, dst []float64)
+	// marginal is that of person.
+	person   int
+	marginal []float64
+}
+
+func (v *ratedView) Marginal(person, _ int) []float64 {
+	if person != v.person {
+		v.person = person
+		v.likelihood(person, v.marginal)
+		floats.Add(v.marginal, v.logPriors.Row(v.responses.Data.GroupOf(person)))
+		logTotal := floats.LogSumExp(v.marginal)
+		for q, log := range v.marginal {
+			v.marginal[q] = math.Exp(log - logTotal)
+		}
+	}
+	return v.marginal
+}
+
+func (v *ratedView) Moments(person int, means, variances []float64) {
+	means[0], variances[0] = stat.PopMeanVariance(v.space.Nodes, v.Marginal(person, 0))
+}
+
+func (v *ratedView) Draw(person int, random *rand.Rand, dst []float64) {
+	cumulative := floats.CumSum(make([]float64, len(v.marginal)), v.Marginal(person, 0))
+	dst[0] = v.space.Nodes[model.Pick(cumulative, random)]
+}
