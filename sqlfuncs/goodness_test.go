@@ -109,7 +109,7 @@ func BenchmarkAnalysis(b *testing.B) {
 	db := fitStudies[0].open(b, 60)
 	fitStudies[0].simulate(b, db, 100_000, 1)
 	sqltest.Exec(b, db, "CREATE TABLE grouped AS SELECT *, person % 2 AS half FROM answers")
-	for _, job := range [][2]string{
+	timeQueries(b, db, [][2]string{
 		{"scan", "SELECT sum(person), sum(item), sum(score) FROM answers"},
 		{"ctt_items", "SELECT * FROM ctt_items('answers')"},
 		{"ctt_test", "SELECT * FROM ctt_test('answers')"},
@@ -119,7 +119,22 @@ func BenchmarkAnalysis(b *testing.B) {
 		{"report", "SELECT psyql_report('answers', 'bank')"},
 		{"scan_with_group", "SELECT sum(person), sum(item), sum(score), sum(half) FROM grouped"},
 		{"dif_mh", "SELECT * FROM dif_mh('grouped', 'group=half', 'focal=1')"},
-	} {
+	})
+}
+
+// BenchmarkModelFitOnALog has 12,000 persons who each answer 83 of 1,000 items, so that no two share a form.
+func BenchmarkModelFitOnALog(b *testing.B) {
+	db := fitStudies[0].open(b, 1000)
+	sqltest.Exec(b, db, `INSERT INTO answers
+		SELECT person, item, score FROM psyql_simulate('bank', 'persons=12000', 'test_length=83')`)
+	timeQueries(b, db, [][2]string{
+		{"scan", "SELECT sum(person), sum(item), sum(score) FROM answers"},
+		{"model_fit", "SELECT * FROM psyql_model_fit('answers', 'bank')"},
+	})
+}
+
+func timeQueries(b *testing.B, db *sql.DB, jobs [][2]string) {
+	for _, job := range jobs {
 		b.Run(job[0], func(b *testing.B) {
 			for b.Loop() {
 				if _, err := sqltest.Rows(db, job[1]); err != nil {

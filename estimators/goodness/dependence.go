@@ -67,7 +67,9 @@ func NewDependence(job *work.Job, matched *model.Matched) (Dependence, error) {
 			return
 		}
 		s := &byItem[item]
-		s.offer(p.correlation(residual), [2]int{other, item})
+		if p.wellSpread() {
+			s.offer(p.correlation(residual), [2]int{other, item})
+		}
 		gap := p.correlation(rawScore) - loadings[item].correlation(loadings[other])
 		if !math.IsNaN(gap) {
 			s.squaredGaps += gap * gap

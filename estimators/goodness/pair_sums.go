@@ -35,10 +35,22 @@ func (p *pairSums) correlation(kind int) float64 {
 	return (k.product - k.own.sum*k.other.sum/p.weight) / math.Sqrt(centredSquares(k.own)*centredSquares(k.other))
 }
 
+// wellSpread reports whether both items' scores vary enough for Q3 to mean anything. Residuals of
+// items that nearly everyone got right are all but functions of ability, and correlate near 1.
+func (p *pairSums) wellSpread() bool {
+	// The usual rule for a normal approximation, n·p·(1 − p) ≥ 5.
+	const leastSquares = 5
+	squares := func(m margin) float64 { return (m.squares - m.sum*m.sum/p.weight) * p.heads / p.weight }
+	return min(squares(p.kinds[rawScore].own), squares(p.kinds[rawScore].other)) >= leastSquares
+}
+
 // strip is the columns from..to of a batch, which hold the items of one tile.
 type strip struct {
-	*batch
+	batch    *batch
 	from, to int32
+	// These repeat the figures of a single person, which saves fetching the batch.
+	single        []entry
+	weight, heads float64
 }
 
 // tiler sums the pairs of a few items at a time, a tile, with all earlier items.
@@ -52,7 +64,7 @@ type tiler struct {
 }
 
 // pairsPerTile is about as many sums as stay in a core's own cache.
-const pairsPerTile = 4096
+const pairsPerTile = 8192
 
 // eachPair shows see every pair of items that somebody answered, the later item
 // first. Workers call it at the same time, but for one item always the same worker, in a fixed order.
@@ -68,11 +80,10 @@ func eachPair(job *work.Job, batches []*batch, items int, see func(item, other i
 		// The last tiles have the most pairs, and so start first.
 		tile := len(strips) - 1 - i
 		t := tilers.Get(worker)
-		for _, s := range strips[tile] {
-			if job.Err() != nil {
-				return
+		for i := range strips[tile] {
+			if s := &strips[tile][i]; s.single != nil || job.Err() == nil {
+				t.addStrip(s, tile*size)
 			}
-			t.addStrip(s, tile*size)
 		}
 		for slot, others := range t.touched {
 			for _, other := range others {
@@ -86,13 +97,25 @@ func eachPair(job *work.Job, batches []*batch, items int, see func(item, other i
 
 func cutStrips(batches []*batch, items, size int) [][]strip {
 	strips := make([][]strip, (items+size-1)/size)
+	columns := make([]int, len(strips))
+	for _, b := range batches {
+		for _, item := range b.items {
+			columns[item/size]++
+		}
+	}
+	for tile, n := range columns {
+		strips[tile] = make([]strip, 0, min(n, len(batches)))
+	}
 	for _, b := range batches {
 		for from, to := 0, 0; from < len(b.items); from = to {
 			tile := b.items[from] / size
 			for to < len(b.items) && b.items[to] < (tile+1)*size {
 				to++
 			}
-			strips[tile] = append(strips[tile], strip{batch: b, from: int32(from), to: int32(to)})
+			strips[tile] = append(strips[tile], strip{
+				batch: b, from: int32(from), to: int32(to),
+				single: b.single, weight: b.weights[0], heads: b.heads,
+			})
 		}
 	}
 	return strips
@@ -109,12 +132,13 @@ func newTiler(items, size int) *tiler {
 	return t
 }
 
-func (t *tiler) addStrip(s strip, firstItem int) {
+func (t *tiler) addStrip(s *strip, firstItem int) {
 	for column := int(s.from); column < int(s.to); column++ {
-		if s.sums == nil {
-			t.addPerson(s.batch, column, s.items[column]-firstItem)
+		if s.single == nil {
+			t.addPersons(s.batch, column, s.batch.items[column]-firstItem)
 		} else {
-			t.addPersons(s.batch, column, s.items[column]-firstItem)
+			own := s.single[column]
+			t.addPerson(s, own, s.single[:column], int(own.item)-firstItem)
 		}
 	}
 }
@@ -147,24 +171,21 @@ func (t *tiler) addPersons(b *batch, column, slot int) {
 	}
 }
 
-// addPerson is addPersons for a batch of one, as nearly all are in a practice log.
-func (t *tiler) addPerson(b *batch, column, slot int) {
-	w := b.weights[0]
-	heads := b.heads
-	pairs := t.pairs[slot]
-	scores := b.values[rawScore].Values
-	residuals := b.values[residual].Values
-	ownScore := margin{sum: w * scores[column], squares: w * scores[column] * scores[column]}
-	ownResidual := margin{sum: w * residuals[column], squares: w * residuals[column] * residuals[column]}
-	for earlier, other := range b.items[:column] {
-		p := &pairs[other]
+// addPerson pairs one entry of a single person with each earlier one.
+func (t *tiler) addPerson(s *strip, own entry, earlier []entry, slot int) {
+	w, heads, pairs := s.weight, s.heads, t.pairs[slot]
+	x, r := float64(own.score), float64(own.residual)
+	ownScore := margin{sum: w * x, squares: w * x * x}
+	ownResidual := margin{sum: w * r, squares: w * r * r}
+	for _, other := range earlier {
+		p := &pairs[other.item]
 		if p.weight == 0 {
-			t.touched[slot] = append(t.touched[slot], other)
+			t.touched[slot] = append(t.touched[slot], int(other.item))
 		}
 		p.weight += w
 		p.heads += heads
-		p.kinds[rawScore].addPerson(ownScore, w, scores[earlier])
-		p.kinds[residual].addPerson(ownResidual, w, residuals[earlier])
+		p.kinds[rawScore].addPerson(ownScore, w, float64(other.score))
+		p.kinds[residual].addPerson(ownResidual, w, float64(other.residual))
 	}
 }
 

@@ -46,17 +46,23 @@ func Pairs(job *work.Job, matched *model.Matched) ([]Pair, error) {
 	err = eachPair(job, batches, len(byItem), func(item, other int, sums *pairSums) {
 		first := int32(matched.Bank[item])
 		second := int32(matched.Bank[other])
-		byItem[item] = append(byItem[item], Pair{
-			Item: min(first, second), Other: max(first, second),
-			N: int(math.Round(sums.heads)), Q3: sums.correlation(residual),
-		})
+		pair := Pair{Item: min(first, second), Other: max(first, second), Q3: sums.correlation(residual)}
+		pair.N = int(math.Round(sums.heads))
+		switch {
+		case math.IsNaN(sums.correlation(rawScore)):
+			pair.Q3 = math.NaN()
+			pair.Flags = response.Constant
+		case pair.N < response.FewResponsesBelow || !sums.wellSpread():
+			pair.Flags = response.FewResponses
+		}
+		byItem[item] = append(byItem[item], pair)
 	})
 	if err != nil {
 		return nil, err
 	}
 	pairs := slices.Concat(byItem...)
 	slices.SortFunc(pairs, func(a, b Pair) int { return int(cmp.Or(a.Item-b.Item, a.Other-b.Other)) })
-	flagPairs(pairs)
+	flagDependent(pairs)
 	return pairs, nil
 }
 
@@ -69,24 +75,19 @@ func mostPairs(matched *model.Matched) (pairs float64) {
 	return min(pairs, items*(items-1)/2)
 }
 
-func flagPairs(pairs []Pair) {
+// flagDependent compares each pair that has no flag with the mean of all such pairs.
+func flagDependent(pairs []Pair) {
 	var sum, weight float64
 	for _, pair := range pairs {
-		if !math.IsNaN(pair.Q3) {
+		if pair.Flags == 0 && !math.IsNaN(pair.Q3) {
 			sum += float64(pair.N) * pair.Q3
 			weight += float64(pair.N)
 		}
 	}
-	for i := range pairs {
-		pair := &pairs[i]
+	for i, pair := range pairs {
 		limit := max(dependentBeyond, dependentSDs/math.Sqrt(float64(pair.N)))
-		switch {
-		case pair.N < response.FewResponsesBelow:
-			pair.Flags = response.FewResponses
-		case math.IsNaN(pair.Q3):
-			pair.Flags = response.Constant
-		case math.Abs(pair.Q3-sum/weight) > limit:
-			pair.Flags = response.Dependent
+		if pair.Flags == 0 && math.Abs(pair.Q3-sum/weight) > limit {
+			pairs[i].Flags = response.Dependent
 		}
 	}
 }

@@ -27,7 +27,15 @@ type batch struct {
 	weights []float64
 	heads   float64
 	values  [valueKinds]engine.Table // a row for each person, a column for each item
-	sums    [][valueKinds]margin     // by column; nil for a single person
+	sums    [][valueKinds]margin     // by column
+	// single stands in place of values and sums in a batch of one person, as nearly all are in a practice log.
+	single []entry
+}
+
+// entry is one column of a single person. It is small, since the time goes on fetching entries from memory.
+type entry struct {
+	item            int32
+	score, residual float32
 }
 
 // margin is Σwx and Σwx².
@@ -41,12 +49,6 @@ func (m *margin) add(other margin) {
 // tabulate lays out every person's scores and residuals. Several attempts at an item give their mean.
 func tabulate(job *work.Job, matched *model.Matched) ([]*batch, error) {
 	data := matched.Data
-	// Each answer has two values, and at most a column of its own with its item and sums.
-	const bytesPerAnswer = 8*valueKinds + 24
-	bytes := bytesPerAnswer * float64(data.Cells+kernel.Block*len(data.Answers))
-	if err := job.Hold(bytes, "the residuals of the pairs of items"); err != nil {
-		return nil, err
-	}
 	forms, err := form.All(job, data)
 	if err != nil {
 		return nil, err
@@ -59,10 +61,18 @@ func tabulate(job *work.Job, matched *model.Matched) ([]*batch, error) {
 		return nil, err
 	}
 	var batches []*batch
+	bytes := 0.0
 	for _, takers := range forms {
 		for persons := range slices.Chunk(takers, batchSize) {
 			batches = append(batches, &batch{persons: persons})
+			// Besides its values, a column has its item, its sums, and at most a strip.
+			const bytesPerColumn = 96
+			columns := kernel.Pad(len(data.Answers[persons[0]]))
+			bytes += float64(columns * (8*valueKinds*len(persons) + bytesPerColumn))
 		}
+	}
+	if err := job.Hold(bytes, "the residuals of the pairs of items"); err != nil {
+		return nil, err
 	}
 	fillers := work.NewPerWorker(job, func() *filler {
 		return &filler{features: expected, view: matched.Posterior.NewView(), slots: make([]slot, len(data.Items))}
@@ -117,6 +127,12 @@ func (f *filler) fillRow(person int, scores, residuals []float64) {
 
 func (b *batch) addUp() {
 	if len(b.weights) == 1 {
+		b.single = make([]entry, len(b.items))
+		for column, item := range b.items {
+			score, rest := b.values[rawScore].Values[column], b.values[residual].Values[column]
+			b.single[column] = entry{item: int32(item), score: float32(score), residual: float32(rest)}
+		}
+		b.values = [valueKinds]engine.Table{}
 		return
 	}
 	b.sums = make([][valueKinds]margin, len(b.items))
