@@ -38,7 +38,8 @@ func (m *Model) layAnswers(job *work.Job, matched *model.Matched, priors []Distr
 	if err != nil {
 		return nil, err
 	}
-	categories, axisOf := make([]int, len(bank)), make([]int, len(bank))
+	categories := make([]int, len(bank))
+	axisOf := make([]int, len(bank))
 	for item, inBank := range bank {
 		categories[item] = m.catalog.Categories[inBank]
 		axisOf[item] = space.axisOf[inBank]
@@ -75,11 +76,15 @@ func knownAnswers(job *work.Job, matched *model.Matched) (data *response.Data, b
 	return &whole, bank, nil
 }
 
-func (a *dimensionAnswers) curve(item int) itemmodel.Curve { return a.model.compositeCurve(a.bank[item]) }
+func (a *dimensionAnswers) curve(item int) itemmodel.Curve {
+	return a.model.compositeCurve(a.bank[item])
+}
 
 // condition takes a prior for each group of the data. Means, unless nil, gives
 // each person a prior mean of their own, with the dimensions in the order of the space.
-func (a *dimensionAnswers) condition(job *work.Job, groups []Distribution, means [][]float64) (*dimensionPosterior, error) {
+func (a *dimensionAnswers) condition(
+	job *work.Job, groups []Distribution, means [][]float64,
+) (*dimensionPosterior, error) {
 	priors := propagation.Model{Axes: a.axes, Means: means}
 	for _, group := range groups {
 		priors.Groups = append(priors.Groups, group.normal(a.order))

@@ -2,7 +2,6 @@ package irt
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/psyql/psyql/estimators/irt/internal/scoring"
 	"github.com/psyql/psyql/estimators/model"
@@ -92,7 +91,7 @@ func Score(job *work.Job, matched *model.Matched, method Method) ([]Ability, err
 		return nil, fmt.Errorf("method %q does not score persons; choose eap, map, ml or wle", method)
 	}
 	if m.Multidimensional() {
-		return m.scoreSeveral(job, matched, method)
+		return m.scoreDimensions(job, matched, method)
 	}
 	responses, err := m.responses(job, matched)
 	if err != nil {
@@ -121,33 +120,6 @@ func Score(job *work.Job, matched *model.Matched, method Method) ([]Ability, err
 		}
 	}
 	return abilities, err
-}
-
-// scoreSeveral is [Score] for several dimensions.
-func (m *Model) scoreSeveral(job *work.Job, matched *model.Matched, method Method) (_ []Ability, err error) {
-	if method != EAP {
-		return nil, fmt.Errorf("method=%s is for one dimension; use method=eap", method)
-	}
-	if matched.Posterior == nil {
-		if matched.Posterior, err = m.Condition(job, matched); err != nil {
-			return nil, err
-		}
-	}
-	moments, err := matched.Moments(job)
-	if err != nil {
-		return nil, err
-	}
-	abilities := make([]Ability, 0, len(matched.N)*moments.Dimensions)
-	for person, answers := range matched.N {
-		for d, mean := range moments.Means(person) {
-			ability := noAbility
-			if answers > 0 {
-				ability = Ability{Theta: model.Number(mean), SE: model.Number(math.Sqrt(moments.Variances(person)[d]))}
-			}
-			abilities = append(abilities, ability)
-		}
-	}
-	return abilities, nil
 }
 
 // responses gives the matched answers their items' and raters' parameters.

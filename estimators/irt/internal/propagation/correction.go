@@ -89,7 +89,8 @@ func (c *correction) allocate(factors, testlets, core, width int) {
 	clear(c.vectors)
 	rest := c.vectors
 	take := func(n int) (taken []float64) {
-		taken, rest = rest[:n], rest[n:]
+		taken = rest[:n]
+		rest = rest[n:]
 		return taken
 	}
 	c.loglik = 0
@@ -134,7 +135,10 @@ func (s *Solver[T]) shapeOf(i int) shape {
 		m5 += term * (x * x)
 		m6 += term * (x * x * x)
 	}
-	m3, m4, m5, m6 = m3/t.total, m4/t.total, m5/t.total, m6/t.total
+	m3 = m3 / t.total
+	m4 = m4 / t.total
+	m5 = m5 / t.total
+	m6 = m6 / t.total
 	// With a mean of 0 and a variance of 1, the polynomials have these means.
 	return shape{m3 / norm3, (m4 - 3) / norm4, (m5 - 10*m3) / norm5, (m6 - 15*m4 + 30) / norm6}
 }
@@ -154,7 +158,8 @@ func (c *correction) addPairs() {
 				rho += f.own * g.own * f.variance
 			}
 			// The pair's term of R, and its derivative by ρ.
-			power, derivative := rho*rho, 0.0
+			power := rho * rho
+			derivative := 0.0
 			for k := range f.shape {
 				derivative += float64(firstDegree+k) * power * f.shape[k] * g.shape[k]
 				power *= rho
@@ -204,10 +209,17 @@ func (c *correction) moderate() {
 // hₖ: the Hermite polynomial Hₖ(x) − hₖ, less what standardising x takes away,
 // x·E[Hₖ′] + (x² − 1)·E[x·Hₖ′]/2.
 func (f *correctedFactor) setPolynomial() {
-	h, pull := &f.shape, &f.pull
-	c3, c4, c5, c6 := pull[0]/norm3, pull[1]/norm4, pull[2]/norm5, pull[3]/norm6
+	h := &f.shape
+	pull := &f.pull
+	c3 := pull[0] / norm3
+	c4 := pull[1] / norm4
+	c5 := pull[2] / norm5
+	c6 := pull[3] / norm6
 	// These are the means of the polynomials before they are normalised, for which He′ₖ = k·Heₖ₋₁.
-	m3, m4, m5, m6 := h[0]*norm3, h[1]*norm4, h[2]*norm5, h[3]*norm6
+	m3 := h[0] * norm3
+	m4 := h[1] * norm4
+	m5 := h[2] * norm5
+	m6 := h[3] * norm6
 	level := c3*m3 + c4*m4 + c5*m5 + c6*m6
 	shift := 4*c4*m3 + 5*c5*m4 + 6*c6*m5
 	spread := (3*c3*m3 + 4*c4*m4 + c5*(5*m5+20*m3) + c6*(6*m6+30*m4)) / 2
@@ -237,7 +249,9 @@ func (c *correction) setCovariances(g *gaussian) {
 	}
 	// So far those are of r. The testlet itself is r − coupling·η/precision.
 	for i := range c.testlets {
-		t, coupling, conditional := &c.testlets[i], g.testlets[i].coupling[:g.n], 1/g.testlets[i].precision
+		t := &c.testlets[i]
+		coupling := g.testlets[i].coupling[:g.n]
+		conditional := 1 / g.testlets[i].precision
 		t.variance -= conditional * floats.Dot(coupling, t.covariance)
 		for d := range t.covariance {
 			t.covariance[d] -= conditional * floats.Dot(coupling, c.core[d*g.width:][:g.n])
@@ -257,7 +271,8 @@ func (c *correction) addTo(g *gaussian) {
 
 // reshape multiplies a tilted distribution by its polynomial, and finds its moments anew.
 func (s *Solver[T]) reshape(i int) {
-	t, p := &s.tilts[i], &s.correction.factors[i].polynomial
+	t := &s.tilts[i]
+	p := &s.correction.factors[i].polynomial
 	weights, nodes := s.liveRange(i)
 	sd := math.Sqrt(t.tiltedVariance)
 	scale := 1 / sd

@@ -99,7 +99,8 @@ func (s *scenario) transform(root *mat.TriDense, standard []float64) []float64 {
 }
 
 func (s *scenario) simulate(seed uint64, persons int) *scenario {
-	random, root := rand.New(rand.NewPCG(seed, 2)), s.root()
+	random := rand.New(rand.NewPCG(seed, 2))
+	root := s.root()
 	s.data = &response.Data{Items: make([]response.ID, len(s.items)), Persons: make([]response.ID, persons)}
 	for range persons {
 		standard := make([]float64, len(s.model.Groups[0].Mean))
@@ -128,9 +129,11 @@ func (s *scenario) curve(item int) itemmodel.Curve {
 
 func (s *scenario) tables(t testing.TB, points int) *Tables[float64] {
 	t.Helper()
-	categories, axisOf := make([]int, len(s.items)), make([]int, len(s.items))
+	categories := make([]int, len(s.items))
+	axisOf := make([]int, len(s.items))
 	for i, item := range s.items {
-		categories[i], axisOf[i] = 2, item.axis
+		categories[i] = 2
+		axisOf[i] = item.axis
 	}
 	layout, err := NewLayout(work.New(context.Background()), s.data, categories, axisOf)
 	if err != nil {
@@ -153,9 +156,11 @@ type exactPosterior struct {
 // exact uses a product grid on the independent variables from which θ is made.
 func (s *scenario) exact() []exactPosterior {
 	const side, spacing = 25, 0.45
-	dimensions, root := len(s.model.Groups[0].Mean), s.root()
+	dimensions := len(s.model.Groups[0].Mean)
+	root := s.root()
 	points := int(math.Pow(side, float64(dimensions)))
-	prior, thetas := make([]float64, points), engine.NewTable(dimensions, points)
+	prior := make([]float64, points)
+	thetas := engine.NewTable(dimensions, points)
 	chances := engine.NewTable(2*len(s.items), points)
 	for point := range points {
 		standard := make([]float64, dimensions)
@@ -174,7 +179,8 @@ func (s *scenario) exact() []exactPosterior {
 	}
 	floats.Scale(1/floats.Sum(prior), prior)
 	var posteriors []exactPosterior
-	weights, weighted := make([]float64, points), make([]float64, points)
+	weights := make([]float64, points)
+	weighted := make([]float64, points)
 	for _, answers := range s.data.Answers {
 		copy(weights, prior)
 		for _, cell := range answers {

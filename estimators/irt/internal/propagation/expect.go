@@ -50,7 +50,8 @@ type AxisSums struct {
 }
 
 func newSums(m Model) Sums {
-	core, testlets := m.Groups[0].Core.N, len(m.Groups[0].Testlets)
+	core := m.Groups[0].Core.N
+	testlets := len(m.Groups[0].Testlets)
 	size := len(m.Groups)*(1+core+2*core*core) + 4*testlets
 	for _, axis := range m.Axes {
 		size += 1 + len(axis.Weights)
@@ -58,7 +59,8 @@ func newSums(m Model) Sums {
 	s := Sums{all: make([]float64, size)}
 	rest := s.all
 	take := func(n int) (taken []float64) {
-		taken, rest = rest[:n], rest[n:]
+		taken = rest[:n]
+		rest = rest[n:]
 		return taken
 	}
 	one := func() *float64 { return &take(1)[0] }
@@ -89,13 +91,18 @@ type expecter[T kernel.Float] struct {
 
 // Expect is the E step. It brings the sites up to date.
 func (t *Tables[T]) Expect(job *work.Job, sites *Sites, accuracy Accuracy) (*Expectations, error) {
-	e := &Expectations{Counts: engine.NewTable(t.layout.Rows(), t.grid.Points), Sums: newSums(t.model), Demand: t.steepness}
+	e := &Expectations{
+		Counts: engine.NewTable(t.layout.Rows(), t.grid.Points),
+		Sums:   newSums(t.model),
+		Demand: t.steepness,
+	}
 	workers := work.NewPerWorker(job, func() *expecter[T] {
 		return &expecter[T]{Solver: t.NewSolver(), sums: newSums(t.model), counts: make([]T, len(t.logP))}
 	})
 	data := t.layout.Data
 	return e, job.Ordered(len(t.layout.blocks), func(worker, i int) {
-		w, b := workers.Get(worker), &t.layout.blocks[i]
+		w := workers.Get(worker)
+		b := &t.layout.blocks[i]
 		clear(w.counts)
 		clear(w.sums.all)
 		w.loglik = 0
@@ -145,7 +152,8 @@ func (w *expecter[T]) add(group int, weight float64) {
 
 func (w *expecter[T]) addSite(i int, core *CoreSums, weight float64) {
 	index := int(w.factors[i].axis)
-	axis, precision := &w.axes[index], weight*w.sites[i].precision
+	axis := &w.axes[index]
+	precision := weight * w.sites[i].precision
 	for j, d := range axis.core {
 		for k, e := range axis.core[:j+1] {
 			core.Precision.Values[int(d)*w.n+int(e)] += precision * axis.weights[j] * axis.weights[k]
@@ -163,7 +171,8 @@ func (w *expecter[T]) addSite(i int, core *CoreSums, weight float64) {
 // normal integral alone: E[(ν − τ·z)·θ] = (ν − τ·E[z])·E[θ] − τ·Cov(θ, z).
 func (s *Solver[T]) addAxisGradient(i int, weight float64, gradient []float64) {
 	index := s.factors[i].axis
-	axis, latest := &s.axes[index], s.sites[i]
+	axis := &s.axes[index]
+	latest := s.sites[i]
 	weight /= s.grid.radiuses[index]
 	residual := weight * (latest.shift - latest.precision*s.tilts[i].mean)
 	precision := weight * latest.precision
@@ -180,7 +189,8 @@ func (s *Solver[T]) addAxisGradient(i int, weight float64, gradient []float64) {
 		gradient[len(axis.core)] += residual*(s.priorMean[s.n+axis.testlet]+t.mean) - precision*withZ
 	}
 	for j, d := range axis.core {
-		row, withZ := s.row(int(d)), 0.0
+		row := s.row(int(d))
+		withZ := 0.0
 		for k, e := range axis.core {
 			withZ += axis.weights[k] * row[e]
 		}

@@ -48,7 +48,8 @@ func (v *inverter) load(a engine.Symmetric) {
 
 // invert uses up work and sets inverse = L⁻ᵀ·D⁻¹·L⁻¹. It reports whether the matrix was positive definite.
 func (v *inverter) invert() bool {
-	n, width := v.n, v.workWidth
+	n := v.n
+	width := v.workWidth
 	for j := range n {
 		row := v.work[j*width:][:width]
 		if j > 0 {
@@ -219,7 +220,8 @@ func (g *gaussian) multiply(a *standardAxis, shift, precision float64) {
 	if a.testlet < 0 {
 		return
 	}
-	t, w := g.meet(a.testlet), a.testletWeight
+	t := g.meet(a.testlet)
+	w := a.testletWeight
 	t.linear += shift * w
 	t.precision += precision * w * w
 	for k, e := range a.core {
@@ -239,7 +241,8 @@ func (g *gaussian) solve() bool {
 			if c == 0 {
 				continue
 			}
-			share, row := c/t.precision, g.work[d*g.workWidth:]
+			share := c / t.precision
+			row := g.work[d*g.workWidth:]
 			g.linear[d] -= share * t.linear
 			for e, other := range t.coupling[:g.n] {
 				row[e] -= share * other
@@ -253,7 +256,9 @@ func (g *gaussian) solve() bool {
 	for i := range g.testlets {
 		t := &g.testlets[i]
 		g.timesCovariance(t.covariance, t.coupling)
-		conditional, pull, spread := 1/t.precision, 0.0, 0.0
+		conditional := 1 / t.precision
+		pull := 0.0
+		spread := 0.0
 		for d, c := range t.coupling[:g.n] {
 			t.covariance[d] *= -conditional
 			pull += c * g.mean[d]
@@ -276,7 +281,8 @@ func (g *gaussian) timesCovariance(dst, x []float64) {
 // along returns the mean and variance of weights·η.
 func (g *gaussian) along(a *standardAxis) (mean, variance float64) {
 	for j, d := range a.core {
-		w, row := a.weights[j], g.inverse[int(d)*g.width:]
+		w := a.weights[j]
+		row := g.inverse[int(d)*g.width:]
 		mean += w * g.mean[d]
 		for k, e := range a.core {
 			variance += w * a.weights[k] * row[e]
@@ -285,7 +291,8 @@ func (g *gaussian) along(a *standardAxis) (mean, variance float64) {
 	if a.testlet < 0 {
 		return mean, variance
 	}
-	w, place := a.testletWeight, g.places[a.testlet]
+	w := a.testletWeight
+	place := g.places[a.testlet]
 	if place == 0 {
 		return mean, variance + w*w*g.prior.Testlets[a.testlet]
 	}

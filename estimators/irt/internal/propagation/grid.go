@@ -39,7 +39,9 @@ func NewGrid(m Model, resolution Resolution) *Grid {
 		radiuses:   make([]float64, len(m.Axes)),
 	}
 	for i, axis := range m.Axes {
-		low, high, widest := math.Inf(1), math.Inf(-1), 0.0
+		low := math.Inf(1)
+		high := math.Inf(-1)
+		widest := 0.0
 		cover := func(mean []float64, margin float64) {
 			low = min(low, axis.At(mean)-margin)
 			high = max(high, axis.At(mean)+margin)

@@ -30,7 +30,8 @@ func NewOrder(measures [][]int, candidate []bool) (Order, error) {
 		bySize[d] = d
 	}
 	slices.SortStableFunc(bySize, func(d, e int) int { return cmp.Compare(len(items[d]), len(items[e])) })
-	inTestlet, isTestlet := make([]bool, len(measures)), make([]bool, len(candidate))
+	inTestlet := make([]bool, len(measures))
+	isTestlet := make([]bool, len(candidate))
 	for _, d := range bySize {
 		if candidate[d] && !slices.ContainsFunc(items[d], func(item int) bool { return inTestlet[item] }) {
 			isTestlet[d] = true

@@ -76,7 +76,8 @@ var (
 
 // NewSolver returns a solver with its own working memory.
 func (t *Tables[T]) NewSolver() *Solver[T] {
-	population, points := t.model.Groups[0], t.grid.Points
+	population := t.model.Groups[0]
+	points := t.grid.Points
 	s := &Solver[T]{
 		Tables:    t,
 		gaussian:  newGaussian(population.Core.N, len(population.Testlets)),
@@ -119,8 +120,10 @@ func (s *Solver[T]) load(person int, sites *Sites) {
 	index := person / s.layout.blockSize
 	b := &s.layout.blocks[index]
 	from, to := b.starts[person-b.from], b.starts[person-b.from+1]
-	s.factors, s.rows = b.factors[from:to], b.rows
-	n, points := len(s.factors), s.grid.Points
+	s.factors = b.factors[from:to]
+	s.rows = b.rows
+	n := len(s.factors)
+	points := s.grid.Points
 	if sites != nil {
 		s.sites = sites.blocks[index][from:to]
 	} else {
@@ -165,7 +168,9 @@ func (s *Solver[T]) propagate(p *prior, accuracy Accuracy) {
 		// more than this share of the mismatch shortens the steps that follow.
 		slowFall, shortening, shortestStep = 0.7, 0.7, 0.2
 	)
-	step, goal, previous := 1.0, accuracy.Absolute+s.rounding(), math.Inf(1)
+	step := 1.0
+	goal := accuracy.Absolute + s.rounding()
+	previous := math.Inf(1)
 	for sweep := range mostSweeps {
 		s.combine(p)
 		s.tilt()
@@ -260,7 +265,8 @@ func (s *Solver[T]) tilt() {
 	for i := range s.tilts {
 		t := &s.tilts[i]
 		total, live := s.kernels.Exp(s.weights[i*points:][:points], T(t.top), exponentFloor, s.live[i*blocks:])
-		t.total, t.live = float64(total), live
+		t.total = float64(total)
+		t.live = live
 	}
 	leastVariance := s.leastVariance()
 	for i := range s.tilts {
@@ -285,7 +291,8 @@ func (s *Solver[T]) liveRange(i int) (weights []T, nodes []float64) {
 	if len(live) == 0 {
 		return nil, nil
 	}
-	from, to := live[0], live[len(live)-1]+kernel.Block
+	from := live[0]
+	to := live[len(live)-1] + kernel.Block
 	return s.weights[i*s.grid.Points:][from:to], s.grid.standard[from:to]
 }
 
@@ -294,10 +301,12 @@ func (s *Solver[T]) update(step float64) (mismatch float64) {
 	worst := 0.0
 	for i := range s.tilts {
 		t := &s.tilts[i]
-		tilted, normal := 1/t.tiltedVariance, 1/t.variance
+		tilted := 1 / t.tiltedVariance
+		normal := 1 / t.variance
 		s.sites[i].precision += step * (tilted - normal)
 		s.sites[i].shift += step * (t.tiltedMean*tilted - t.mean*normal)
-		moved, widened := t.tiltedMean-t.mean, (t.tiltedVariance*normal-1)/2
+		moved := t.tiltedMean - t.mean
+		widened := (t.tiltedVariance*normal - 1) / 2
 		if squared := moved*moved*normal + widened*widened; squared > worst {
 			worst = squared
 		}
@@ -324,7 +333,8 @@ func (s *Solver[T]) noteDemand() {
 // log-likelihood: the prior's expectation of the sites, each scaled so that it
 // has the same integral against its cavity as the true factor.
 func (s *Solver[T]) LogLikelihood() float64 {
-	sum, volume := 0.0, newLogProduct()
+	sum := 0.0
+	volume := newLogProduct()
 	cell := s.grid.spacing() * s.grid.spacing() / (2 * math.Pi)
 	for i := range s.tilts {
 		t := &s.tilts[i]

@@ -85,7 +85,8 @@ func Resolve(job *work.Job, l *Layout, m Model, curves Curves) (*Tables[float64]
 		if err != nil {
 			return nil, err
 		}
-		demand, solvers := t.steepness, make([]*Solver[float64], job.Threads)
+		demand := t.steepness
+		solvers := make([]*Solver[float64], job.Threads)
 		err = t.EachPerson(job, nil, rough,
 			func(worker, _ int, s *Solver[float64]) { solvers[worker] = s },
 			func(worker int) {
@@ -110,7 +111,8 @@ func (t *Tables[T]) EachPerson(
 ) error {
 	solvers := work.NewPerWorker(job, t.NewSolver)
 	return job.Ordered(len(t.layout.blocks), func(worker, i int) {
-		s, b := solvers.Get(worker), &t.layout.blocks[i]
+		s := solvers.Get(worker)
+		b := &t.layout.blocks[i]
 		for person := b.from; person < b.to && job.Err() == nil; person++ {
 			s.Solve(person, sites, accuracy)
 			see(worker, person, s)
@@ -123,7 +125,8 @@ func (t *Tables[T]) EachPerson(
 func (t *Tables[T]) LogLikelihood(job *work.Job, sites *Sites) (float64, error) {
 	// The log-likelihood is stationary in the sites, so its error is the square of theirs.
 	accuracy := Accuracy{Absolute: 1e-3}
-	sum, parts := 0.0, work.NewPerWorker(job, func() *float64 { return new(0.0) })
+	sum := 0.0
+	parts := work.NewPerWorker(job, func() *float64 { return new(0.0) })
 	err := t.EachPerson(job, sites, accuracy, func(worker, person int, s *Solver[T]) {
 		*parts.Get(worker) += t.layout.Data.Weight(person) * (s.LogLikelihood() + s.leadingError())
 	}, func(worker int) {
@@ -136,7 +139,8 @@ func (t *Tables[T]) LogLikelihood(job *work.Job, sites *Sites) (float64, error) 
 // ErrorPerAnswer returns the mean size of the uncorrected log-likelihood's error, over a sample of the persons.
 func (t *Tables[T]) ErrorPerAnswer(job *work.Job) float64 {
 	const sample = 200
-	data, s := t.layout.Data, t.NewSolver()
+	data := t.layout.Data
+	s := t.NewSolver()
 	var size, answers float64
 	for person := 0; person < len(data.Answers) && job.Err() == nil; person += 1 + len(data.Answers)/sample {
 		s.Solve(person, nil, Accuracy{Absolute: 1e-2})
