@@ -33,5 +33,7 @@ func itemColumn[R any](get func(R) response.ID) function.Field[R] {
 }
 
 func flagsColumn[R any](get func(R) response.Flags) function.Field[R] {
-	return function.NewField("flags", function.Text, "NULL, or warnings separated by commas.", func(row R) host.Value { return host.Flags(get(row)) })
+	return function.NewField("flags", function.Text, "NULL, or warnings separated by commas.", func(row R) host.Value {
+		return host.Flags(get(row))
+	})
 }

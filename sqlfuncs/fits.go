@@ -43,7 +43,10 @@ func recorded[M model.Model](c *function.Call, m M, err error) (M, error) {
 
 // modelFunction completes the declaration of a function that makes a model:
 // its rows in FROM, and its JSON as a value.
-func modelFunction[M, R any](f function.Function, run func(*function.Call) (M, error), rows func(M) (function.Rows[R], error), fields ...function.Field[R]) *function.Function {
+func modelFunction[M, R any](
+	f function.Function, run func(*function.Call) (M, error), rows func(M) (function.Rows[R], error),
+	fields ...function.Field[R],
+) *function.Function {
 	f.Table = function.NewTable(func(c *function.Call) (function.Rows[R], error) {
 		m, err := run(c)
 		if err != nil {

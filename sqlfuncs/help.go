@@ -19,10 +19,16 @@ func psyqlHelp() *function.Function {
 	return &function.Function{
 		Name: "psyql_help", Help: "Lists every function, argument, option and column, with a line on each.",
 		Example: "SELECT name, help FROM psyql_help WHERE function = 'cdm_classes' AND kind = 'column'",
-		Table: function.NewTable(func(*function.Call) (function.Rows[*helpRow], error) { return function.List(helpRows()), nil },
+		Table: function.NewTable(func(*function.Call) (function.Rows[*helpRow], error) {
+			return function.List(helpRows()), nil
+		},
 			textColumn("function", "The function.", func(r *helpRow) string { return r.function }),
-			textColumn("kind", "What the row is about: function, argument, option or column.", func(r *helpRow) string { return r.kind }),
-			textColumn("name", "Its name; for a function, how it is called.", func(r *helpRow) string { return r.name }),
+			textColumn("kind", "What the row is about: function, argument, option or column.", func(r *helpRow) string {
+				return r.kind
+			}),
+			textColumn("name", "Its name; for a function, how it is called.", func(r *helpRow) string {
+				return r.name
+			}),
 			textColumn("help", "What it is for.", func(r *helpRow) string { return r.help }),
 		),
 	}

@@ -41,7 +41,8 @@ func TestAWorkersPanicReachesTheCaller(t *testing.T) {
 
 func TestCancellingSkipsTheRest(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	job, ran := New(ctx), 0
+	job := New(ctx)
+	ran := 0
 	job.Threads = 1
 	err := job.Each(100, func(_, _ int) { ran++; cancel() })
 	if !errors.Is(err, context.Canceled) || ran != 1 {
@@ -55,7 +56,8 @@ func TestMemoryRefusalGivesTheFigureAndTheLimit(t *testing.T) {
 		t.Fatal(err)
 	}
 	err := job.Afford(2<<30, "the tables")
-	if err == nil || !strings.Contains(err.Error(), "the tables would take 5 GiB of working memory and the limit is 4 GiB") {
+	if err == nil || !strings.Contains(err.Error(),
+		"the tables would take 5 GiB of working memory and the limit is 4 GiB") {
 		t.Errorf("got %v", err)
 	}
 }

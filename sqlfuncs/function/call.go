@@ -43,14 +43,18 @@ const everyColumn = ^ColumnSet(0)
 
 func (f *Function) begin(conn host.Conn, arguments []host.Value, used ColumnSet) (*Call, error) {
 	if conn.Depth() > MaxDepth {
-		return nil, fmt.Errorf("psyql calls stand %d deep in each other's sources and the limit is %d; does a view read itself?", conn.Depth(), MaxDepth)
+		return nil,
+			fmt.Errorf("psyql calls stand %d deep in each other's sources and the limit is %d; "+
+				"does a view read itself?", conn.Depth(), MaxDepth)
 	}
 	if len(arguments) < f.Required() {
-		return nil, fmt.Errorf("the argument %s is missing; call it as %s", f.Arguments[len(arguments)].Name, f.Signature())
+		return nil, fmt.Errorf("the argument %s is missing; call it as %s", f.Arguments[len(arguments)].Name,
+			f.Signature())
 	}
 	texts := make([]string, len(arguments))
 	for i, v := range arguments {
-		if texts[i] = v.Key(); v.Kind == response.None {
+		texts[i] = v.Key()
+		if v.Kind == response.None {
 			return nil, fmt.Errorf("argument %d is NULL; call it as %s", i+1, f.Signature())
 		} else if v.Kind == response.Bytes && !json.Valid([]byte(v.Text)) {
 			return nil, fmt.Errorf("argument %d is a blob; give text, such as json() of a JSONB value", i+1)
@@ -62,8 +66,18 @@ func (f *Function) begin(conn host.Conn, arguments []host.Value, used ColumnSet)
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	c := &Call{Conn: conn, Job: work.New(ctx), Arguments: texts[:positional], Options: options, function: f, used: used, cancel: cancel, began: time.Now()}
-	if c.watched = c.began; options.Has(option.Threads.Key) {
+	c := &Call{
+		Conn:      conn,
+		Job:       work.New(ctx),
+		Arguments: texts[:positional],
+		Options:   options,
+		function:  f,
+		used:      used,
+		cancel:    cancel,
+		began:     time.Now(),
+	}
+	c.watched = c.began
+	if options.Has(option.Threads.Key) {
 		c.Job.Threads = min(options.Int(option.Threads.Key), 4*c.Job.Threads)
 	}
 	if options.Has(option.MaxMemory.Key) {

@@ -43,8 +43,10 @@ func Compute[T any](c *Call, task func() (T, error)) (T, error) {
 // waking another thread would take longer than the work.
 func (c *Call) StayHere() {
 	limit := c.Job.MaxMemory
-	c.Job, c.here = work.New(&listener{Context: context.Background(), conn: c.Conn, asked: c.began}), true
-	c.Job.Threads, c.Job.MaxMemory = 1, limit
+	c.Job = work.New(&listener{Context: context.Background(), conn: c.Conn, asked: c.began})
+	c.here = true
+	c.Job.Threads = 1
+	c.Job.MaxMemory = limit
 }
 
 // listener is a context for the calling thread, which ends when the host interrupts.
@@ -57,7 +59,8 @@ type listener struct {
 
 func (l *listener) Err() error {
 	if l.err == nil && time.Since(l.asked) >= host.ListenEvery {
-		if l.asked = time.Now(); l.conn.Interrupted() {
+		l.asked = time.Now()
+		if l.conn.Interrupted() {
 			l.err = host.ErrInterrupted
 		}
 	}

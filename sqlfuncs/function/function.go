@@ -21,7 +21,8 @@ type Function struct {
 
 	// Table gives the rows in FROM.
 	Table *Table
-	// Scalar gives the value in an expression, and may use the database. A statement may reuse it for the same arguments.
+	// Scalar gives the value in an expression, and may use the database. A statement may reuse it for the same
+	// arguments.
 	Scalar func(*Call) (host.Value, error)
 	// Pure is arithmetic on its arguments, whose texts are valid during the call.
 	Pure func(arguments []host.Value) (host.Value, error)
@@ -60,7 +61,8 @@ func (f *Function) Required() (n int) {
 func (f *Function) Signature() string {
 	var names []string
 	for _, argument := range f.Arguments {
-		if names = append(names, argument.Name); argument.Optional {
+		names = append(names, argument.Name)
+		if argument.Optional {
 			names[len(names)-1] = "[" + argument.Name + "]"
 		}
 	}

@@ -57,7 +57,8 @@ func (c *Cells) Len() int { return len(c.Kinds) }
 
 // At returns a value whose text shares the cells' memory: see [Own].
 func (c *Cells) At(i int) Value {
-	kind, bits := c.Kinds[i], c.Bits[i]
+	kind := c.Kinds[i]
+	bits := c.Bits[i]
 	if kind < response.Text {
 		return Value{Kind: kind, Bits: bits}
 	}
@@ -74,12 +75,16 @@ func Own(v Value) Value {
 // Append adds a value.
 func (c *Cells) Append(v Value) {
 	if v.Kind >= response.Text {
-		v.Bits, c.Text = int64(len(c.Text))<<32|int64(len(v.Text)), append(c.Text, v.Text...)
+		v.Bits = int64(len(c.Text))<<32 | int64(len(v.Text))
+		c.Text = append(c.Text, v.Text...)
 	}
-	c.Kinds, c.Bits = append(c.Kinds, v.Kind), append(c.Bits, v.Bits)
+	c.Kinds = append(c.Kinds, v.Kind)
+	c.Bits = append(c.Bits, v.Bits)
 }
 
 // Set replaces the values with a copy of others, or with none.
 func (c *Cells) Set(other Cells) {
-	*c = Cells{append(c.Kinds[:0], other.Kinds...), append(c.Bits[:0], other.Bits...), append(c.Text[:0], other.Text...)}
+	*c = Cells{
+		append(c.Kinds[:0], other.Kinds...), append(c.Bits[:0], other.Bits...), append(c.Text[:0], other.Text...),
+	}
 }

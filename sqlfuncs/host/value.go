@@ -87,7 +87,8 @@ func Number(v Value) (x float64, ok bool) {
 			}
 		}
 		var err error
-		if x, err = strconv.ParseFloat(text, 64); err != nil {
+		x, err = strconv.ParseFloat(text, 64)
+		if err != nil {
 			return 0, false
 		}
 	default:

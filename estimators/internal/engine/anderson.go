@@ -2,7 +2,13 @@ package engine
 
 import "gonum.org/v1/gonum/floats"
 
-const andersonMemory = 10
+const (
+	// andersonMemory is the number of past steps that an extrapolation rests on.
+	// EM has a few slow directions, and older steps describe them no better.
+	andersonMemory = 10
+	// This share added to the diagonal of ΔFᵀΔF keeps nearly parallel columns from magnifying rounding errors.
+	andersonRidge = 1e-6
+)
 
 // anderson accelerates a fixed-point iteration x ← g(x) (Anderson 1965; Walker
 // & Ni 2011). With f = g − x, and the latest differences of f and g as the
@@ -31,13 +37,13 @@ func (a *anderson) extrapolate(x, g []float64) bool {
 	if columns == 0 {
 		return false
 	}
-	normal, gamma := NewSymmetric(columns), make([]float64, columns)
+	normal := NewSymmetric(columns)
+	gamma := make([]float64, columns)
 	for i := range columns {
 		for j := range i {
 			*normal.At(i, j) = a.gram[i][j]
 		}
-		// The ridge keeps nearly parallel columns from magnifying rounding errors.
-		*normal.At(i, i) = a.gram[i][i]*(1+1e-6) + 1e-100
+		*normal.At(i, i) = max(a.gram[i][i]*(1+andersonRidge), leastProbability)
 		gamma[i] = floats.Dot(a.dF[i], a.f)
 	}
 	if !normal.Solve(gamma) {
@@ -59,12 +65,14 @@ func (a *anderson) extrapolate(x, g []float64) bool {
 
 func (a *anderson) record(x, g []float64, columns int) {
 	if columns > len(a.dF) {
-		a.dF, a.dG = append(a.dF, make([]float64, len(x))), append(a.dG, make([]float64, len(x)))
+		a.dF = append(a.dF, make([]float64, len(x)))
+		a.dG = append(a.dG, make([]float64, len(x)))
 	}
 	if columns > 0 {
 		newest := (a.steps - 1) % andersonMemory
 		for i := range x {
-			a.dF[newest][i], a.dG[newest][i] = g[i]-x[i]-a.f[i], g[i]-a.g[i]
+			a.dF[newest][i] = g[i] - x[i] - a.f[i]
+			a.dG[newest][i] = g[i] - a.g[i]
 		}
 		for i := range columns {
 			a.gram[i][newest] = floats.Dot(a.dF[i], a.dF[newest])

@@ -30,9 +30,11 @@ func (l *Layout) listBundledRows(job *work.Job, plan *bundlePlan) error {
 	}
 	base := uint32(l.Rows())
 	scratch := work.NewPerWorker(job, func() *bundleScratch {
-		return &bundleScratch{patterns: make([]uint32, len(plan.bundles)+16), used: make([]bool, plan.slots)}
+		// The spare room keeps two workers' patterns out of one cache line.
+		const spare = 16
+		return &bundleScratch{patterns: make([]uint32, len(plan.bundles)+spare), used: make([]bool, plan.slots)}
 	})
-	err := job.Each(len(l.blocks), func(worker, i int) { l.listSlots(&l.blocks[i], plan, places, scratch.Get(worker)) })
+	err := job.Each(len(l.chunks), func(worker, i int) { l.listSlots(&l.chunks[i], plan, places, scratch.Get(worker)) })
 	if err != nil {
 		return err
 	}
@@ -61,9 +63,9 @@ func (l *Layout) listBundledRows(job *work.Job, plan *bundlePlan) error {
 			l.bundled = append(l.bundled, members)
 		}
 	}
-	return job.Each(len(l.blocks), func(_, i int) {
-		for k, slot := range l.blocks[i].rows {
-			l.blocks[i].rows[k] = rowOf[slot]
+	return job.Each(len(l.chunks), func(_, i int) {
+		for k, slot := range l.chunks[i].rows {
+			l.chunks[i].rows[k] = rowOf[slot]
 		}
 	})
 }
@@ -71,8 +73,12 @@ func (l *Layout) listBundledRows(job *work.Job, plan *bundlePlan) error {
 // oneGroup says that the first bundle's rows include the population's, which saves each person a row.
 func (l *Layout) oneGroup() bool { return l.Data.GroupCount() == 1 }
 
-func (l *Layout) listSlots(b *block, plan *bundlePlan, places []place, s *bundleScratch) {
-	base, rows, touched, patterns := uint32(l.Rows()), s.rows[:0], s.touched, s.patterns
+// listSlots lists, for each person of a chunk, the rows of their unbundled answers and the slots of their patterns.
+func (l *Layout) listSlots(b *chunk, plan *bundlePlan, places []place, s *bundleScratch) {
+	base := uint32(l.Rows())
+	rows := s.rows[:0]
+	touched := s.touched
+	patterns := s.patterns
 	b.ends = make([]uint32, b.to-b.from)
 	for person := b.from; person < b.to; person++ {
 		touched = touched[:0]
@@ -93,11 +99,15 @@ func (l *Layout) listSlots(b *block, plan *bundlePlan, places []place, s *bundle
 		}
 		for _, bundle := range touched {
 			slot := plan.bundles[bundle].slot + patterns[bundle]
-			rows, s.used[slot], patterns[bundle] = append(rows, base+slot), true, 0
+			rows = append(rows, base+slot)
+			s.used[slot] = true
+			patterns[bundle] = 0
 		}
 		b.ends[person-b.from] = uint32(len(rows))
 	}
-	b.rows, s.rows, s.touched = slices.Clone(rows), rows, touched
+	b.rows = slices.Clone(rows)
+	s.rows = rows
+	s.touched = touched
 }
 
 // members decodes a pattern number, whose digits are 0 for no answer and score + 1.

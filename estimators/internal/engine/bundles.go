@@ -27,8 +27,13 @@ const (
 	cacheBytes        = 900_000 // a table this small stays in a core's own cache
 	mostBundledPoints = 1 << 15 // beyond this, the bundles' rows would only fill memory
 	leastShare        = 0.3     // of all persons, for items that have no takers in common
+	leastPatterns     = 16      // per bundle, however many points there are
+	itemsPerBundle    = 6       // about; it divides the cache among the bundles
+	// Being skipped counts as one more score of an item once 1 in this many persons skip it.
+	commonSkip = 8
 )
 
+// planBundles bundles items with the same takers, and then the other common items with each other.
 func planBundles(data *response.Data, categories []int, points int) *bundlePlan {
 	persons := float64(len(data.Answers))
 	plan := &bundlePlan{entries: float64(data.Cells) + persons}
@@ -40,7 +45,8 @@ func planBundles(data *response.Data, categories []int, points int) *bundlePlan 
 	takers := func(item int) float64 { return min(persons, perCount*float64(data.Tallies[item].N)) }
 
 	var loose []int
-	fitsCache := max(16, 6*cacheBytes/float64(4*points*len(categories)))
+	// The patterns that each bundle can have before the rows of all, in float32, outgrow the cache.
+	fitsCache := max(leastPatterns, itemsPerBundle*cacheBytes/float64(4*points*len(categories)))
 	for _, set := range itemsByTakers(data) {
 		if n := takers(set[0]); len(set) > 1 {
 			plan.cut(set, categories, n, min(mostPatterns, fitsCache, n/personsPerPattern), takers)
@@ -55,13 +61,19 @@ func planBundles(data *response.Data, categories []int, points int) *bundlePlan 
 // cut divides items, which n persons met, into bundles of at most limit common patterns.
 func (p *bundlePlan) cut(items, categories []int, n, limit float64, takers func(item int) float64) {
 	for len(items) > 0 {
-		size, patterns, slots, answers := 0, 1.0, 1, 0.0
+		size := 0
+		patterns := 1.0
+		slots := 1
+		answers := 0.0
 		for _, item := range items {
-			kinds := float64(categories[item]) + math.Min(1, 8*(1-takers(item)/n))
+			kinds := float64(categories[item]) + math.Min(1, commonSkip*(1-takers(item)/n))
 			if size > 0 && (patterns*kinds > limit || slots*(categories[item]+1) > mostSlots) {
 				break
 			}
-			size, patterns, slots, answers = size+1, patterns*kinds, slots*(categories[item]+1), answers+takers(item)
+			size = size + 1
+			patterns = patterns * kinds
+			slots = slots * (categories[item] + 1)
+			answers = answers + takers(item)
 		}
 		if size > 1 && answers > n {
 			p.bundles = append(p.bundles, bundle{items[:size], p.slots})
@@ -80,6 +92,7 @@ func itemsByTakers(data *response.Data) (sets [][]int) {
 	// Spread over the data, these many persons tell booklets apart.
 	const sample = 4000
 	for person := 0; person < len(data.Answers); person += 1 + len(data.Answers)/sample {
+		// The multipliers are those of the SplitMix64 generator.
 		hash := uint64(person+1) * 0x9e3779b97f4a7c15
 		for _, cell := range data.Answers[person] {
 			signatures[cell.Item()] += (hash ^ hash>>29) * 0xbf58476d1ce4e5b9
@@ -88,7 +101,8 @@ func itemsByTakers(data *response.Data) (sets [][]int) {
 	index := map[uint64]int{}
 	for item, signature := range signatures {
 		if _, seen := index[signature]; !seen {
-			index[signature], sets = len(sets), append(sets, nil)
+			index[signature] = len(sets)
+			sets = append(sets, nil)
 		}
 		sets[index[signature]] = append(sets[index[signature]], item)
 	}

@@ -16,16 +16,18 @@ func (l *Layout) Concentration(job *work.Job, logP Table) ([]float64, error) {
 	}
 	whole := NewTable(2, logP.Points)
 	parts := work.NewPerWorker(job, func() *Table { return new(NewTable(2, logP.Points)) })
-	err := job.Ordered(len(p.blocks), func(worker, i int) {
-		sums, squares := parts.Get(worker).Row(0), parts.Get(worker).Row(1)
-		p.visit(worker, &p.blocks[i], func(one *posterior[float64]) {
+	err := job.Ordered(len(p.chunks), func(worker, i int) {
+		sums := parts.Get(worker).Row(0)
+		squares := parts.Get(worker).Row(1)
+		p.visit(worker, &p.chunks[i], func(one *posterior[float64]) {
 			if !p.answered(one) {
 				return
 			}
 			w := l.Data.Weight(one.person)
 			for q, weight := range one.weights[:len(sums)] {
-				// The square of a negligible weight would be subnormal, which is slow.
-				if h := weight * one.scale; h > 1e-100 {
+				// The square of a smaller share would be subnormal, which is slow.
+				const negligible = 1e-100
+				if h := weight * one.scale; h > negligible {
 					sums[q] += w * h
 					squares[q] += w * h * h
 				}

@@ -9,9 +9,18 @@ import (
 // processor can overlap their chains of dependent steps.
 const batch = kernel.Block
 
-// Points this far below a person's best, in logarithms, get no weight: they
-// would add less than the precision can hold. Padding lies at nowhere.
-const singleFloor, doubleFloor, nowhere = -14, -36, -1e30
+const (
+	// A point whose log-posterior is this far below a person's best gets no weight,
+	// since it would add less than float32 or float64 can hold.
+	singleCutoff = -14
+	doubleCutoff = -36
+	// impossible is the log-weight of the columns that only pad a table.
+	impossible = -1e30
+	// Past this width, a batch of posteriors would not stay in the fastest cache.
+	widestBatched = 600
+	// elementsPerTask is enough of a table to repay handing it to a worker.
+	elementsPerTask = 32768
+)
 
 // pass computes every person's posterior in the precision T.
 type pass[T kernel.Float] struct {
@@ -19,7 +28,7 @@ type pass[T kernel.Float] struct {
 	job     *work.Job
 	kernels *kernel.Set[T]
 	width   int
-	floor   T
+	cutoff  T
 	table   []T
 	scratch work.PerWorker[passScratch[T]]
 }
@@ -37,7 +46,7 @@ type posterior[T kernel.Float] struct {
 	rows    []uint32
 	weights []T
 	scale   T
-	live    []uint32 // the blocks of weights that are not zero
+	live    []uint32 // the offsets of the runs of [kernel.Block] weights that are not all zero
 }
 
 func newPass[T kernel.Float](job *work.Job, l *Layout, width int) *pass[T] {
@@ -45,9 +54,9 @@ func newPass[T kernel.Float](job *work.Job, l *Layout, width int) *pass[T] {
 	if width%128 == 0 {
 		width += 2 * kernel.Block
 	}
-	p := &pass[T]{Layout: l, job: job, kernels: kernel.For[T](), width: width, floor: doubleFloor}
-	if _, single := any(p.floor).(float32); single {
-		p.floor = singleFloor
+	p := &pass[T]{Layout: l, job: job, kernels: kernel.For[T](), width: width, cutoff: doubleCutoff}
+	if _, single := any(p.cutoff).(float32); single {
+		p.cutoff = singleCutoff
 	}
 	p.table = make([]T, (l.Rows()+len(l.bundled))*width)
 	p.scratch = work.NewPerWorker(job, func() *passScratch[T] {
@@ -57,8 +66,9 @@ func newPass[T kernel.Float](job *work.Job, l *Layout, width int) *pass[T] {
 	return p
 }
 
+// together returns how many persons go through the kernels at a time.
 func (p *pass[T]) together() int {
-	if p.width > 600 || len(p.Data.Answers) == 1 {
+	if p.width > widestBatched || len(p.Data.Answers) == 1 {
 		return 1
 	}
 	return batch
@@ -67,7 +77,7 @@ func (p *pass[T]) together() int {
 func (p *pass[T]) row(table []T, r int) []T { return table[r*p.width:][:p.width] }
 
 // rowsPerTask is the number of table rows that are worth a task of their own.
-func (p *pass[T]) rowsPerTask() int { return 1 + 32768/p.width }
+func (p *pass[T]) rowsPerTask() int { return 1 + elementsPerTask/p.width }
 
 // load takes a table of log-probabilities and works out the bundles' rows.
 func (p *pass[T]) load(logP Table) error {
@@ -81,7 +91,7 @@ func (p *pass[T]) load(logP Table) error {
 	}
 	for group := range p.Data.GroupCount() {
 		for q := logP.Points; q < p.width; q++ {
-			p.row(p.table, group)[q] = nowhere
+			p.row(p.table, group)[q] = impossible
 		}
 	}
 	return p.job.Ranges(len(p.bundled), p.rowsPerTask(), func(_, from, to int) {
@@ -91,30 +101,37 @@ func (p *pass[T]) load(logP Table) error {
 	})
 }
 
-// visit shows each posterior of a block to see, and returns the block's log-likelihood.
-func (p *pass[T]) visit(worker int, b *block, see func(*posterior[T])) (loglik float64) {
-	s, together, blocks := p.scratch.Get(worker), p.together(), p.width/kernel.Block
+// visit shows each posterior of a chunk to see, and returns the chunk's log-likelihood.
+func (p *pass[T]) visit(worker int, b *chunk, see func(*posterior[T])) (loglik float64) {
+	s := p.scratch.Get(worker)
+	together := p.together()
+	runs := p.width / kernel.Block
 	var (
-		group  = new([batch]posterior[T])
-		totals = new([batch]float64)
-		tops   [batch]T
+		batched = new([batch]posterior[T])
+		totals  = new([batch]float64)
+		tops    [batch]T
 	)
 	for from := 0; from < len(b.ends); from += together {
 		if together == 1 && p.job.Err() != nil {
 			break
 		}
-		persons := group[:min(together, len(b.ends)-from)]
+		persons := batched[:min(together, len(b.ends)-from)]
 		for i := range persons {
 			one := &persons[i]
-			one.person, one.rows, one.weights = b.from+from+i, b.person(from+i), p.row(s.posteriors, i)
+			one.person = b.from + from + i
+			one.rows = b.person(from + i)
+			one.weights = p.row(s.posteriors, i)
 			tops[i] = p.kernels.Sum(one.weights, p.table, one.rows)
 		}
 		*totals = [batch]float64{1, 1, 1, 1, 1, 1, 1, 1}
 		for i := range persons {
 			one := &persons[i]
-			total, n := p.kernels.Exp(one.weights, tops[i], p.floor, s.live[i*blocks:])
-			one.scale, one.live, totals[i] = 1/total, s.live[i*blocks:][:n], float64(total)
+			total, n := p.kernels.Exp(one.weights, tops[i], p.cutoff, s.live[i*runs:])
+			one.scale = 1 / total
+			one.live = s.live[i*runs:][:n]
+			totals[i] = float64(total)
 		}
+		// The log-likelihood is top + ln Σ exp(log-posterior − top).
 		kernel.Double.Log(totals[:])
 		for i := range persons {
 			loglik += p.Data.Weight(persons[i].person) * (float64(tops[i]) + totals[i])
@@ -130,25 +147,25 @@ func (p *pass[T]) expect(logP, counts Table) (loglik float64, err error) {
 	if err := p.load(logP); err != nil {
 		return 0, err
 	}
-	everyBlock := make([]uint32, p.width/kernel.Block)
-	for i := range everyBlock {
-		everyBlock[i] = uint32(i * kernel.Block)
+	everyRun := make([]uint32, p.width/kernel.Block)
+	for i := range everyRun {
+		everyRun[i] = uint32(i * kernel.Block)
 	}
 	clear(counts.Values)
-	err = p.job.Ordered(len(p.blocks), func(worker, i int) {
+	err = p.job.Ordered(len(p.chunks), func(worker, i int) {
 		s := p.scratch.Get(worker)
 		if s.counts == nil {
 			s.counts = make([]T, len(p.table))
 		}
 		clear(s.counts)
-		s.loglik = p.visit(worker, &p.blocks[i], func(one *posterior[T]) {
+		s.loglik = p.visit(worker, &p.chunks[i], func(one *posterior[T]) {
 			// Those with no answer would only slow the population's estimate.
 			if p.answered(one) {
 				p.kernels.Scatter(s.counts, one.rows, one.weights, one.scale*T(p.Data.Weight(one.person)), one.live)
 			}
 		})
 		for r, members := range p.bundled {
-			p.kernels.Scatter(s.counts, members, p.row(s.counts, p.Rows()+r), 1, everyBlock)
+			p.kernels.Scatter(s.counts, members, p.row(s.counts, p.Rows()+r), 1, everyRun)
 		}
 	}, func(worker, _ int) {
 		s := p.scratch.Get(worker)

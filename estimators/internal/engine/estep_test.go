@@ -15,8 +15,14 @@ import (
 // randomProblem has booklets, holes, groups, weights and polytomous items, as the seed decides.
 func randomProblem(t testing.TB, job *work.Job, seed uint64, persons, items, points int) (*Layout, Table) {
 	random := rand.New(rand.NewPCG(seed, 1))
-	data := &response.Data{Persons: make([]response.ID, persons), Items: make([]response.ID, items), Groups: make([]response.ID, 1+seed%2)}
-	categories, booklets, holes := make([]int, items), 1+int(seed/2%3), []float64{0, 0.05, 0.9}[seed/6%3]
+	data := &response.Data{
+		Persons: make([]response.ID, persons),
+		Items:   make([]response.ID, items),
+		Groups:  make([]response.ID, 1+seed%2),
+	}
+	categories := make([]int, items)
+	booklets := 1 + int(seed/2%3)
+	holes := []float64{0, 0.05, 0.9}[seed/6%3]
 	for item := range categories {
 		categories[item] = 2 + int(seed/18%2)*random.IntN(3)
 	}
@@ -27,7 +33,8 @@ func randomProblem(t testing.TB, job *work.Job, seed uint64, persons, items, poi
 				answers = append(answers, response.NewCell(item, random.IntN(categories[item])))
 			}
 		}
-		data.Answers, data.Group = append(data.Answers, answers), append(data.Group, int32(person%len(data.Groups)))
+		data.Answers = append(data.Answers, answers)
+		data.Group = append(data.Group, int32(person%len(data.Groups)))
 		data.Weights = append(data.Weights, float64(1+int(seed%5/4)*random.IntN(4)))
 	}
 	if err := data.Count(job); err != nil {
@@ -44,11 +51,12 @@ func randomProblem(t testing.TB, job *work.Job, seed uint64, persons, items, poi
 	return l, logP
 }
 
-// textbook is the E step with no bundles, blocks or kernels.
+// textbook is the E step with no bundles, chunks or kernels.
 func textbook(l *Layout, logP Table) (counts Table, loglik float64) {
 	counts = NewTable(l.Rows(), logP.Points)
 	for person := range l.Data.Answers {
-		rows, joint := l.appendRows(nil, person), make([]float64, logP.Points)
+		rows := l.appendRows(nil, person)
+		joint := make([]float64, logP.Points)
 		for _, row := range rows {
 			floats.Add(joint, logP.Row(int(row)))
 		}
@@ -70,13 +78,18 @@ func TestEStepEqualsTheTextbookOnAnyThreads(t *testing.T) {
 		l, logP := randomProblem(t, job, seed, 3000, 14, []int{3, 40, 128, 300}[seed%7%4])
 		want, wantLoglik := textbook(l, logP)
 		bundled += min(1, len(l.bundled))
-		for tolerance, step := range map[float64]func(*work.Job, *Layout) func(logP, counts Table) (float64, error){1e-4: expecter[float32], 1e-11: expecter[float64]} {
+		for tolerance, step := range map[float64]func(*work.Job, *Layout) func(logP, counts Table) (float64, error){
+			1e-4:  expecter[float32],
+			1e-11: expecter[float64],
+		} {
 			var first []float64
 			for _, job.Threads = range []int{1, 5} {
 				got := NewTable(l.Rows(), logP.Points)
 				loglik, err := step(job, l)(logP, got)
-				if err != nil || math.Abs(loglik/wantLoglik-1) > tolerance/100 || !floats.EqualApprox(got.Values, want.Values, 20*tolerance) {
-					t.Fatalf("seed %d: log-likelihood %v, want %v; counts differ by %g; %v", seed, loglik, wantLoglik, floats.Distance(got.Values, want.Values, math.Inf(1)), err)
+				if err != nil || math.Abs(loglik/wantLoglik-1) > tolerance/100 || !floats.EqualApprox(got.Values,
+					want.Values, 20*tolerance) {
+					t.Fatalf("seed %d: log-likelihood %v, want %v; counts differ by %g; %v", seed, loglik, wantLoglik,
+						floats.Distance(got.Values, want.Values, math.Inf(1)), err)
 				}
 				if first != nil && !slices.Equal(first, append(got.Values, loglik)) {
 					t.Fatalf("seed %d: the result depends on the threads", seed)
@@ -92,7 +105,9 @@ func TestEStepEqualsTheTextbookOnAnyThreads(t *testing.T) {
 
 // A linear map of n dimensions is solved exactly once the history spans them.
 func TestAndersonSolvesALinearIteration(t *testing.T) {
-	rates, x, g := []float64{0.99, 0.9, 0.5}, make([]float64, 3), make([]float64, 3)
+	rates := []float64{0.99, 0.9, 0.5}
+	x := make([]float64, 3)
+	g := make([]float64, 3)
 	history := newAnderson(3)
 	for range 12 {
 		for i, rate := range rates {
@@ -108,7 +123,8 @@ func TestAndersonSolvesALinearIteration(t *testing.T) {
 func TestInvertMarksWhatIsNotDetermined(t *testing.T) {
 	// The first two parameters enter only through their sum.
 	s := Symmetric{3, []float64{1, 0, 0, 1, 1, 0, 0, 0, 4}}
-	if s.Invert(); !math.IsNaN(*s.At(0, 0)) || !math.IsNaN(*s.At(1, 1)) || math.Abs(*s.At(2, 2)-0.25) > 1e-5 {
+	s.Invert()
+	if !math.IsNaN(*s.At(0, 0)) || !math.IsNaN(*s.At(1, 1)) || math.Abs(*s.At(2, 2)-0.25) > 1e-5 {
 		t.Errorf("got %v", s.Values)
 	}
 }
@@ -118,7 +134,8 @@ func BenchmarkEStep(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			job := work.New(b.Context())
 			l, logP := randomProblem(b, job, 0, 10_000, 50, points)
-			step, counts := expecter[float32](job, l), NewTable(l.Rows(), points)
+			step := expecter[float32](job, l)
+			counts := NewTable(l.Rows(), points)
 			for b.Loop() {
 				if _, err := step(logP, counts); err != nil {
 					b.Fatal(err)

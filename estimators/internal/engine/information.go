@@ -17,18 +17,25 @@ type outerScratch struct {
 }
 
 // each shows every person's posterior, cut down to its live range, to see.
-func (s *Scores) each(job *work.Job, logP Table, sum Outer, see func(o *outerScratch, from int, posterior []float32, weight float32)) error {
+func (s *Scores) each(
+	job *work.Job, logP Table, sum Outer, see func(o *outerScratch, from int, posterior []float32, weight float32),
+) error {
 	p := newPass[float32](job, s.layout, s.width)
 	if err := p.load(logP); err != nil {
 		return err
 	}
 	scratch := work.NewPerWorker(job, func() *outerScratch {
-		return &outerScratch{sum: sum.part(), current: make([]float32, s.width), earlier: make([]float32, s.width), weights: make([]float32, s.width)}
+		return &outerScratch{
+			sum:     sum.part(),
+			current: make([]float32, s.width),
+			earlier: make([]float32, s.width),
+			weights: make([]float32, s.width),
+		}
 	})
-	return job.Ordered(len(p.blocks), func(worker, i int) {
-		job.Report("standard errors", i, len(p.blocks))
+	return job.Ordered(len(p.chunks), func(worker, i int) {
+		job.Report("standard errors", i, len(p.chunks))
 		o := scratch.Get(worker)
-		p.visit(worker, &p.blocks[i], func(one *posterior[float32]) {
+		p.visit(worker, &p.chunks[i], func(one *posterior[float32]) {
 			if !p.answered(one) || job.Err() != nil {
 				return
 			}
@@ -49,6 +56,7 @@ func (s *Scores) each(job *work.Job, logP Table, sum Outer, see func(o *outerScr
 // logarithm of its class's proportion, whose score is the class's posterior
 // probability. Leaving these uncentred stands in for their sum being fixed.
 func (s *Scores) CrossProduct(job *work.Job, logP Table, class []uint32, sum Outer) error {
+	// A class with a smaller posterior probability adds less than float32 can hold to a sum of squares.
 	const negligible = 1e-4
 	return s.each(job, logP, sum, func(o *outerScratch, from int, posterior []float32, weight float32) {
 		for q := range posterior {
@@ -57,7 +65,8 @@ func (s *Scores) CrossProduct(job *work.Job, logP Table, class []uint32, sum Out
 		kernel.Single.Dots(o.values, s.table[from:], s.width, o.rows, posterior)
 		for q := from; q < min(len(class), from+len(posterior)); q++ {
 			if p := posterior[q-from]; p > negligible*weight {
-				o.parameters, o.values = append(o.parameters, class[q]), append(o.values, p)
+				o.parameters = append(o.parameters, class[q])
+				o.values = append(o.values, p)
 			}
 		}
 		o.sum.add(o.parameters, o.values)
@@ -73,15 +82,24 @@ func (s *Scores) CrossProduct(job *work.Job, logP Table, class []uint32, sum Out
 // the work of one for every node. The series ends with a term whose squared
 // length is a negligible share of the first.
 func (s *Scores) Missing(job *work.Job, logP Table, nodes []float64, negligible float32, sum Outer) error {
-	const mostTerms = 16
+	const (
+		// In float32 the recurrence loses its orthogonality beyond this degree.
+		mostTerms = 16
+		// A smaller squared norm says that the posterior has no more points than there are polynomials already.
+		leastNorm = 1e-10
+	)
 	theta := make([]float32, s.width)
 	kernel.Single.Round(theta, nodes)
 	return s.each(job, logP, sum, func(o *outerScratch, from int, posterior []float32, weight float32) {
 		n := len(posterior)
-		theta, current, earlier, weights := theta[from:][:n], o.current[:n], o.earlier[:n], o.weights[:n]
+		theta := theta[from:][:n]
+		current := o.current[:n]
+		earlier := o.earlier[:n]
+		weights := o.weights[:n]
 		var alpha, beta, first float32
 		for q, p := range posterior {
-			current[q], earlier[q] = 1, 0
+			current[q] = 1
+			earlier[q] = 0
 			alpha += p * theta[q]
 		}
 		for term := range mostTerms {
@@ -90,12 +108,14 @@ func (s *Scores) Missing(job *work.Job, logP Table, nodes []float64, negligible 
 			for q, p := range posterior {
 				next := (theta[q]-alpha)*current[q] - beta*earlier[q]
 				earlier[q] = next
-				norm, moment = norm+p*next*next, moment+p*next*next*theta[q]
+				norm = norm + p*next*next
+				moment = moment + p*next*next*theta[q]
 			}
-			if norm < 1e-10 {
+			if norm < leastNorm {
 				return
 			}
-			alpha, beta = moment/norm, float32(math.Sqrt(float64(norm)))
+			alpha = moment / norm
+			beta = float32(math.Sqrt(float64(norm)))
 			current, earlier = earlier, current
 			inverse := 1 / beta
 			for q, p := range posterior {
@@ -104,7 +124,8 @@ func (s *Scores) Missing(job *work.Job, logP Table, nodes []float64, negligible 
 			}
 			kernel.Single.Dots(o.values, s.table[from:], s.width, o.rows, weights)
 			o.sum.add(o.parameters, o.values)
-			if size := blas32.Dot(vector(o.values), vector(o.values)); term == 0 {
+			size := blas32.Dot(vector(o.values), vector(o.values))
+			if term == 0 {
 				first = size
 			} else if size < negligible*first {
 				return

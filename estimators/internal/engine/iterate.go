@@ -130,7 +130,11 @@ func (it *iteration) advance() error {
 	}
 	residual := it.step.Distance(it.previous, plain)
 	distance := max(it.step.Distance(it.previous, it.trial), residual)
-	it.estimate.Termination = it.rule.judge(progress{residual: residual, distance: distance, gain: gain - it.step.Noise()})
+	it.estimate.Termination = it.rule.judge(progress{
+		residual: residual,
+		distance: distance,
+		gain:     gain - it.step.Noise(),
+	})
 
 	changed, err := it.step.Revise(plain, distance)
 	if changed {

@@ -12,12 +12,12 @@ type Layout struct {
 
 	first   []uint32   // each item's row for score 0, and then the number of rows
 	bundled [][]uint32 // for each row past those, the rows that it sums
-	blocks  []block
+	chunks  []chunk
 }
 
-// block is a run of persons whose counts are summed in one go. Blocks depend
+// chunk is a run of persons whose counts are summed in one go. Chunks depend
 // on the data alone, so results do not depend on the number of threads.
-type block struct {
+type chunk struct {
 	from, to int
 	ends     []uint32 // where each person's rows end
 	rows     []uint32
@@ -38,7 +38,7 @@ func NewLayout(job *work.Job, data *response.Data, categories []int, points int)
 	if err := job.Afford(4*plan.entries, "laying out the responses"); err != nil {
 		return nil, err
 	}
-	l.cutBlocks(plan, points)
+	l.cutChunks(plan, points)
 	return l, l.listRows(job, plan)
 }
 
@@ -62,28 +62,34 @@ func (l *Layout) Afford(job *work.Job, points, tables int) error {
 // AffordCounts is [Layout.Afford] for an E step, in which each worker also has
 // a table of counts. An element of those takes so many bytes.
 func (l *Layout) AffordCounts(job *work.Job, points, tables, bytes int) error {
-	working := (l.Rows() + len(l.bundled)) * (1 + min(job.Threads, len(l.blocks)))
+	working := (l.Rows() + len(l.bundled)) * (1 + min(job.Threads, len(l.chunks)))
 	return job.Afford(float64(points)*float64(bytes*working+8*l.Rows()*tables), "the model's tables")
 }
 
-func (l *Layout) cutBlocks(plan *bundlePlan, points int) {
+// cutChunks makes as many chunks as repay their overhead, and an even number, since two threads are the commonest.
+func (l *Layout) cutChunks(plan *bundlePlan, points int) {
 	const (
 		mostPersons = 8192    // beyond this, float32 counts lose too many digits
 		leastWork   = 400_000 // additions that repay waking a thread
-		overhead    = 40      // a block's work, in units of clearing and adding up its counts
-		enough      = 16
+		overhead    = 40      // a chunk's work, in units of clearing and adding up its counts
+		enough      = 16      // chunks, to keep any usual number of threads busy
 	)
 	persons := len(l.Data.Answers)
-	worth := min(enough, plan.entries*float64(points)/leastWork, plan.entries/(overhead*(float64(l.Rows())+plan.unfolding)))
+	worth := min(enough, plan.entries*float64(points)/leastWork,
+		plan.entries/(overhead*(float64(l.Rows())+plan.unfolding)))
 	count := max(int(worth), (persons+mostPersons-1)/mostPersons, 1)
 	if count > 1 || plan.entries*float64(points) > 10*leastWork {
 		count += count % 2
 	}
 	// Equal numbers of answers, not of persons, make equal work.
-	total, done, from := l.Data.Cells+persons, 0, 0
+	total := l.Data.Cells + persons
+	done := 0
+	from := 0
 	for person, answers := range l.Data.Answers {
-		if done += len(answers) + 1; done*count >= total*(len(l.blocks)+1) {
-			l.blocks, from = append(l.blocks, block{from: from, to: person + 1}), person+1
+		done += len(answers) + 1
+		if done*count >= total*(len(l.chunks)+1) {
+			l.chunks = append(l.chunks, chunk{from: from, to: person + 1})
+			from = person + 1
 		}
 	}
 }
@@ -92,8 +98,8 @@ func (l *Layout) listRows(job *work.Job, plan *bundlePlan) error {
 	if len(plan.bundles) > 0 {
 		return l.listBundledRows(job, plan)
 	}
-	return job.Each(len(l.blocks), func(_, i int) {
-		b := &l.blocks[i]
+	return job.Each(len(l.chunks), func(_, i int) {
+		b := &l.chunks[i]
 		b.ends = make([]uint32, b.to-b.from)
 		size := 0
 		for i, answers := range l.Data.Answers[b.from:b.to] {
@@ -117,8 +123,8 @@ func (l *Layout) appendRows(rows []uint32, person int) []uint32 {
 	return rows
 }
 
-// person returns the rows of the block's i-th person.
-func (b *block) person(i int) []uint32 {
+// person returns the rows of the chunk's i-th person.
+func (b *chunk) person(i int) []uint32 {
 	if i == 0 {
 		return b.rows[:b.ends[0]]
 	}

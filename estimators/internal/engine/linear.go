@@ -18,7 +18,8 @@ func NewSymmetric(n int) Symmetric { return Symmetric{n, make([]float64, n*n)} }
 
 // Reset makes s an n × n matrix of zeros, in the same memory where there is room.
 func (s *Symmetric) Reset(n int) {
-	s.N, s.Values = n, append(s.Values[:0], make([]float64, n*n)...)
+	s.N = n
+	s.Values = append(s.Values[:0], make([]float64, n*n)...)
 }
 
 // At returns the address of an element.
@@ -65,8 +66,10 @@ var lapack gonum.Implementation
 // Solve overwrites b with s⁻¹·b and s with its Cholesky factor. It reports
 // whether s was positive definite.
 func (s Symmetric) Solve(b []float64) bool {
-	if s.N == 2 { // every 2PL item in every M step
-		p, r, q := s.Values[0], s.Values[2], s.Values[3]
+	if s.N == 2 { // Cramer's rule, since this is every 2PL item in every M step
+		p := s.Values[0]
+		r := s.Values[2]
+		q := s.Values[3]
 		determinant := p*q - r*r
 		b[0], b[1] = (q*b[0]-r*b[1])/determinant, (p*b[1]-r*b[0])/determinant
 		return p > 0 && determinant > 0
@@ -83,10 +86,15 @@ func (s Symmetric) Solve(b []float64) bool {
 func (s Symmetric) Invert() {
 	// On a unit diagonal, a variance is the factor by which the other
 	// parameters inflate it. The ridge keeps that finite in a singular direction.
-	const ridge, mostInflation = 2e-6, 1e4
+	const (
+		ridge         = 2e-6
+		mostInflation = 1e4
+		// A parameter with less information than this has none but rounding error.
+		leastInformation = 1e-12
+	)
 	scales := make([]float64, s.N)
 	for i := range scales {
-		if d := *s.At(i, i); d > 1e-12 {
+		if d := *s.At(i, i); d > leastInformation {
 			scales[i] = 1 / math.Sqrt(d)
 		}
 	}

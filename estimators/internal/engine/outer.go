@@ -46,19 +46,24 @@ func (d Dense) part() outerPart {
 }
 
 func (d *densePart) add(parameters []uint32, values []float32) {
-	vector, held := d.vectors[d.held*d.width:][:d.width], uint32(d.held)
+	vector := d.vectors[d.held*d.width:][:d.width]
+	held := uint32(d.held)
 	for i, p := range parameters {
 		vector[p] += values[i]
 	}
+	// A vector with two thirds of the parameters costs less as a full one than listed under each.
 	if 3*len(parameters) > 2*d.whole.N {
-		d.full, parameters = append(d.full, held), nil
+		d.full = append(d.full, held)
+		parameters = nil
 	}
 	for _, p := range parameters {
 		if n := d.counts[p]; n == 0 || d.holders[p][(n-1)%denseBatch] != held {
-			d.holders[p][n%denseBatch], d.counts[p] = held, n+1
+			d.holders[p][n%denseBatch] = held
+			d.counts[p] = n + 1
 		}
 	}
-	if d.held++; d.held == denseBatch {
+	d.held++
+	if d.held == denseBatch {
 		d.flush()
 	}
 }
@@ -77,7 +82,8 @@ func (d *densePart) flush() {
 	}
 	clear(d.vectors)
 	clear(d.counts)
-	d.held, d.full = 0, d.full[:0]
+	d.held = 0
+	d.full = d.full[:0]
 }
 
 func (d *densePart) commit() {

@@ -33,9 +33,9 @@ func (l *Layout) Posterior(logP Table, group, person int, dst []float64) {
 	kernel.Double.Sum(dst, logP.Values, rows)
 	top := floats.Max(dst[:logP.Points])
 	for q := logP.Points; q < len(dst); q++ {
-		dst[q] = nowhere
+		dst[q] = impossible
 	}
-	total, _ := kernel.Double.Exp(dst, top, doubleFloor, make([]uint32, len(dst)/kernel.Block))
+	total, _ := kernel.Double.Exp(dst, top, doubleCutoff, make([]uint32, len(dst)/kernel.Block))
 	floats.Scale(1/total, dst)
 }
 
@@ -43,14 +43,16 @@ func (l *Layout) Posterior(logP Table, group, person int, dst []float64) {
 // person's posterior to see, unless that is nil. A posterior is scale times the
 // weights, which are padded with zeros to the table's Width and are valid
 // during the call. Workers call see at the same time.
-func (l *Layout) Posteriors(job *work.Job, logP Table, see func(worker, person int, weights []float64, scale float64)) (loglik float64, err error) {
+func (l *Layout) Posteriors(
+	job *work.Job, logP Table, see func(worker, person int, weights []float64, scale float64),
+) (loglik float64, err error) {
 	p := newPass[float64](job, l, logP.Width)
 	if err := p.load(logP); err != nil {
 		return 0, err
 	}
-	parts := make([]float64, len(l.blocks))
-	err = job.Each(len(l.blocks), func(worker, i int) {
-		parts[i] = p.visit(worker, &l.blocks[i], func(one *posterior[float64]) {
+	parts := make([]float64, len(l.chunks))
+	err = job.Each(len(l.chunks), func(worker, i int) {
+		parts[i] = p.visit(worker, &l.chunks[i], func(one *posterior[float64]) {
 			if see != nil {
 				see(worker, one.person, one.weights[:logP.Width], one.scale)
 			}

@@ -41,17 +41,26 @@ func ConfineRoots(roots, plain []float64) {
 // Counts is from an E step in float64 at roots. At the maximum no class has
 // more expected persons than its proportion predicts (Lindsay 1983).
 func Revive(roots, counts []float64) bool {
-	const nearlyEmpty, newLife = 0.02, 0.2 // persons
-	persons, shares := floats.Sum(counts), make([]float64, len(roots))
+	const (
+		// A class is revived from under the first of these numbers of persons to the second.
+		nearlyEmpty = 0.02
+		newLife     = 0.2
+		// It must want to grow by this many times 1/√N, which the stopping rule's slack could not explain.
+		leastGrowth = 0.2
+		// The revived classes get at most this share together, so that the others barely move.
+		mostShare = 0.03
+	)
+	persons := floats.Sum(counts)
+	shares := make([]float64, len(roots))
 	FromRoots(shares, roots)
 	var wanted []int
 	for class, n := range counts {
-		if held := persons * shares[class]; held < nearlyEmpty && n > held*(1+0.2/math.Sqrt(persons)) {
+		if held := persons * shares[class]; held < nearlyEmpty && n > held*(1+leastGrowth/math.Sqrt(persons)) {
 			wanted = append(wanted, class)
 		}
 	}
 	for _, class := range wanted {
-		roots[class] = max(roots[class], math.Sqrt(min(newLife/persons, 0.03/float64(len(wanted)))))
+		roots[class] = max(roots[class], math.Sqrt(min(newLife/persons, mostShare/float64(len(wanted)))))
 	}
 	return wanted != nil
 }

@@ -29,7 +29,8 @@ func (s Span) Of(x []float64) []float64 { return x[s.From:s.To] }
 // NewScores makes room for the scores of a model in which each group's row and
 // each item's rows depend on the given parameters.
 func (l *Layout) NewScores(job *work.Job, points int, groups, items []Span) (*Scores, error) {
-	s, total := &Scores{layout: l, width: kernel.Pad(points)}, 0
+	s := &Scores{layout: l, width: kernel.Pad(points)}
+	total := 0
 	add := func(span Span) {
 		s.rows = append(s.rows, scoreRows{uint32(total), uint32(span.Len()), uint32(span.From)})
 		total += span.Len()
@@ -69,17 +70,20 @@ type sparse struct {
 
 // list finds the score rows and the parameters that a person's likelihood involves.
 func (s *Scores) list(person int, v *sparse) {
-	rows, parameters := v.rows[:0], v.parameters[:0]
+	rows := v.rows[:0]
+	parameters := v.parameters[:0]
 	add := func(row uint32) {
 		r := s.rows[row]
 		for k := range r.count {
-			rows, parameters = append(rows, r.first+k), append(parameters, r.parameter+k)
+			rows = append(rows, r.first+k)
+			parameters = append(parameters, r.parameter+k)
 		}
 	}
 	add(uint32(s.layout.Data.GroupOf(person)))
 	for _, cell := range s.layout.Data.Answers[person] {
 		add(s.layout.first[cell.Item()] + uint32(cell.Score()))
 	}
-	v.rows, v.parameters = rows, parameters
+	v.rows = rows
+	v.parameters = parameters
 	v.values = append(v.values[:0], make([]float32, len(rows))...)
 }

@@ -38,8 +38,11 @@ func Choice[T ~string](key, help string, values ...T) Spec {
 	for i, value := range values {
 		names[i] = string(value)
 	}
-	return Spec{Key: key, Shape: strings.Join(names, "|"), Default: names[0], Help: help, Check: func(value string) (string, error) {
-		if value = strings.ToLower(value); !slices.Contains(names, value) {
+	return Spec{Key: key, Shape: strings.Join(names, "|"), Default: names[0], Help: help, Check: func(
+		value string,
+	) (string, error) {
+		value = strings.ToLower(value)
+		if !slices.Contains(names, value) {
 			return "", fmt.Errorf("give one of %s", strings.Join(names, ", "))
 		}
 		return value, nil

@@ -26,8 +26,10 @@ func Parse(specs []Spec, arguments []string) (Values, error) {
 	v := Values{specs, make(map[string]string, len(arguments))}
 	for _, argument := range arguments {
 		key, value, found := strings.Cut(argument, "=")
-		key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
-		i, shown := find(specs, key), host.Text(argument)
+		key = strings.ToLower(strings.TrimSpace(key))
+		value = strings.TrimSpace(value)
+		i := find(specs, key)
+		shown := host.Text(argument)
 		switch {
 		case !found:
 			return v, fmt.Errorf("the argument %s is not of the form 'key=value'; %s", shown, list(specs))
@@ -39,7 +41,8 @@ func Parse(specs []Spec, arguments []string) (Values, error) {
 			return v, fmt.Errorf("the option %s has no value; give %s=%s", shown, key, specs[i].Shape)
 		case specs[i].Check != nil:
 			var err error
-			if value, err = specs[i].Check(value); err != nil {
+			value, err = specs[i].Check(value)
+			if err != nil {
 				return v, fmt.Errorf("bad option %s: %w", shown, err)
 			}
 		}
@@ -55,7 +58,8 @@ func Parse(specs []Spec, arguments []string) (Values, error) {
 
 func (v Values) applies(spec Spec) bool {
 	key, values, conditional := strings.Cut(spec.Needs, "=")
-	return !conditional || values == "" && v.Has(key) || values != "" && slices.Contains(strings.Split(values, "|"), v.Text(key))
+	return !conditional || values == "" && v.Has(key) || values != "" && slices.Contains(strings.Split(values, "|"),
+		v.Text(key))
 }
 
 func list(specs []Spec) string {
@@ -112,7 +116,9 @@ func (v Values) Or(key, value string) Values {
 func (v Values) Refuse(reason string, keys ...string) error {
 	for _, key := range keys {
 		if v.Has(key) {
-			others := slices.DeleteFunc(slices.Clone(v.specs), func(s Spec) bool { return slices.Contains(keys, s.Key) })
+			others := slices.DeleteFunc(slices.Clone(v.specs), func(s Spec) bool {
+				return slices.Contains(keys, s.Key)
+			})
 			return fmt.Errorf("the option %s= does not apply %s; %s", key, reason, list(others))
 		}
 	}
@@ -124,7 +130,8 @@ func (v Values) Record() map[string]string {
 	const longest = 200
 	record := map[string]string{}
 	for _, spec := range v.specs {
-		if value := v.Text(spec.Key); value != "" && v.applies(spec) && spec.Key != Threads.Key && spec.Key != MaxMemory.Key {
+		if value := v.Text(spec.Key); value != "" && v.applies(spec) && spec.Key != Threads.Key &&
+			spec.Key != MaxMemory.Key {
 			if len(value) > longest {
 				value = strings.ToValidUTF8(value[:longest], "") + "…"
 			}
