@@ -6,11 +6,9 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"sync"
 	"sync/atomic"
 )
-
-// DefaultMaxMemory is the limit on working memory of a new [Job], in bytes.
-const DefaultMaxMemory = 4 << 30
 
 // Job is the resources of one computation. Results never depend on Threads.
 type Job struct {
@@ -19,6 +17,7 @@ type Job struct {
 
 	ctx      context.Context
 	held     *atomic.Int64
+	room     func() float64 // what the process had left when the job first asked
 	progress *atomic.Pointer[Progress]
 }
 
@@ -30,15 +29,24 @@ type Progress struct {
 
 // New returns a job that uses every core and stops when ctx is cancelled.
 func New(ctx context.Context) *Job {
-	return &Job{runtime.GOMAXPROCS(0), DefaultMaxMemory, ctx, new(atomic.Int64), new(atomic.Pointer[Progress])}
+	return &Job{
+		Threads:   runtime.GOMAXPROCS(0),
+		MaxMemory: DefaultMaxMemory,
+		ctx:       ctx,
+		held:      new(atomic.Int64),
+		room:      sync.OnceValue(processRoom),
+		progress:  new(atomic.Pointer[Progress]),
+	}
 }
 
 // Share returns the job for each of n computations that [Job.Each] runs side
 // by side: they divide the threads and the memory that is not held.
 func (j *Job) Share(n int) *Job {
-	share, held := *j, j.held.Load()
+	share := *j
+	held := j.held.Load()
 	n = max(1, min(n, j.Threads))
-	share.Threads, share.MaxMemory = j.Threads/n, held+(j.MaxMemory-held)/int64(n)
+	share.Threads = j.Threads / n
+	share.MaxMemory = held + (int64(j.limit())-held)/int64(n)
 	return &share
 }
 
@@ -58,41 +66,13 @@ func (j *Job) Progress() Progress {
 	return Progress{Stage: "computing"}
 }
 
-// Afford fails if that many bytes, beside those held, would pass the limit.
-// Sizes are floats because an absurd request can overflow an integer.
-func (j *Job) Afford(bytes float64, what string) error {
-	if need := bytes + float64(j.held.Load()); need > float64(j.MaxMemory) {
-		return fmt.Errorf("%s would take %s of working memory and the limit is %s; make the job smaller or raise max_memory=",
-			what, size(need), size(float64(j.MaxMemory)))
-	}
-	return nil
-}
-
-// Hold is [Job.Afford] for memory that stays in use until the job ends.
-func (j *Job) Hold(bytes float64, what string) error {
-	if err := j.Afford(bytes, what); err != nil {
-		return err
-	}
-	j.held.Add(int64(bytes))
-	return nil
-}
-
-func size(bytes float64) string {
-	for _, unit := range []string{"bytes", "KiB", "MiB"} {
-		if bytes < 1000 {
-			return fmt.Sprintf("%.3g %s", bytes, unit)
-		}
-		bytes /= 1024
-	}
-	return fmt.Sprintf("%.4g GiB", bytes)
-}
-
 // Guard returns a panic in run as an error, since one that escapes any
 // goroutine would end the program that psyql runs inside.
 func Guard(run func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error, which is a fault in psyql; please report it with the call that caused it: %v", cause)
+			err = fmt.Errorf("internal error, which is a fault in psyql; "+
+				"please report it with the call that caused it: %v", cause)
 		}
 	}()
 	return run()

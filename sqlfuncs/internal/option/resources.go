@@ -13,7 +13,8 @@ var (
 	Threads   = Whole("threads", "", "The most threads to use; by default one for each core.", 1, 1024)
 	MaxMemory = Spec{
 		Key: "max_memory", Shape: "SIZE", Default: "4GiB", Check: checkSize,
-		Help: "The most working memory to use: bytes, or a number with KiB, MiB, GiB or TiB (or KB, MB, GB, TB).",
+		Help: "The most working memory to use: bytes, or a number with KiB, MiB, GiB or TiB (or KB, MB, GB, TB). " +
+			"The default is less if the process has under 8 GiB left.",
 	}
 )
 
