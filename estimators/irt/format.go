@@ -16,6 +16,7 @@ type document struct {
 	model.Summary
 	RHat       *model.Number `json:"rhat,omitempty"`
 	ESS        *model.Number `json:"ess,omitempty"`
+	Link       *Line         `json:"link,omitempty"`
 	Population Population    `json:"population"`
 	Norm       Distribution  `json:"norm"`
 	Raters     []Rater       `json:"raters,omitempty"`
@@ -32,7 +33,7 @@ var jsonOptions = json.JoinOptions(
 // MarshalJSON writes the model in the present format.
 func (m *Model) MarshalJSON() ([]byte, error) {
 	return json.Marshal(&document{
-		Summary: m.Summary, RHat: m.RHat, ESS: m.ESS,
+		Summary: m.Summary, RHat: m.RHat, ESS: m.ESS, Link: m.Link,
 		Population: m.Population, Norm: m.Norm, Raters: m.Raters, Items: m.Items,
 	}, jsonOptions)
 }
@@ -62,7 +63,7 @@ func Parse(text []byte) (*Model, error) {
 		}
 	}
 	bank := Bank{Population: d.Population, Norm: d.Norm, Raters: d.Raters, Items: d.Items}
-	m := &Model{Summary: d.Summary, RHat: d.RHat, ESS: d.ESS, Bank: bank}
+	m := &Model{Summary: d.Summary, RHat: d.RHat, ESS: d.ESS, Link: d.Link, Bank: bank}
 	if err := m.prepare(); err != nil {
 		return nil, model.Damaged(err)
 	}

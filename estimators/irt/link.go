@@ -1,17 +1,20 @@
 package irt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
+	"github.com/psyql/psyql/estimators/irt/internal/linking"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// LinkMethod is a way to find the line θ* = origin + unit·θ between two scales.
+// LinkMethod is a way to find the [Line] between two scales.
 type LinkMethod string
 
 // The methods of linking.
@@ -21,117 +24,181 @@ const (
 	MeanSigma    LinkMethod = "mean_sigma"    // matches their thresholds' mean and SD
 )
 
-// Linked is a model on a reference's scale.
+var linkCriteria = map[LinkMethod]linking.Criterion{
+	StockingLord: linking.StockingLord, Haebara: linking.Haebara, MeanSigma: linking.MeanSigma,
+}
+
+// LinkOptions says how to link. The zero value is Stocking and Lord's method with purification.
+type LinkOptions struct {
+	Method LinkMethod
+	// MostDrift is how many logits apart an item's curves may lie; 0 means 0.3.
+	MostDrift float64
+	// KeepDrifted lets the items that have drifted help to set the line.
+	KeepDrifted bool
+}
+
+// Line takes an ability θ to Intercept + Slope·θ. The standard errors are the linking error: how much the line depends
+// on the choice of common items.
+type Line struct {
+	Intercept   model.Number `json:"intercept"`
+	Slope       model.Number `json:"slope"`
+	SEIntercept model.Number `json:"se_intercept"`
+	SESlope     model.Number `json:"se_slope"`
+}
+
+// Linked is a model on a reference's scale. Its Link is the line that put it there.
 type Linked struct {
 	*Model
-	Common []CommonItem `json:"-"`
+	Common []CommonItem
 }
 
-// CommonItem is an item that both models have. Drift is Linked − Reference.
+// CommonItem is an item that both models have.
 type CommonItem struct {
-	ID                          response.ID
-	B, Linked, Reference, Drift model.Number
-	Flags                       response.Flags
+	ID response.ID
+	// B, Linked and Reference are its difficulty as it was, after linking and in the reference.
+	B, Linked, Reference model.Number
+	// CurveDrift is how far apart the two whole curves lie, in logits.
+	CurveDrift float64
+	// Used says whether the item helped to set the line.
+	Used  bool
+	Flags response.Flags
 }
 
-// An item is flagged when it drifts by more than this many of the reference
-// population's SDs, and by more than two standard errors where those are known.
-const mostDrift = 0.5
-
-type pair struct{ own, reference *Item }
-
-// Link puts a model on the scale of a reference, through the items that they share.
-func Link(job *work.Job, m, reference *Model, method LinkMethod) (*Linked, error) {
-	pairs, err := commonItems(m, reference)
+// Link puts a model on the scale of a reference, through the items that they share. The result takes the reference's
+// norm if that states a population, so that the same answers get the same score under both.
+func Link(job *work.Job, m, reference *Model, options LinkOptions) (*Linked, error) {
+	const usualDrift = 0.3
+	common, err := commonItems(m, reference)
 	if err != nil {
 		return nil, err
 	}
-	// Two models whose slopes are all fixed differ only in their zero.
-	fixedUnit := !slices.ContainsFunc(pairs, func(p pair) bool { return !p.own.Kind.unitSlope() || !p.reference.Kind.unitSlope() })
-	origin, unit, err := matchMoments(pairs, fixedUnit, method)
-	curves := make([]curve, len(pairs))
-	for i, p := range pairs {
-		curves[i] = p.reference.curve(0, 1)
+	problem := linking.Problem{
+		Criterion: linkCriteria[options.Method],
+		MostDrift: cmp.Or(options.MostDrift, usualDrift),
+		Purify:    !options.KeepDrifted,
+		FixedUnit: true,
 	}
-	population := Normal(metric(reference.Population.Distribution, curves)).Distribution
-	if err == nil && method != MeanSigma {
-		origin, unit, err = matchCurves(job, pairs, population, method, origin, unit, fixedUnit)
+	var ownCurves, referenceCurves []itemmodel.Curve
+	for _, c := range common {
+		pair := linking.Pair{Own: m.linkingEstimate(c.own), Reference: reference.linkingEstimate(c.reference)}
+		problem.Pairs = append(problem.Pairs, pair)
+		problem.FixedUnit = problem.FixedUnit &&
+			pair.Own.Curve.Model.Slope == itemmodel.Fixed && pair.Reference.Curve.Model.Slope == itemmodel.Fixed
+		ownCurves = append(ownCurves, pair.Own.Curve)
+		referenceCurves = append(referenceCurves, pair.Reference.Curve)
 	}
+	problem.Own = m.populationFor(ownCurves)
+	problem.Reference = reference.populationFor(referenceCurves)
+	solution, err := problem.Solve(job)
 	if err != nil {
 		return nil, err
+	}
+
+	bank := m.rescaled(solution.Line, reference.Items[common[0].reference].Scale, problem.FixedUnit)
+	if !reference.Population.Assumed && !reference.Norm.unstated() {
+		bank.Norm = reference.Norm
 	}
 	linked := &Linked{}
-	if linked.Model, err = m.rescale(origin, unit, pairs[0].reference.Scale, fixedUnit); err != nil {
+	for i, c := range common {
+		item, verdict := &bank.Items[c.own], solution.Pairs[i]
+		item.Flags |= response.Drift.If(verdict.Drifted) | response.Flat.If(verdict.Flat)
+		linked.Common = append(linked.Common, CommonItem{
+			ID: item.ID, B: m.Items[c.own].B, Linked: item.B, Reference: reference.Items[c.reference].B,
+			CurveDrift: verdict.Drift, Used: verdict.Used, Flags: item.Flags,
+		})
+	}
+	if linked.Model, err = m.onScale(bank); err != nil {
 		return nil, err
 	}
-	for _, p := range pairs {
-		moved := &linked.Items[m.catalog.Find(p.own.ID)]
-		drift, noise := moved.B-p.reference.B, math.Hypot(orZero(moved.SEB), orZero(p.reference.SEB))
-		moved.Flags |= response.Drift.If(math.Abs(float64(drift)) > max(mostDrift*float64(population.SD), 2*noise))
-		linked.Common = append(linked.Common, CommonItem{p.own.ID, p.own.B, moved.B, p.reference.B, drift, moved.Flags})
+	linked.Link = &Line{
+		Intercept: model.Number(solution.Origin), SEIntercept: model.Number(solution.SE.Origin),
+		Slope: model.Number(solution.Unit), SESlope: model.Number(solution.SE.Unit),
 	}
 	return linked, nil
 }
 
-func orZero(x model.Number) float64 {
-	if x.Known() {
-		return float64(x)
-	}
-	return 0
-}
+// commonItem is an item's position in each of two models.
+type commonItem struct{ own, reference int }
 
-func commonItems(m, reference *Model) (pairs []pair, err error) {
+func commonItems(m, reference *Model) (common []commonItem, err error) {
+	if m.Multidimensional() || reference.Multidimensional() {
+		return nil, errors.New("a line links one dimension; fit a model that has several with anchor=")
+	}
 	found, err := reference.catalog.Locate(m.catalog.IDs, "the model to be linked")
 	if err != nil {
 		return nil, err
 	}
-	for _, item := range m.catalog.Usable() {
-		if i := found[item]; i >= 0 {
-			if own, theirs := m.curves[item].Steps, reference.curves[i].Steps; own != theirs {
-				return nil, fmt.Errorf("item %s has %d scores in the model and %d in the reference; leave it out of one", m.Items[item].ID, own+1, theirs+1)
-			}
-			pairs = append(pairs, pair{&m.Items[item], &reference.Items[i]})
+	sameAnswer := func(x, y NominalAnswer) bool { return x.Answer.Key() == y.Answer.Key() }
+	for _, own := range m.catalog.Usable() {
+		if found[own] < 0 {
+			continue
 		}
+		item, other := &m.Items[own], &reference.Items[found[own]]
+		if item.Categories() != other.Categories() {
+			return nil, fmt.Errorf("item %s has %d scores in the model and %d in the reference; leave it out of one",
+				item.ID, item.Categories(), other.Categories())
+		}
+		if !slices.EqualFunc(item.Answers, other.Answers, sameAnswer) {
+			return nil, fmt.Errorf("item %s has other answers in the model than in the reference; leave it out of one",
+				item.ID)
+		}
+		common = append(common, commonItem{own: own, reference: found[own]})
 	}
-	if pairs == nil {
+	if common == nil {
 		return nil, errors.New("no item in common has parameters in both models")
 	}
-	return pairs, nil
+	return common, nil
 }
 
-// rescale returns the model on the scale origin + unit·θ, with another constant in its formula.
-func (m *Model) rescale(origin, unit, scale float64, fixedUnit bool) (*Model, error) {
-	o, u := model.Number(origin), model.Number(unit)
-	line := func(origin model.Number, values []model.Number) []model.Number {
-		values = slices.Clone(values)
-		for k := range values {
-			values[k] = origin + u*values[k]
+func (m *Model) linkingEstimate(index int) linking.Estimate {
+	item := &m.Items[index]
+	e := linking.Estimate{Curve: m.curves[index], SE: float64(zeroIfUnknown(item.SEB)), Flat: item.Flags.Has(response.Flat)}
+	if item.N != nil {
+		e.Answers = float64(*item.N)
+	}
+	return e
+}
+
+// populationFor returns the mean and SD of the model's persons, unless those do not suit the curves, as when a bank on
+// a reporting scale comes without its population. They are then read off the curves.
+func (m *Model) populationFor(curves []itemmodel.Curve) linking.Normal {
+	const (
+		// Items do not suit a population if their slopes are under this many logits an SD, or their centre is over
+		// this many SDs from its mean.
+		flattest, farthest = 0.1, 6
+	)
+	population := linking.Normal{Mean: 0, SD: 1}
+	for _, d := range []Distribution{m.Norm, m.Population.Pooled()} {
+		if d.SD.Known() {
+			population.Mean, population.SD = d.moments()
 		}
-		return values
 	}
-	items, population := slices.Clone(m.Items), Population{Distribution: m.Population.rescale(origin, unit)}
-	for i := range items {
-		it := &items[i]
-		factor := model.Number(it.Scale/scale) / u
-		it.A, it.SEA, it.Scale, it.Flags = it.A*factor, it.SEA*factor, scale, it.Flags&^response.Drift
-		it.B, it.SEB, it.Steps, it.SESteps = o+u*it.B, u*it.SEB, line(o, it.Steps), line(0, it.SESteps)
-		if !fixedUnit && it.Kind == Rasch {
-			it.Kind = OnePL
-		} else if !fixedUnit && it.Kind == PCM {
-			it.Kind = GPCM
+	// Weighting by the squared slopes keeps a flat item's distant threshold from having a say.
+	var slopes, weights, centre float64
+	for _, c := range curves {
+		if a := c.Slope(); a != 0 {
+			slopes += math.Abs(a)
+			weights += a * a
+			centre += a * a * c.Report().B
 		}
-		it.Derive()
 	}
-	for _, group := range m.Population.Groups {
-		group.Distribution = group.rescale(origin, unit)
-		population.Groups = append(population.Groups, group)
+	slope := slopes / float64(len(curves))
+	centre /= weights
+	if slope > 1e-9 && (slope*population.SD < flattest || math.Abs(centre-population.Mean) > farthest*population.SD) {
+		return linking.Normal{Mean: centre, SD: 1 / slope}
 	}
-	moved, err := NewModel(items, population)
+	return population
+}
+
+// onScale returns the model with its bank on another scale, where the record of its fit still holds.
+func (m *Model) onScale(bank Bank) (*Model, error) {
+	moved, err := FromBank(bank)
 	if err != nil {
 		return nil, err
 	}
 	name := moved.Model
-	moved.Summary, moved.RHat, moved.ESS = m.Summary, m.RHat, m.ESS
+	moved.Summary = m.Summary
 	moved.Model = name
+	moved.RHat, moved.ESS = m.RHat, m.ESS
 	return moved, nil
 }

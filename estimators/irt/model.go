@@ -15,6 +15,8 @@ type Model struct {
 	model.Summary
 	// RHat and ESS are the worst split R-hat and effective sample size of a fit by MCMC.
 	RHat, ESS *model.Number
+	// Link is the line by which [Link] put the model on its scale, or nil.
+	Link *Line
 	Bank
 
 	catalog *model.Catalog
