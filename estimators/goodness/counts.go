@@ -17,6 +17,8 @@ type itemCounts struct {
 	concentration []float64
 	// answers is their number, in heads.
 	answers float64
+	// rated is nil unless each answer has chances of its own.
+	rated *ratedCounts
 }
 
 // countEveryone returns the counts of each item of the data that the model has.
@@ -63,12 +65,13 @@ func countBytes(matched *model.Matched) (bytes float64) {
 func countPersons(job *work.Job, matched *model.Matched, persons form.Form) map[int]*itemCounts {
 	counts := map[int]*itemCounts{}
 	view := matched.Posterior.NewView()
+	rated := newRatedAnswers(matched)
 	for _, person := range persons {
 		if job.Err() != nil {
 			break
 		}
 		weight := matched.Data.Weight(int(person))
-		for _, cell := range matched.Data.Answers[person] {
+		for answer, cell := range matched.Data.Answers[person] {
 			inBank := matched.Bank[cell.Item()]
 			if inBank < 0 {
 				continue
@@ -79,7 +82,11 @@ func countPersons(job *work.Job, matched *model.Matched, persons form.Form) map[
 				c = newItemCounts(matched.Model.Catalog().Categories[inBank], matched.Posterior.Points(variable))
 				counts[cell.Item()] = c
 			}
-			c.add(cell.Score(), weight, view.Marginal(int(person), variable))
+			posterior := view.Marginal(int(person), variable)
+			c.add(cell.Score(), weight, posterior)
+			if rated != nil {
+				c.addRated(cell.Score(), weight, posterior, rated.probabilities(int(person), answer))
+			}
 			c.answers += form.Heads(matched.Data, int(person))
 		}
 	}

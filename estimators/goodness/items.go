@@ -3,8 +3,6 @@ package goodness
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
@@ -80,8 +78,18 @@ func Items(job *work.Job, matched *model.Matched) ([]Item, error) {
 }
 
 func (it *Item) measure(p engine.Table, counts *itemCounts, designEffect float64) {
-	it.Infit, it.Outfit = meanSquares(p, counts)
+	var sums meanSquares
+	if counts.rated == nil {
+		for score := range p.Len() {
+			sums.add(p, score, 1, counts.takers.Row(score))
+		}
+	} else {
+		sums = counts.rated.meanSquares
+		p = counts.meanProbabilities()
+	}
 	it.discrepancy = newDiscrepancy(p, counts, designEffect)
+	it.Infit = sums.squares / sums.variances
+	it.Outfit = sums.standardised / it.discrepancy.takers
 	it.RMSD = math.Sqrt(it.discrepancy.observed / it.discrepancy.takers)
 	it.ChanceRMSD = math.Sqrt(it.discrepancy.chance / it.discrepancy.takers)
 	it.Flags |= response.Misfit.If(it.discrepancy.misfits())
@@ -95,21 +103,18 @@ func (it *Item) Excess() float64 {
 // meanSquares averages Wright and Masters' (1982) squared residuals over each
 // person's posterior, so that both statistics expect 1 however short the test:
 // infit = Σ(x − E)²/ΣV, and outfit is the mean of (x − E)²/V.
-func meanSquares(p engine.Table, counts *itemCounts) (infit, outfit float64) {
-	var squares, variances, standardised float64
-	takers := counts.byPoint()
-	for point, n := range takers {
+type meanSquares struct{ squares, variances, standardised float64 }
+
+// add takes in the takers who have one score, by point.
+func (m *meanSquares) add(p engine.Table, score int, weight float64, takers []float64) {
+	for point, n := range takers[:p.Points] {
 		mean, variance := scoreMoments(p, point)
 		variance = max(variance, leastVariance)
-		variances += n * variance
-		for score := range p.Len() {
-			residual := float64(score) - mean
-			square := counts.takers.Row(score)[point] * residual * residual
-			squares += square
-			standardised += square / variance
-		}
+		square := (float64(score) - mean) * (float64(score) - mean)
+		m.squares += weight * n * square
+		m.variances += weight * n * variance
+		m.standardised += weight * n * square / variance
 	}
-	return squares / variances, standardised / floats.Sum(takers)
 }
 
 // discrepancy is T = Σ takers·(observed − p)² over the points, averaged over the

@@ -173,8 +173,11 @@ func (t *tiler) addPersons(b *batch, column, slot int) {
 
 // addPerson pairs one entry of a single person with each earlier one.
 func (t *tiler) addPerson(s *strip, own entry, earlier []entry, slot int) {
-	w, heads, pairs := s.weight, s.heads, t.pairs[slot]
-	x, r := float64(own.score), float64(own.residual)
+	w := s.weight
+	heads := s.heads
+	pairs := t.pairs[slot]
+	x := float64(own.score)
+	r := float64(own.residual)
 	ownScore := margin{sum: w * x, squares: w * x * x}
 	ownResidual := margin{sum: w * r, squares: w * r * r}
 	for _, other := range earlier {

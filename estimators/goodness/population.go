@@ -32,13 +32,14 @@ const (
 	mostPoints      = 1 << 15
 )
 
-// populations returns one for each block. It has none where a sample could not stand for the groups.
+// populations returns one for each block. It has none where a sample could not
+// stand for the groups, or where the chances depend on the rater too.
 func populations(job *work.Job, matched *model.Matched) (all []population, _ error) {
 	catalog := matched.Model.Catalog()
 	for _, block := range matched.Blocks {
 		all = append(all, population{Part: block.Part, bank: block.Bank, catalog: catalog, space: block.Space})
 	}
-	if all != nil {
+	if _, rated := matched.Posterior.(model.Rated); all != nil || rated {
 		return all, nil
 	}
 	// An item with few answers enters no statistic of several items.

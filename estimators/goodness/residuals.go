@@ -75,7 +75,12 @@ func tabulate(job *work.Job, matched *model.Matched) ([]*batch, error) {
 		return nil, err
 	}
 	fillers := work.NewPerWorker(job, func() *filler {
-		return &filler{features: expected, view: matched.Posterior.NewView(), slots: make([]slot, len(data.Items))}
+		return &filler{
+			features: expected,
+			view:     matched.Posterior.NewView(),
+			rated:    newRatedAnswers(matched),
+			slots:    make([]slot, len(data.Items)),
+		}
 	})
 	return batches, job.Each(len(batches), func(worker, i int) { fillers.Get(worker).fill(batches[i]) })
 }
@@ -84,6 +89,7 @@ func tabulate(job *work.Job, matched *model.Matched) ([]*batch, error) {
 type filler struct {
 	*features
 	view  model.View
+	rated *ratedAnswers
 	slots []slot // by item, for the present batch
 }
 
@@ -113,11 +119,15 @@ func (f *filler) fill(b *batch) {
 
 func (f *filler) fillRow(person int, scores, residuals []float64) {
 	expected := make([]float64, 1)
-	for _, answer := range f.matched.Data.Answers[person] {
+	for i, answer := range f.matched.Data.Answers[person] {
 		if f.matched.Bank[answer.Item()] < 0 {
 			continue
 		}
-		f.means(f.view, person, answer.Item(), 0, expected)
+		if f.rated == nil {
+			f.means(f.view, person, answer.Item(), 0, expected)
+		} else {
+			expected[0] = f.rated.expected(f.view, person, i)
+		}
 		at := f.slots[answer.Item()]
 		score := float64(answer.Score())
 		scores[at.column] += score / float64(at.attempts)
@@ -129,7 +139,8 @@ func (b *batch) addUp() {
 	if len(b.weights) == 1 {
 		b.single = make([]entry, len(b.items))
 		for column, item := range b.items {
-			score, rest := b.values[rawScore].Values[column], b.values[residual].Values[column]
+			score := b.values[rawScore].Values[column]
+			rest := b.values[residual].Values[column]
 			b.single[column] = entry{item: int32(item), score: float32(score), residual: float32(rest)}
 		}
 		b.values = [valueKinds]engine.Table{}

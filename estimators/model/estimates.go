@@ -15,3 +15,10 @@ type Answer struct {
 	// P is the probability of each score, and Gradient is ∂ log P/∂θ.
 	P, Gradient []float64
 }
+
+// Rated is a [Posterior] under which the chances of a score depend on who gave it.
+// The posterior's own Probabilities are those under a rater of average severity.
+type Rated interface {
+	// RatedProbabilities is Probabilities for one of a person's answers, under its rater.
+	RatedProbabilities(person, answer int, dst Table)
+}
