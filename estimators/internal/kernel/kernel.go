@@ -1,11 +1,11 @@
 // Package kernel holds the vector loops that every estimator is built from,
-// once in plain Go and once in AVX2 assembly, chosen at run time.
+// in plain Go and in generated assembly: AVX2 for amd64, and NEON for arm64.
 //
 // A table is a flat slice of rows of equal width. Every width and every vector
 // length is a multiple of [Block]. The assembly checks no bounds.
 package kernel
 
-//go:generate go run -C generate . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg kernel
+//go:generate go run -C generate . -out ../avx2_amd64.s -neon ../neon_arm64.s -stubs ../assembly.go -pkg kernel
 
 // Block is the number of elements that the kernels handle together.
 const Block = 8

@@ -104,19 +104,34 @@ func TestPosteriorOfTwoRows(t *testing.T) {
 	}
 }
 
-// BenchmarkPerson times one person's E step: 8 rows of 48 points.
-func BenchmarkPerson(b *testing.B) {
+// BenchmarkKernels runs on 8 rows of 48 points, as for one person in a short test. testdata/bench/instructions.sh
+// counts its instructions on arm64.
+func BenchmarkKernels(b *testing.B) {
+	const height, width = 8, 48
+	r := rand.New(rand.NewPCG(1, 0))
+	table := random[float32](r, height*width, -9, 0)
+	counts := make([]float32, len(table))
+	rows := Sequence(height)
+	theta := random[float32](r, width, -3, 3)
+	answers := slices.Repeat([]float32{1, -1}, width/2)
+	v := make([]float32, width)
+	live := make([]uint32, width/Block)
 	for name, k := range map[string]Set[float32]{"fastest": Single, "plain": plain[float32]()} {
-		b.Run(name, func(b *testing.B) {
-			table := random[float32](rand.New(rand.NewPCG(1, 0)), 8*48, -9, 0)
-			v := make([]float32, 48)
-			live := make([]uint32, 6)
-			counts := make([]float32, len(table))
-			rows := Sequence(8)
-			for b.Loop() {
+		for task, run := range map[string]func(){
+			"EStep": func() {
 				total, n := k.Exp(v, k.Sum(v, table, rows), -16, live)
 				k.Scatter(counts, rows, v, 1/total, live[:n])
-			}
-		})
+			},
+			"Combine":   func() { k.Combine(v, table, width, rows, theta) },
+			"Dots":      func() { k.Dots(v, table, width, rows, theta) },
+			"Logistic":  func() { k.Logistic(v, counts, theta) },
+			"LogChance": func() { k.LogChance(v, theta, answers, 1.3, -0.4, 0.2, 1) },
+		} {
+			b.Run(task+"/"+name, func(b *testing.B) {
+				for b.Loop() {
+					run()
+				}
+			})
+		}
 	}
 }

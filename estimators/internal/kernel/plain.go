@@ -32,14 +32,14 @@ func sum[T Float](dst, table []T, rows []uint32) T {
 		var s0, s1, s2, s3, s4, s5, s6, s7 T
 		for _, row := range rows {
 			r := block(table, int(row)*len(dst)+q)
-			s0 = s0 + r[0]
-			s1 = s1 + r[1]
-			s2 = s2 + r[2]
-			s3 = s3 + r[3]
-			s4 = s4 + r[4]
-			s5 = s5 + r[5]
-			s6 = s6 + r[6]
-			s7 = s7 + r[7]
+			s0 += r[0]
+			s1 += r[1]
+			s2 += r[2]
+			s3 += r[3]
+			s4 += r[4]
+			s5 += r[5]
+			s6 += r[6]
+			s7 += r[7]
 		}
 		*block(dst, q) = [Block]T{s0, s1, s2, s3, s4, s5, s6, s7}
 	}
@@ -86,14 +86,14 @@ func scatter[T Float](table []T, rows []uint32, v []T, scale T, live []uint32) {
 		s7 := b[7] * scale
 		for _, row := range rows {
 			r := block(table, int(row)*len(v)+int(q))
-			r[0] = r[0] + s0
-			r[1] = r[1] + s1
-			r[2] = r[2] + s2
-			r[3] = r[3] + s3
-			r[4] = r[4] + s4
-			r[5] = r[5] + s5
-			r[6] = r[6] + s6
-			r[7] = r[7] + s7
+			r[0] += s0
+			r[1] += s1
+			r[2] += s2
+			r[3] += s3
+			r[4] += s4
+			r[5] += s5
+			r[6] += s6
+			r[7] += s7
 		}
 	}
 }
@@ -101,25 +101,18 @@ func scatter[T Float](table []T, rows []uint32, v []T, scale T, live []uint32) {
 func combine[T Float](dst, table []T, width int, rows []uint32, coefficients []T) {
 	for q := 0; q < len(dst); q += Block {
 		d := block(dst, q)
-		s0 := d[0]
-		s1 := d[1]
-		s2 := d[2]
-		s3 := d[3]
-		s4 := d[4]
-		s5 := d[5]
-		s6 := d[6]
-		s7 := d[7]
+		s0, s1, s2, s3, s4, s5, s6, s7 := d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7]
 		for i, row := range rows {
 			r := block(table, int(row)*width+q)
 			c := coefficients[i]
-			s0 = s0 + c*r[0]
-			s1 = s1 + c*r[1]
-			s2 = s2 + c*r[2]
-			s3 = s3 + c*r[3]
-			s4 = s4 + c*r[4]
-			s5 = s5 + c*r[5]
-			s6 = s6 + c*r[6]
-			s7 = s7 + c*r[7]
+			s0 += c*r[0]
+			s1 += c*r[1]
+			s2 += c*r[2]
+			s3 += c*r[3]
+			s4 += c*r[4]
+			s5 += c*r[5]
+			s6 += c*r[6]
+			s7 += c*r[7]
 		}
 		*d = [Block]T{s0, s1, s2, s3, s4, s5, s6, s7}
 	}

@@ -1,115 +1,117 @@
 package main
 
-import (
-	"math"
+import "math"
 
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
+// result returns a ∘ b in a new vector.
+func (k kernels) result(op operation, a vector, b source) vector {
+	v := k.newVector()
+	k.apply(op, v, a, b)
+	return v
+}
 
-// horner returns Σ coefficient(k)·xᵏ for k up to degree.
-func (p *precision) horner(x vector, degree int, coefficient func(k float64) float64) vector {
-	y := load(p.constant(coefficient(float64(degree))))
-	for k := degree - 1; k >= 0; k-- {
-		p.fma213(p.constant(coefficient(float64(k))), x, y)
+// horner returns Σ coefficient(n)·xⁿ for n up to degree.
+func (k kernels) horner(x vector, degree int, coefficient func(n float64) float64) vector {
+	y := k.load(k.constant(coefficient(float64(degree))))
+	for n := degree - 1; n >= 0; n-- {
+		y = k.multiplyAdd(y, x, k.constant(coefficient(float64(n))))
 	}
 	return y
 }
 
-// exponential returns exp(x) = 2ⁿ·exp(r), where x = n·ln 2 + r, by the Taylor
-// series in r. It overwrites x.
-func (p *precision) exponential(x vector) vector {
-	p.max(p.constant(-p.exponentLimit), x, x)
-	// Adding this rounds to a whole number, which lands in the low bits.
-	rounder := p.constant(1.5 * math.Ldexp(1, p.mantissaBits))
-	bits, n := load(rounder), build.YMM()
-	p.fma231(p.constant(math.Log2E), x, bits)
-	p.sub(rounder, bits, n)
-	const ln2High = 355.0 / 512 // few bits, so that n·ln2High is exact
-	p.fnma231(p.constant(ln2High), n, x)
-	p.fnma231(p.constant(math.Ln2-ln2High), n, x)
-	y := p.horner(x, p.expDegree, func(k float64) float64 { return 1 / math.Round(math.Gamma(k+1)) })
-	p.shiftLeft(operand.U8(p.mantissaBits), bits, bits)
-	p.addInt(bits, y, y)
-	return y
+// exponential returns exp(x) = 2ⁿ·exp(r), where x = n·ln 2 + r, by the Taylor series in r.
+func (k kernels) exponential(x vector) vector {
+	r := k.result(maximum, x, k.constant(-k.exponentLimit))
+	// Adding this rounds x/ln 2 to the whole number n, which lands in the low bits.
+	rounder := k.constant(1.5 * math.Ldexp(1, k.mantissaBits))
+	bits := k.load(rounder)
+	k.addProduct(bits, r, k.constant(math.Log2E))
+	n := k.result(subtract, bits, rounder)
+	// ln 2 is split as by Cody and Waite: the first part has few bits, so that its product with n is exact.
+	const ln2High = 355.0 / 512
+	k.subtractProduct(r, n, k.constant(ln2High))
+	k.subtractProduct(r, n, k.constant(math.Ln2-ln2High))
+	y := k.horner(r, k.expDegree, func(n float64) float64 { return 1 / math.Round(math.Gamma(n+1)) })
+	// Multiplying by 2ⁿ adds n to the exponent's bits.
+	return k.result(addBits, y, k.shiftBits(bits, k.mantissaBits))
 }
 
-// logarithm returns ln x = n·ln 2 + 2·atanh((m − 1)/(m + 1)), where x = 2ⁿ·m and
-// m is within a factor √2 of 1. It overwrites x.
-func (p *precision) logarithm(x vector) vector {
-	one, lowest := p.bitsOf(1), p.bitsOf(math.Sqrt(0.5))
-	n, s := build.YMM(), build.YMM()
-	p.addInt(p.pattern(one-lowest), x, x)
-	p.shiftDown(operand.U8(p.mantissaBits), x, n)
-	carrier := math.Ldexp(1, p.mantissaBits) // its low bits hold a whole number
-	p.or(p.constant(carrier), n, n)
-	p.sub(p.constant(carrier+float64(one>>p.mantissaBits)), n, n)
-	p.and(p.pattern(1<<p.mantissaBits-1), x, x)
-	p.addInt(p.pattern(lowest), x, x)
-	p.sub(p.constant(1), x, s)
-	p.add(p.constant(1), x, x)
-	p.div(x, s, s)
-	p.mul(s, s, x)
-	y := p.horner(x, p.logTerms, func(k float64) float64 { return 2 / (2*k + 1) })
-	p.mul(s, y, y)
-	p.fma231(p.constant(math.Ln2), n, y)
+// logarithm returns ln x = n·ln 2 + 2·atanh s, where x = 2ⁿ·m, m is within a factor √2 of 1, and s = (m − 1)/(m + 1).
+func (k kernels) logarithm(x vector) vector {
+	one := k.constant(1)
+	lowest := k.constant(math.Sqrt(0.5))
+	// After this shift, the exponent's bits hold n and the mantissa's hold m − √½.
+	shifted := k.result(addBits, x, one-lowest)
+	// A whole number in the low bits of the carrier is that much more than the carrier.
+	carrier := math.Ldexp(1, k.mantissaBits)
+	bias := float64(one >> k.mantissaBits)
+	n := k.result(bitOr, k.shiftBits(shifted, -k.mantissaBits), k.constant(carrier))
+	k.apply(subtract, n, n, k.constant(carrier+bias))
+	m := k.result(bitAnd, shifted, pattern(1<<k.mantissaBits-1))
+	k.apply(addBits, m, m, lowest)
+	s := k.result(divide, k.result(subtract, m, one), k.result(add, m, one))
+	// 2·atanh s = s·Σ 2/(2j + 1)·s²ʲ.
+	y := k.horner(k.result(multiply, s, s), k.logDegree, func(j float64) float64 { return 2 / (2*j + 1) })
+	k.apply(multiply, y, y, s)
+	k.addProduct(y, n, k.constant(math.Ln2))
 	return y
 }
 
 // oddsAgainst returns exp(−z) and 1 + exp(−z).
-func (p *precision) oddsAgainst(z op) (odds, plusOne vector) {
-	x := zero()
-	p.sub(z, x, x)
-	p.min(p.constant(p.exponentLimit), x, x)
-	odds, plusOne = p.exponential(x), build.YMM()
-	p.add(p.constant(1), odds, plusOne)
-	return odds, plusOne
+func (k kernels) oddsAgainst(z source) (odds, plusOne vector) {
+	x := k.result(subtract, k.zero(), z)
+	odds = k.exponential(k.result(minimum, x, k.constant(k.exponentLimit)))
+	return odds, k.result(add, odds, k.constant(1))
 }
 
-func (p *precision) log() {
-	p.function("log", "func(v []T)")
-	v := base("v")
-	loop(length("v"), p.lanes(), func(i reg.GPVirtual) {
-		build.VMOVUPS(p.logarithm(load(p.at(v, i, 0))), p.at(v, i, 0))
+func (k kernels) log() {
+	k.function("log", "func(v []T)")
+	v := k.base("v")
+	k.loop(k.length("v"), k.lanes(), func(i integer) {
+		cell := k.at(v, i, 0)
+		k.store(cell, k.logarithm(k.load(cell)))
 	})
-	finish()
+	k.finish()
 }
 
-func (p *precision) logistic() {
-	p.function("logistic", "func(p, q, z []T)")
-	right, wrong, z, one := base("p"), base("q"), base("z"), load(p.constant(1))
-	loop(length("z"), p.lanes(), func(i reg.GPVirtual) {
-		odds, chance := p.oddsAgainst(p.at(z, i, 0))
-		p.div(chance, one, chance)
-		p.mul(chance, odds, odds)
-		build.VMOVUPS(chance, p.at(right, i, 0))
-		build.VMOVUPS(odds, p.at(wrong, i, 0))
+func (k kernels) logistic() {
+	k.function("logistic", "func(p, q, z []T)")
+	p := k.base("p")
+	q := k.base("q")
+	z := k.base("z")
+	one := k.load(k.constant(1))
+	k.loop(k.length("z"), k.lanes(), func(i integer) {
+		odds, plusOne := k.oddsAgainst(k.at(z, i, 0))
+		chance := k.result(divide, one, plusOne)
+		k.store(k.at(p, i, 0), chance)
+		k.store(k.at(q, i, 0), k.result(multiply, odds, chance))
 	})
-	finish()
+	k.finish()
 }
 
-func (p *precision) logChance() {
-	p.function("logChance", "func(acc, theta, answers []T, a, d, c, weight T) T")
-	acc, theta, answers := base("acc"), base("theta"), base("answers")
-	a, d, c, weight, total := p.splat("a"), p.splat("d"), p.splat("c"), p.splat("weight"), zero()
-	rest := load(p.constant(1))
-	p.sub(c, rest, rest)
-	loop(length("answers"), p.lanes(), func(i reg.GPVirtual) {
-		x, z, right := load(p.at(answers, i, 0)), load(p.at(theta, i, 0)), build.YMM()
-		p.fma213(d, a, z)
-		p.mul(x, z, z)
-		_, chance := p.oddsAgainst(z)
-		p.div(chance, rest, chance)
-		p.max(p.constant(0), x, right)
-		p.fma231(c, right, chance)
-		l := p.logarithm(chance)
-		p.mul(x, x, x)
-		p.mul(x, l, l)
-		p.add(l, total, total)
-		p.fma213(p.at(acc, i, 0), weight, l)
-		build.VMOVUPS(l, p.at(acc, i, 0))
+// With an answer x of +1 or −1, its chance is c·max(x, 0) + (1 − c)·logistic(x·(a·θ + d)). The logarithm is then
+// multiplied by x², which drops an item that was not answered.
+func (k kernels) logChance() {
+	k.function("logChance", "func(acc, theta, answers []T, a, d, c, weight T) (sum T)")
+	acc := k.base("acc")
+	theta := k.base("theta")
+	answers := k.base("answers")
+	a := k.splat("a")
+	d := k.splat("d")
+	c := k.splat("c")
+	weight := k.splat("weight")
+	notGuessed := k.result(subtract, k.load(k.constant(1)), c)
+	total := k.zero()
+	k.loop(k.length("answers"), k.lanes(), func(i integer) {
+		x := k.load(k.at(answers, i, 0))
+		z := k.multiplyAdd(k.load(k.at(theta, i, 0)), a, d)
+		_, plusOne := k.oddsAgainst(k.result(multiply, z, x))
+		chance := k.result(divide, notGuessed, plusOne)
+		k.addProduct(chance, k.result(maximum, x, k.constant(0)), c)
+		l := k.result(multiply, k.logarithm(chance), k.result(multiply, x, x))
+		k.apply(add, total, total, l)
+		cell := k.at(acc, i, 0)
+		k.store(cell, k.multiplyAdd(l, weight, cell))
 	})
-	p.reduce(p.add, total, address(build.ReturnIndex(0)))
-	finish()
+	k.returnFolded("sum", add, total)
+	k.finish()
 }

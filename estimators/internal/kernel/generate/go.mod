@@ -1,4 +1,4 @@
-module github.com/psyql/psyql/estimators/kernel/generate
+module github.com/psyql/psyql/estimators/internal/kernel/generate
 
 go 1.26.0
 

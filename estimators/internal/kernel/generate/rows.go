@@ -1,170 +1,213 @@
 package main
 
-import (
-	"math"
+import "math"
 
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+const (
+	// widestStrip vectors are enough independent sums to hide the latency of an addition.
+	widestStrip = 8
+	// This many blocks of scatter share one walk over the rows, and this many rows of dots one walk over the vector.
+	blocksTogether = 3
+	rowsTogether   = 4
 )
 
-// strips covers n columns with strips of up to eight vectors, which are enough
-// independent sums to hide the latency of an addition.
-func (p *precision) strips(n op, table reg.Register, body func(q, strip reg.Register, vectors int)) {
-	q := counter()
-	for vectors := 8; vectors > 0; vectors -= p.vectorsPerBlock() {
-		whileRoom(q, n, vectors*p.lanes(), func() {
-			strip := build.GP64()
-			build.LEAQ(p.at(table, q, 0), strip)
-			body(q, strip, vectors)
+// strips covers the first columns of a table with strips of whole blocks, the widest first. The body gets the strip's
+// first column, its address in row 0 and its number of vectors.
+func (k kernels) strips(columns, table integer, body func(column, strip integer, vectors int)) {
+	column := k.counter()
+	for vectors := widestStrip; vectors > 0; vectors -= k.vectorsPerBlock() {
+		k.whileRoom(column, columns, vectors*k.lanes(), func() {
+			body(column, k.address(k.at(table, column, 0)), vectors)
 		})
 	}
 }
 
-func (p *precision) sum() {
-	p.function("sum", "func(dst, table []T, rows []uint32) T")
-	dst, width, rows, count := base("dst"), length("dst"), base("rows"), length("rows")
-	top := load(p.constant(math.Inf(-1)))
-	p.strips(width, base("table"), func(q, strip reg.Register, vectors int) {
-		sums := make([]vector, vectors)
-		for v := range sums {
-			sums[v] = zero()
-		}
-		loop(count, 1, func(i reg.GPVirtual) {
-			row := rowOffset(rows, i, 0, width)
-			for v, s := range sums {
-				p.add(p.at(strip, row, v), s, s)
-			}
-		})
-		for v, s := range sums {
-			build.VMOVUPS(s, p.at(dst, q, v))
-			p.max(s, top, top)
-		}
-	})
-	p.reduce(p.max, top, address(build.ReturnIndex(0)))
-	finish()
+// rowStart returns where the row rows[i+skip] starts, in elements.
+func (k kernels) rowStart(rows, i integer, skip int, width integer) integer {
+	start := k.entry(rows, i, skip)
+	k.multiplyBy(start, width)
+	return start
 }
 
-func (p *precision) combine() {
-	p.function("combine", "func(dst, table []T, width int, rows []uint32, coefficients []T)")
-	dst, rows, count, coefficients := base("dst"), base("rows"), length("rows"), base("coefficients")
-	width := build.Load(build.Param("width"), build.GP64())
-	p.strips(length("dst"), base("table"), func(q, strip reg.Register, vectors int) {
+func (k kernels) sum() {
+	k.function("sum", "func(dst, table []T, rows []uint32) (largest T)")
+	dst, width := k.base("dst"), k.length("dst")
+	rows, count := k.base("rows"), k.length("rows")
+	largest := k.load(k.constant(math.Inf(-1)))
+	k.strips(width, k.base("table"), func(column, strip integer, vectors int) {
 		sums := make([]vector, vectors)
 		for v := range sums {
-			sums[v] = load(p.at(dst, q, v))
+			sums[v] = k.zero()
 		}
-		loop(count, 1, func(i reg.GPVirtual) {
-			row, coefficient := rowOffset(rows, i, 0, width), build.YMM()
-			p.broadcast(p.at(coefficients, i, 0), coefficient)
-			for v, s := range sums {
-				p.fma231(p.at(strip, row, v), coefficient, s)
+		k.loop(count, 1, func(i integer) {
+			row := k.rowStart(rows, i, 0, width)
+			for v, sum := range sums {
+				k.apply(add, sum, sum, k.at(strip, row, v))
 			}
 		})
-		for v, s := range sums {
-			build.VMOVUPS(s, p.at(dst, q, v))
+		for v, sum := range sums {
+			k.store(k.at(dst, column, v), sum)
+			k.apply(maximum, largest, largest, sum)
 		}
 	})
-	finish()
+	k.returnFolded("largest", maximum, largest)
+	k.finish()
 }
 
-func (p *precision) scatter() {
-	p.function("scatter", "func(table []T, rows []uint32, v []T, scale T, live []uint32)")
-	table, rows, count, v, width, live := base("table"), base("rows"), length("rows"), base("v"), length("v"), base("live")
-	scale := p.splat("scale")
-	// Several blocks share one walk over the rows.
-	b, blocks := counter(), length("live")
-	for together := 3; together > 0; together-- {
-		whileRoom(b, blocks, together, func() {
-			strips, scaled := make([]reg.Register, together), []vector{}
+func (k kernels) combine() {
+	k.function("combine", "func(dst, table []T, width int, rows []uint32, coefficients []T)")
+	dst := k.base("dst")
+	rows, count := k.base("rows"), k.length("rows")
+	coefficients := k.base("coefficients")
+	width := k.parameter("width")
+	k.strips(k.length("dst"), k.base("table"), func(column, strip integer, vectors int) {
+		sums := make([]vector, vectors)
+		for v := range sums {
+			sums[v] = k.load(k.at(dst, column, v))
+		}
+		k.loop(count, 1, func(i integer) {
+			row := k.rowStart(rows, i, 0, width)
+			coefficient := k.broadcast(k.at(coefficients, i, 0))
+			for v, sum := range sums {
+				k.addProduct(sum, coefficient, k.at(strip, row, v))
+			}
+		})
+		for v, sum := range sums {
+			k.store(k.at(dst, column, v), sum)
+		}
+	})
+	k.finish()
+}
+
+func (k kernels) scatter() {
+	k.function("scatter", "func(table []T, rows []uint32, v []T, scale T, live []uint32)")
+	table := k.base("table")
+	rows, count := k.base("rows"), k.length("rows")
+	v, width := k.base("v"), k.length("v")
+	live, blocks := k.base("live"), k.length("live")
+	scale := k.splat("scale")
+	block := k.counter()
+	for together := blocksTogether; together > 0; together-- {
+		k.whileRoom(block, blocks, together, func() {
+			strips := make([]integer, together)
+			scaled := make([][]vector, together)
 			for s := range strips {
-				q := element(live, b, s)
-				for k := range p.vectorsPerBlock() {
-					scaled = append(scaled, build.YMM())
-					p.mul(p.at(v, q, k), scale, scaled[len(scaled)-1])
+				column := k.entry(live, block, s)
+				for part := range k.vectorsPerBlock() {
+					scaled[s] = append(scaled[s], k.result(multiply, scale, k.at(v, column, part)))
 				}
-				build.LEAQ(p.at(table, q, 0), q)
-				strips[s] = q
+				strips[s] = k.address(k.at(table, column, 0))
 			}
-			loop(count, 1, func(i reg.GPVirtual) {
-				row := rowOffset(rows, i, 0, width)
-				for k, x := range scaled {
-					cell, total := p.at(strips[k/p.vectorsPerBlock()], row, k%p.vectorsPerBlock()), build.YMM()
-					p.add(cell, x, total)
-					build.VMOVUPS(total, cell)
+			k.loop(count, 1, func(i integer) {
+				row := k.rowStart(rows, i, 0, width)
+				for s, strip := range strips {
+					for part, x := range scaled[s] {
+						cell := k.at(strip, row, part)
+						k.store(cell, k.result(add, x, cell))
+					}
 				}
 			})
 		})
 	}
-	finish()
+	k.finish()
 }
 
-func (p *precision) dots() {
-	p.function("dots", "func(dst, table []T, width int, rows []uint32, v []T)")
-	dst, table, rows, v, n := base("dst"), base("table"), base("rows"), base("v"), length("v")
-	width, count, i := address(build.Param("width")), address(build.Param("rows").Len()), counter()
-	for _, together := range []int{4, 1} {
-		whileRoom(i, count, together, func() {
-			starts, sums := make([]reg.Register, together), make([]vector, together)
+func (k kernels) dots() {
+	k.function("dots", "func(dst, table []T, width int, rows []uint32, v []T)")
+	table := k.base("table")
+	v, columns := k.base("v"), k.length("v")
+	count := k.length("rows")
+	i := k.counter()
+	for _, together := range []int{rowsTogether, 1} {
+		k.whileRoom(i, count, together, func() {
+			// Some parameters are loaded where they are used, since amd64 has too few registers to hold them all.
+			rows := k.base("rows")
+			width := k.parameter("width")
+			starts := make([]integer, together)
+			sums := make([]vector, together)
 			for r := range starts {
-				starts[r], sums[r] = rowOffset(rows, i, r, width), zero()
-				build.LEAQ(p.at(table, starts[r], 0), starts[r])
+				starts[r] = k.address(k.at(table, k.rowStart(rows, i, r, width), 0))
+				sums[r] = k.zero()
 			}
-			loop(n, p.lanes(), func(q reg.GPVirtual) {
-				x := load(p.at(v, q, 0))
-				for r, s := range sums {
-					p.fma231(p.at(starts[r], q, 0), x, s)
+			k.loop(columns, k.lanes(), func(column integer) {
+				x := k.load(k.at(v, column, 0))
+				for r, sum := range sums {
+					k.addProduct(sum, x, k.at(starts[r], column, 0))
 				}
 			})
-			for r, s := range sums {
-				p.reduce(p.add, s, p.at(dst, i, 0).Offset(r*p.bytes))
+			target := k.at(k.base("dst"), i, 0)
+			for _, sum := range sums {
+				k.storeFolded(target, add, sum)
+				target.offset += k.bytes
 			}
 		})
 	}
-	finish()
+	k.finish()
 }
 
-func (p *precision) exp() {
-	p.function("exp", "func(v []T, shift, floor T, live []uint32) (sum T, n int)")
-	v, live, shift, threshold := base("v"), base("live"), p.splat("shift"), p.splat("floor")
-	p.add(shift, threshold, threshold)
-	// The first pass lists the live blocks and clears the others, with no
-	// branch, since which are live cannot be predicted.
-	n, nothing := counter(), zero()
-	loop(length("v"), blockElements, func(q reg.GPVirtual) {
-		largest, above := load(p.at(v, q, 0)), build.YMM()
-		for k := 1; k < p.vectorsPerBlock(); k++ {
-			p.max(p.at(v, q, k), largest, largest)
+func (k kernels) exp() {
+	k.function("exp", "func(v []T, shift, floor T, live []uint32) (sum T, n int)")
+	v := k.base("v")
+	live := k.base("live")
+	shift := k.splat("shift")
+	threshold := k.result(add, k.splat("floor"), shift)
+	// The first pass lists the live blocks and clears the others. It has no branch, since which blocks are live
+	// cannot be predicted: each is written to the list, and the count moves on only for a live one.
+	n := k.counter()
+	k.loop(k.length("v"), blockElements, func(column integer) {
+		largest := k.load(k.at(v, column, 0))
+		for part := 1; part < k.vectorsPerBlock(); part++ {
+			k.apply(maximum, largest, largest, k.at(v, column, part))
 		}
-		p.compare(operand.U8(greaterThan), threshold, largest, above)
-		mask := build.GP32()
-		build.VMOVMSKPS(above, mask)
-		build.MOVL(q.As32(), operand.Mem{Base: live, Index: n, Scale: 4})
-		build.NEGL(mask)
-		build.ADCQ(operand.U8(0), n)
-		build.VMOVD(mask, above.AsX())
-		build.VPBROADCASTD(above.AsX(), above)
-		build.VPCMPGTD(above, nothing, above)
-		for k := range p.vectorsPerBlock() {
-			p.and(p.at(v, q, k), above, largest)
-			build.VMOVUPS(largest, p.at(v, q, k))
+		k.setEntry(live, n, column)
+		keep := k.anyAbove(largest, threshold, n)
+		for part := range k.vectorsPerBlock() {
+			cell := k.at(v, column, part)
+			k.store(cell, k.result(bitAnd, keep, cell))
 		}
 	})
-	total := zero()
-	loop(n, 1, func(b reg.GPVirtual) {
-		q := element(live, b, 0)
-		for k := range p.vectorsPerBlock() {
-			x := load(p.at(v, q, k))
-			p.sub(shift, x, x)
-			e := p.exponential(x)
-			build.VMOVUPS(e, p.at(v, q, k))
-			p.add(e, total, total)
+	total := k.zero()
+	k.loop(n, 1, func(block integer) {
+		column := k.entry(live, block, 0)
+		for part := range k.vectorsPerBlock() {
+			cell := k.at(v, column, part)
+			e := k.exponential(k.result(subtract, k.load(cell), shift))
+			k.store(cell, e)
+			k.apply(add, total, total, e)
 		}
 	})
-	p.reduce(p.add, total, address(build.Return("sum")))
-	build.Store(n, build.Return("n"))
-	finish()
+	k.returnFolded("sum", add, total)
+	k.returnInteger("n", n)
+	k.finish()
 }
 
-// greaterThan is the predicate GT_OQ of VCMPPS.
-const greaterThan = 0x1e
+func (k kernels) round() {
+	k.function("round", "func(dst []T, src []float64)")
+	dst := k.base("dst")
+	src := k.base("src")
+	k.loop(k.length("src"), double.lanes(), func(i integer) {
+		x := k.load(double.at(src, i, 0))
+		if k.precision == single {
+			k.storeNarrowed(k.at(dst, i, 0), x)
+		} else {
+			k.store(k.at(dst, i, 0), x)
+		}
+	})
+	k.finish()
+}
+
+func (k kernels) accumulate() {
+	k.function("accumulate", "func(dst []float64, src []T)")
+	dst := k.base("dst")
+	src := k.base("src")
+	k.loop(k.length("dst"), double.lanes(), func(i integer) {
+		var x vector
+		if k.precision == single {
+			x = k.loadWidened(k.at(src, i, 0))
+		} else {
+			x = k.load(k.at(src, i, 0))
+		}
+		k.addDoubles(x, double.at(dst, i, 0))
+		k.store(double.at(dst, i, 0), x)
+	})
+	k.finish()
+}

@@ -1,11 +1,16 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package kernel
 
-import "golang.org/x/sys/cpu"
+import (
+	"runtime"
+
+	"golang.org/x/sys/cpu"
+)
 
 func fastest() (Set[float32], Set[float64]) {
-	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+	// Every arm64 has NEON, but older amd64 processors lack AVX2.
+	if runtime.GOARCH == "amd64" && (!cpu.X86.HasAVX2 || !cpu.X86.HasFMA) {
 		return plain[float32](), plain[float64]()
 	}
 	single := Set[float32]{

@@ -1,0 +1,23 @@
+#!/bin/bash
+# Counts the instructions that the kernels take on arm64, in NEON and in plain Go. It needs qemu-user.
+# An emulator's times say nothing about a real processor, but it runs the same instructions.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+GOARCH=arm64 CGO_ENABLED=0 go test -c -o "$scratch/kernels" ./estimators/internal/kernel
+
+# QEMU logs each instruction with the name of its function. Version 8.1 renamed the flag.
+step=-singlestep
+if qemu-aarch64 -h | grep -q one-insn-per-tb; then step=-one-insn-per-tb; fi
+count() { # count BENCHMARK REPETITIONS
+	qemu-aarch64 "$step" -d exec,nochain "$scratch/kernels" -test.run '^$' -test.bench "Kernels/^$1\$" \
+		-test.benchtime "$2x" 2>&1 | grep -cE 'internal/kernel\.| math\.'
+}
+per_call() { echo $((($(count "$1" 110) - $(count "$1" 10)) / 100)); }
+
+echo '| kernel | NEON | plain Go |'
+echo '|---|--:|--:|'
+for kernel in EStep Combine Dots Logistic LogChance; do
+	echo "| $kernel | $(per_call "$kernel\$/fastest") | $(per_call "$kernel\$/plain") |"
+done
