@@ -1,84 +1,140 @@
 package cdm
 
 import (
+	"math"
 	"math/bits"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// Classification is a person's most probable profile.
+// Classification is a person's most probable profile of the attributes that their answers need.
 type Classification struct {
-	// Profiles has one for each block. In a tie it is one with the fewest attributes.
-	Profiles []uint32
+	// Mastered lists attributes of the population in rising order. In a tie it is a shortest such list.
+	Mastered []int32
 	P        float64
-	Tie      bool
 	// Repeat is the chance that two draws from the posterior agree.
 	Repeat float64
+	// Flags has no_evidence if the person has not met every attribute.
+	Flags response.Flags
 }
 
 // Names lists the attributes that a classification has.
 func (m *Model) Names(c Classification) []string {
-	names := []string{}
-	for b, block := range m.Population.Blocks {
-		names = append(names, block.Names(int(c.Profiles[b]))...)
+	names := make([]string, len(c.Mastered))
+	for i, attribute := range c.Mastered {
+		names[i] = m.Population.Attributes[attribute].Name
 	}
 	return names
 }
 
+// classifier is one worker's memory.
+type classifier struct {
+	evidence []int32   // by attribute
+	held     []bool    // by attribute
+	pooled   []float64 // by profile
+}
+
 // Classify finds every person's most probable profile.
 func Classify(job *work.Job, matched *model.Matched) ([]Classification, error) {
-	persons, blocks := len(matched.N), len(matched.Blocks)
-	if err := job.Hold(float64(persons)*float64(48+4*blocks), "the profiles"); err != nil {
+	m := matched.Model.(*Model)
+	k := len(m.Population.Attributes)
+	bytes := 56*float64(len(matched.N)) + 4*min(float64(k)*float64(len(matched.N)), 4*float64(matched.Data.Cells))
+	if err := job.Hold(bytes, "the profiles"); err != nil {
 		return nil, err
 	}
-	all, profiles := make([]Classification, persons), make([]uint32, persons*blocks)
-	for person := range all {
-		all[person] = Classification{Profiles: profiles[person*blocks:][:blocks], P: 1, Repeat: 1}
-	}
+	all := slices.Repeat([]Classification{{P: 1, Repeat: 1, Flags: m.flags()}}, len(matched.N))
+	workers := work.NewPerWorker(job, func() *classifier {
+		return &classifier{evidence: make([]int32, k), held: make([]bool, k)}
+	})
+	var spaces []*Space
+	var dimensions [][]int
 	for b, block := range matched.Blocks {
-		space, seen := block.Space.(*Space), make([]bool, persons)
-		_, err := block.Layout.Posteriors(job, block.LogP, func(_, i int, weights []float64, scale float64) {
-			all[block.Person[i]].add(b, space.mode(weights, scale))
-			seen[block.Person[i]] = true
-		})
-		if err != nil {
-			return nil, err
+		spaces = append(spaces, block.Space.(*Space))
+		dimensions = append(dimensions, spaces[b].dimensions())
+	}
+	return all, matched.EachPerson(job, func(worker int, view model.View, person int) {
+		c, result := workers.Get(worker), &all[person]
+		clear(c.evidence)
+		m.countEvidence(c.evidence, matched, person)
+		result.Flags |= response.NoEvidence.If(slices.Contains(c.evidence, 0))
+		if b, propagated := view.(*beliefs); propagated {
+			c.byPropagation(b, person, result)
 		}
-		shares := make([]float64, space.Points())
-		space.Population(0, shares)
-		unseen := space.mode(shares, 1)
-		for person := range all {
-			if !seen[person] {
-				all[person].add(b, unseen)
+		for block, space := range spaces {
+			if met := c.met(dimensions[block]); met != 0 {
+				profiles, posterior := c.marginal(space.Profiles, view.Marginal(person, block), met)
+				profile := mode(profiles, posterior, result)
+				for bit, attribute := range dimensions[block] {
+					c.held[attribute] = profile>>bit&1 == 1
+				}
+			}
+		}
+		for attribute, held := range c.held {
+			if held && c.evidence[attribute] > 0 {
+				result.Mastered = append(result.Mastered, int32(attribute))
+			}
+		}
+	})
+}
+
+func (c *classifier) byPropagation(b *beliefs, person int, result *Classification) {
+	solver := b.of(person)
+	result.P = solver.Mode(c.held)
+	result.Repeat = solver.Agreement()
+	for attribute, n := range c.evidence {
+		tie := n > 0 && math.Abs(solver.Mastery(attribute)-0.5) <= tieMargin
+		result.Flags |= (response.NotIdentified | response.Tie).If(tie)
+	}
+}
+
+// met returns those of a block's attributes on which there is evidence, as a profile.
+func (c *classifier) met(attributes []int) (profile uint32) {
+	for bit, attribute := range attributes {
+		if c.evidence[attribute] > 0 {
+			profile |= 1 << bit
+		}
+	}
+	return profile
+}
+
+// marginal sums a block's posterior over the attributes that are not met.
+func (c *classifier) marginal(profiles []uint32, posterior []float64, met uint32) ([]uint32, []float64) {
+	if everyAttribute := uint32(1)<<bits.Len32(profiles[len(profiles)-1]) - 1; met&everyAttribute == everyAttribute {
+		return profiles, posterior[:len(profiles)]
+	}
+	c.pooled = append(c.pooled[:0], make([]float64, met+1)...)
+	var kept []uint32
+	for point, profile := range profiles {
+		if posterior[point] > 0 && c.pooled[profile&met] == 0 {
+			kept = append(kept, profile&met)
+		}
+		c.pooled[profile&met] += posterior[point]
+	}
+	sums := make([]float64, len(kept))
+	for i, profile := range kept {
+		sums[i] = c.pooled[profile]
+	}
+	return kept, sums
+}
+
+// mode returns a block's most probable profile, and enters its figures in the result.
+func mode(profiles []uint32, posterior []float64, result *Classification) (best uint32) {
+	top, found := floats.Max(posterior), 0
+	for point, profile := range profiles {
+		if posterior[point] >= top*(1-tieMargin) {
+			found++
+			if found == 1 || bits.OnesCount32(profile) < bits.OnesCount32(best) {
+				best = profile
 			}
 		}
 	}
-	return all, nil
-}
-
-type mode struct {
-	profile   uint32
-	p, repeat float64
-	tie       bool
-}
-
-func (c *Classification) add(block int, m mode) {
-	c.Profiles[block], c.P, c.Repeat, c.Tie = m.profile, c.P*m.p, c.Repeat*m.repeat, c.Tie || m.tie
-}
-
-func (s *Space) mode(weights []float64, scale float64) mode {
-	top, found := floats.Max(weights), 0
-	m := mode{p: min(1, top*scale), repeat: floats.Dot(weights, weights) * scale * scale}
-	for point, profile := range s.Profiles {
-		if weights[point] >= top*(1-tieMargin) {
-			if found++; found == 1 || bits.OnesCount32(profile) < bits.OnesCount32(m.profile) {
-				m.profile = profile
-			}
-		}
-	}
-	m.tie = found > 1
-	return m
+	result.P *= min(1, top)
+	result.Repeat *= floats.Dot(posterior, posterior)
+	result.Flags |= (response.NotIdentified | response.Tie).If(found > 1)
+	return best
 }

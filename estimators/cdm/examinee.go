@@ -2,6 +2,7 @@ package cdm
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -9,34 +10,70 @@ import (
 )
 
 type examinee struct {
-	model      *Model
-	cumulative [][]float64 // each block's proportions
-	profiles   []uint32
-	chances    [2]float64
+	model *Model
+	// cumulative holds the running sums of each block's proportions, or else of the distribution of θ.
+	cumulative [][]float64
+	held       []bool // by attribute
+	chances    []float64
 }
 
 // Examinee returns a source of persons from the population.
 func (m *Model) Examinee() (model.Examinee, error) {
-	if len(m.Population.Blocks) == 0 {
+	if !m.Population.Stated() {
 		return nil, ErrNoPopulation
 	}
-	e := &examinee{model: m, profiles: make([]uint32, len(m.Population.Blocks))}
+	e := &examinee{model: m, held: make([]bool, len(m.Population.Attributes))}
+	add := func(shares []float64) {
+		e.cumulative = append(e.cumulative, floats.CumSum(make([]float64, len(shares)), shares))
+	}
 	for _, block := range m.Population.Blocks {
-		e.cumulative = append(e.cumulative, floats.CumSum(make([]float64, len(block.Proportions)), block.Proportions))
+		add(block.Proportions)
+	}
+	if m.Population.Route == Propagation {
+		add(m.pooled[:])
 	}
 	return e, nil
 }
 
 func (e *examinee) Draw(random *rand.Rand) {
-	for b, cumulative := range e.cumulative {
-		e.profiles[b] = uint32(model.Pick(cumulative, random))
+	m := e.model
+	for b, block := range m.Population.Blocks {
+		profile := model.Pick(e.cumulative[b], random)
+		for bit, name := range block.Attributes {
+			e.held[m.index[name]] = profile>>bit&1 == 1
+		}
+	}
+	if m.Population.Route != Propagation {
+		return
+	}
+	node := model.Pick(e.cumulative[0], random)
+	for _, attribute := range m.hierarchy.Order {
+		barred := slices.ContainsFunc(m.hierarchy.Parents[attribute], func(parent int) bool { return !e.held[parent] })
+		e.held[attribute] = random.Float64() < m.tables.Mastery[attribute][node] && !barred
 	}
 }
 
 func (e *examinee) Chance(item int) []float64 {
-	p := e.model.Items[item].Chance(e.model.bits[item].Pattern(e.profiles[e.model.catalog.Block[item]]))
-	e.chances = [2]float64{1 - p, p}
-	return e.chances[:]
+	steps := e.model.stepsOf(item)
+	e.chances = slices.Grow(e.chances[:0], len(steps)+1)[:len(steps)+1]
+	scoreChances(e.chances, func(step int) float64 {
+		pattern := 0
+		for i, attribute := range steps[step].needs {
+			if e.held[attribute] {
+				pattern |= 1 << i
+			}
+		}
+		return steps[step].Chance(pattern)
+	})
+	return e.chances
 }
 
-func (e *examinee) Truth() any { return e.model.Names(Classification{Profiles: e.profiles}) }
+func (e *examinee) Truth() any {
+	names := []string{}
+	for attribute, held := range e.held {
+		if held {
+			names = append(names, e.model.Population.Attributes[attribute].Name)
+		}
+	}
+	return names
+}

@@ -1,23 +1,27 @@
 package cdm
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/psyql/psyql/estimators/cdm/internal/fit"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 )
 
 // Limits on a model.
 const (
-	MaxAttributes     = 20 // in one block
-	MaxItemAttributes = 10 // on an item that has a probability for each pattern
+	// MaxAttributes is the most whose profiles are listed together, and the most on a DINA or DINO item.
+	MaxAttributes = 20
+	// MaxLinkedAttributes is the most in a higher-order population.
+	MaxLinkedAttributes = 10_000
+	// MaxItemAttributes is the most on an item that has a probability for each pattern, or is scored in steps.
+	MaxItemAttributes = fit.MostListedAttributes
 )
 
-// Item is one item's Q-vector and parameters.
+// Item is one item's Q-vector and parameters, or one step's.
 type Item struct {
 	ID         response.ID  `json:"item"`
 	Kind       Kind         `json:"model"`
@@ -35,10 +39,14 @@ type Item struct {
 	// Patterns is indexed by the attributes mastered: bit i stands for
 	// Attributes[i]. It is empty past [MaxItemAttributes].
 	Patterns []Pattern `json:"patterns"`
-	Step     int       `json:"step,omitempty"`
-	Retired  bool      `json:"retired"`
-	// Flags includes those of the patterns.
+	// Flags includes those of the patterns and steps.
 	Flags response.Flags `json:"flags"`
+
+	// Steps holds the parameters of an item that is scored 0, 1, 2, …, which has
+	// none of its own. The score is the number of steps passed before the first
+	// that is failed (Ma & de la Torre 2016). Step numbers each of them from 1.
+	Steps []Item `json:"steps,omitempty"`
+	Step  int    `json:"step,omitzero"`
 }
 
 // Pattern is an item's chance of success for one combination of its attributes.
@@ -52,17 +60,34 @@ type Pattern struct {
 	Flags response.Flags `json:"flags"`
 }
 
+var (
+	unknownItem = Item{
+		Mean: model.Unknown, Guess: model.Unknown, Slip: model.Unknown,
+		SEGuess: model.Unknown, SESlip: model.Unknown, QProb: model.Unknown,
+	}
+	unknownPattern = Pattern{N: model.Unknown, P: model.Unknown, SE: model.Unknown, Delta: model.Unknown}
+)
+
 // NewItem returns an item of which every figure is still unknown.
 func NewItem(id response.ID, kind Kind, link Link, attributes []string) Item {
-	u := model.Unknown
-	it := Item{ID: id, Kind: kind, Link: kind.Link(link), Attributes: attributes, Mean: u, Guess: u, Slip: u, SEGuess: u, SESlip: u, QProb: u}
-	if len(attributes) <= MaxItemAttributes {
-		it.Patterns = make([]Pattern, 1<<len(attributes))
-		for pattern := range it.Patterns {
-			it.Patterns[pattern] = Pattern{Pattern: patternText(pattern, len(attributes)), N: u, P: u, SE: u, Delta: u}
-		}
-	}
+	it := unknownItem
+	it.ID = id
+	it.Kind = kind
+	it.Link = kind.Link(link)
+	it.Attributes = attributes
+	it.Patterns = newPatterns(len(attributes))
 	return it
+}
+
+func newPatterns(attributes int) []Pattern {
+	if attributes > MaxItemAttributes {
+		return nil
+	}
+	patterns := slices.Repeat([]Pattern{unknownPattern}, 1<<attributes)
+	for pattern := range patterns {
+		patterns[pattern].Pattern = patternText(pattern, attributes)
+	}
+	return patterns
 }
 
 func patternText(pattern, attributes int) string {
@@ -73,65 +98,50 @@ func patternText(pattern, attributes int) string {
 	return string(digits)
 }
 
-// UnmarshalJSON leaves absent figures unknown, where zero would be a wrong number.
-func (it *Item) UnmarshalJSON(text []byte) error {
-	type plain Item
-	*it = NewItem(response.ID{}, "", "", nil)
-	it.Patterns = nil
-	return json.Unmarshal(text, (*plain)(it))
-}
-
-// UnmarshalJSON leaves absent figures unknown.
-func (p *Pattern) UnmarshalJSON(text []byte) error {
-	type plain Pattern
-	*p = Pattern{N: model.Unknown, P: model.Unknown, SE: model.Unknown, Delta: model.Unknown}
-	return json.Unmarshal(text, (*plain)(p))
-}
-
-// Chance returns the probability of a correct answer given a pattern.
+// Chance returns the probability of a right answer, or of passing a step, given a pattern.
 func (it *Item) Chance(pattern int) float64 {
 	if !it.Kind.Gated() {
 		return float64(it.Patterns[pattern].P)
 	}
-	if gate(it.Kind, len(it.Attributes), pattern) == 1 {
+	if it.Kind.Gate(len(it.Attributes), pattern) == 1 {
 		return 1 - float64(it.Slip)
 	}
 	return float64(it.Guess)
 }
 
-// gate returns 1 for the patterns that a DINA or DINO item lets through, and 0.
-func gate(kind Kind, attributes, pattern int) int {
-	if kind == DINA && pattern == 1<<attributes-1 || kind == DINO && pattern != 0 {
-		return 1
-	}
-	return 0
-}
-
 // Derive fills in what follows from the probabilities: the patterns of a DINA
 // or DINO item or else its guess and slip, the deltas, and the flag not_monotone.
 func (it *Item) Derive() {
+	if it.Steps != nil {
+		it.deriveFromSteps()
+		return
+	}
 	if it.Kind.Gated() && !it.Guess.Known() && len(it.Patterns) > 0 {
 		none, all := it.Patterns[0], it.Patterns[len(it.Patterns)-1]
-		it.Guess, it.SEGuess, it.Slip, it.SESlip = none.P, none.SE, 1-all.P, all.SE
+		it.Guess, it.SEGuess = none.P, none.SE
+		it.Slip, it.SESlip = 1-all.P, all.SE
 	}
+	// A fall of less than the usual tolerance is no fall.
 	const slack = 1e-3
-	it.Flags |= response.NotMonotone.If(it.Guess > 1-it.Slip+slack)
+	it.Flags = it.Flags&^response.NotMonotone | response.NotMonotone.If(it.Guess > 1-it.Slip+slack)
 	for pattern := range it.Patterns {
 		p := &it.Patterns[pattern]
 		if !p.P.Known() && it.Kind.Gated() {
-			p.P, p.SE = model.Number(it.Chance(pattern)), [2]model.Number{it.SEGuess, it.SESlip}[gate(it.Kind, len(it.Attributes), pattern)]
+			p.P = model.Number(it.Chance(pattern))
+			p.SE = [2]model.Number{it.SEGuess, it.SESlip}[it.Kind.Gate(len(it.Attributes), pattern)]
 		}
-		p.Delta = model.Number(it.Link.apply(float64(p.P)))
+		p.Delta = model.Number(it.Link.Apply(float64(p.P)))
+		p.Flags = p.Flags&^response.NotMonotone | it.Flags&response.Retired
 	}
-	// The Möbius transform, one attribute at a time.
+	// The deltas are the Möbius transform, taken one attribute at a time.
 	for bit := 1; bit < len(it.Patterns); bit *= 2 {
-		for pattern := range it.Patterns {
-			if p, lower := &it.Patterns[pattern], it.Patterns[pattern&^bit]; pattern&bit != 0 {
-				if p.Delta -= lower.Delta; -1e-12 < p.Delta && p.Delta < 1e-12 {
-					p.Delta = 0
-				}
-				p.Flags |= response.NotMonotone.If(p.P < lower.P-slack)
+		for pattern := bit; pattern < len(it.Patterns); pattern = (pattern + 1) | bit {
+			p, lower := &it.Patterns[pattern], &it.Patterns[pattern&^bit]
+			p.Delta -= lower.Delta
+			if math.Abs(float64(p.Delta)) < 1e-12 {
+				p.Delta = 0
 			}
+			p.Flags |= response.NotMonotone.If(p.P < lower.P-slack)
 		}
 	}
 	for _, p := range it.Patterns {
@@ -139,8 +149,25 @@ func (it *Item) Derive() {
 	}
 }
 
-// usable reports whether the item has parameters.
-func (it *Item) usable() bool {
+// withFlags returns a copy of the item that has some more flags, on every pattern and step too.
+func (it Item) withFlags(flags response.Flags) Item {
+	it.Flags |= flags
+	it.Patterns = slices.Clone(it.Patterns)
+	for pattern := range it.Patterns {
+		it.Patterns[pattern].Flags |= flags
+	}
+	it.Steps = slices.Clone(it.Steps)
+	for i := range it.Steps {
+		it.Steps[i] = it.Steps[i].withFlags(flags)
+	}
+	return it
+}
+
+// HasParameters is false for an item that nobody answered.
+func (it *Item) HasParameters() bool {
+	if it.Steps != nil {
+		return it.Steps[0].HasParameters()
+	}
 	return it.Guess.Known() || len(it.Patterns) > 0 && it.Patterns[0].P.Known()
 }
 
@@ -151,35 +178,49 @@ func (it *Item) check() error {
 		return fmt.Errorf("model %q with link %q: the models are %v and the links %v", it.Kind, it.Link, Kinds, Links)
 	case k == 0:
 		return errors.New("it needs no attribute; give it at least one")
-	case len(slices.Compact(slices.Sorted(slices.Values(it.Attributes)))) < k:
+	case k > 1 && len(slices.Compact(slices.Sorted(slices.Values(it.Attributes)))) < k:
 		return fmt.Errorf("its attributes %q name one twice", it.Attributes)
-	case k > MaxAttributes || k > MaxItemAttributes && !it.Kind.Gated():
-		return tooManyAttributes(it.Kind, k)
-	case k <= MaxItemAttributes && len(it.Patterns) != 1<<k || k > MaxItemAttributes && len(it.Patterns) > 0:
+	case it.Steps != nil:
+		return it.checkSteps()
+	}
+	if err := checkAttributeCount(it.Kind, k); err != nil {
+		return err
+	}
+	if k <= MaxItemAttributes && len(it.Patterns) != 1<<k || k > MaxItemAttributes && len(it.Patterns) > 0 {
 		return fmt.Errorf("it has %d attributes and %d patterns", k, len(it.Patterns))
-	case !it.usable() && it.Flags.Has(response.NoResponses):
+	}
+	if !it.HasParameters() && it.Flags.Has(response.NoResponses) {
 		return nil
-	case it.Kind.Gated() && len(it.Patterns) == 0 || it.Guess.Known():
-		if !(0 <= it.Guess && it.Guess <= 1 && 0 <= it.Slip && it.Slip <= 1) {
-			return fmt.Errorf("guess is %v and slip is %v; both must be from 0 to 1", it.Guess, it.Slip)
-		}
+	}
+	return it.checkProbabilities()
+}
+
+func (it *Item) checkProbabilities() error {
+	hasGuess := it.Guess.Known() || it.Kind.Gated() && len(it.Patterns) == 0
+	if hasGuess && !(0 <= it.Guess && it.Guess <= 1 && 0 <= it.Slip && it.Slip <= 1) {
+		return fmt.Errorf("guess is %v and slip is %v; both must be from 0 to 1", it.Guess, it.Slip)
 	}
 	for pattern, p := range it.Patterns {
-		switch text := patternText(pattern, k); {
+		switch text := patternText(pattern, len(it.Attributes)); {
 		case p.Pattern != text || !p.P.Known():
 			return fmt.Errorf("it has no p for pattern '%s'; give every pattern one", text)
 		case p.P < 0 || p.P > 1:
 			return fmt.Errorf("p is %v for pattern '%s' and must be from 0 to 1", p.P, text)
 		case !(math.Abs(float64(p.P)-it.Chance(pattern)) < 1e-9):
-			return fmt.Errorf("p is %v for pattern '%s', where model %s gives %v; use model gdina", p.P, text, it.Kind, it.Chance(pattern))
+			return fmt.Errorf("p is %v for pattern '%s', where model %s gives %v; use model gdina",
+				p.P, text, it.Kind, it.Chance(pattern))
 		}
 	}
 	return nil
 }
 
-func tooManyAttributes(kind Kind, k int) error {
-	if kind.Gated() {
+func checkAttributeCount(kind Kind, k int) error {
+	switch {
+	case kind.Gated() && k > MaxAttributes:
 		return fmt.Errorf("it needs %d attributes and the limit is %d", k, MaxAttributes)
+	case !kind.Gated() && k > MaxItemAttributes:
+		return fmt.Errorf("it needs %d attributes and the limit for model %s is %d; give it fewer, or use dina_fit",
+			k, kind, MaxItemAttributes)
 	}
-	return fmt.Errorf("it needs %d attributes and the limit for model %s is %d; give it fewer, or use dina_fit", k, kind, MaxItemAttributes)
+	return nil
 }

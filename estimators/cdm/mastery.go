@@ -2,9 +2,9 @@ package cdm
 
 import (
 	"math"
-	"slices"
 
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
 
@@ -14,41 +14,47 @@ const tieMargin = 1e-9
 // Mastery is each person's posterior probability of having each attribute.
 type Mastery struct {
 	Attributes []Attribute
-	p          []float64
+
+	moments  model.Moments
+	evidence []int32
 }
 
-// P returns one probability. It is the prevalence for a person with no answers.
-func (m Mastery) P(person, attribute int) float64 { return m.p[person*len(m.Attributes)+attribute] }
+// P returns one probability. For a person with no answers it is the prevalence.
+func (m Mastery) P(person, attribute int) float64 { return min(max(m.moments.Means(person)[attribute], 0), 1) }
 
-// Mastered reports whether P is above one half, and whether it differs from that at all.
+// N returns the number of the person's answers that need the attribute.
+func (m Mastery) N(person, attribute int) int { return int(m.evidence[person*len(m.Attributes)+attribute]) }
+
+// Flags returns the warnings about one probability.
+func (m Mastery) Flags(person, attribute int) response.Flags {
+	return m.Attributes[attribute].Flags | response.NoEvidence.If(m.N(person, attribute) == 0)
+}
+
+// Mastered reports whether P is above one half. There is no verdict on a tie,
+// on an attribute that the person never met, or from a model that measures nothing.
 func (m Mastery) Mastered(person, attribute int) (mastered, decided bool) {
 	p := m.P(person, attribute)
-	return p > 0.5, math.Abs(p-0.5) > tieMargin
+	unfounded := m.Flags(person, attribute).Has(response.NoEvidence | response.NoSignal)
+	return p > 0.5, math.Abs(p-0.5) > tieMargin && !unfounded
 }
 
 // Masteries works out the mastery of every person from responses matched to a diagnosis model.
-func Masteries(job *work.Job, matched *model.Matched) (Mastery, error) {
-	population := matched.Model.(*Model).Population
-	k := len(population.Attributes)
-	if err := job.Hold(8*float64(k)*float64(len(matched.N)), "the probabilities of mastery"); err != nil {
-		return Mastery{}, err
+func Masteries(job *work.Job, matched *model.Matched) (mastery Mastery, err error) {
+	m := matched.Model.(*Model)
+	k := len(m.Population.Attributes)
+	if err := job.Hold(4*float64(k)*float64(len(matched.N)), "the probabilities of mastery"); err != nil {
+		return mastery, err
 	}
-	places, _ := population.places()
-	prevalences, columns := make([]float64, k), make([][MaxAttributes]int, len(population.Blocks))
-	for i, attribute := range population.Attributes {
-		at := places[attribute.Name]
-		prevalences[i], columns[at.block][at.bit] = population.Blocks[at.block].prevalence(at.bit), i
+	mastery.Attributes = m.Population.Attributes
+	mastery.moments, err = matched.Moments(job)
+	if err != nil {
+		return mastery, err
 	}
-	m := Mastery{population.Attributes, slices.Repeat(prevalences, len(matched.N))}
-	for b, block := range matched.Blocks {
-		err := block.Means(job, block.Space.(*Space).Mastered(), func(person int, means []float64) {
-			for bit, p := range means {
-				m.p[person*k+columns[b][bit]] = min(p, 1)
-			}
-		})
-		if err != nil {
-			return m, err
+	mastery.evidence = make([]int32, k*len(matched.N))
+	const personsPerTask = 2048
+	return mastery, job.Ranges(len(matched.N), personsPerTask, func(_, from, to int) {
+		for person := from; person < to; person++ {
+			m.countEvidence(mastery.evidence[person*k:][:k], matched, person)
 		}
-	}
-	return m, nil
+	})
 }

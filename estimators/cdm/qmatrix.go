@@ -1,35 +1,41 @@
 package cdm
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/psyql/psyql/estimators/response"
 )
 
-// QMatrix says which attributes each item needs.
+// QMatrix says which attributes each item needs. It has a row for each item, or for each step of an item.
 type QMatrix struct {
 	Attributes []string
 	Items      []response.ID
-	// Needs lists, for each item, indices into Attributes in rising order.
+	// Needs lists, for each row, indices into Attributes in rising order.
 	Needs [][]int
 	// Steps, unless it is nil, gives the step of its item that each row describes, from 1.
+	// A row with 0 holds for every step.
 	Steps []int
 }
 
 // QMatrix returns the model's Q-matrix.
 func (m *Model) QMatrix() *QMatrix {
-	q, index := &QMatrix{Items: m.catalog.IDs}, map[string]int{}
-	for i, attribute := range m.Population.Attributes {
-		q.Attributes, index[attribute.Name] = append(q.Attributes, attribute.Name), i
+	q := &QMatrix{Attributes: m.Population.names()}
+	for _, attribute := range m.unlistedAttributes(true) {
+		q.Attributes = append(q.Attributes, attribute.Name)
 	}
-	for _, item := range m.Items {
-		var needs []int
-		for _, name := range item.Attributes {
-			needs = append(needs, index[name])
+	for i := range m.Items {
+		for _, part := range m.Items[i].Parts() {
+			needs := positions(part.Attributes, q.Attributes)
+			slices.Sort(needs)
+			q.Items = append(q.Items, m.Items[i].ID)
+			q.Needs = append(q.Needs, needs)
+			q.Steps = append(q.Steps, part.Step)
 		}
-		slices.Sort(needs)
-		q.Needs = append(q.Needs, needs)
+	}
+	if slices.Max(q.Steps) == 0 {
+		q.Steps = nil
 	}
 	return q
 }
@@ -43,22 +49,41 @@ func (q *QMatrix) Names(attributes []int) []string {
 	return names
 }
 
-// needsOf returns the attributes of each item of the data. Only an item that
-// nobody answered may go without.
-func (q *QMatrix) needsOf(data *response.Data) ([][]int, error) {
-	index, needs := response.NewIndex(q.Items), make([][]int, len(data.Items))
+func (q *QMatrix) step(row int) int {
+	if q.Steps == nil {
+		return 0
+	}
+	return q.Steps[row]
+}
+
+// rowsOf returns the rows of each item of the data, in the order of their steps.
+// Only an item that nobody answered may go without, or need no attribute.
+func (q *QMatrix) rowsOf(data *response.Data) ([][]int, error) {
+	index := response.NewIndex(data.Items)
+	rows := make([][]int, len(data.Items))
+	for row, id := range q.Items {
+		if item := index.Find(id); item >= 0 {
+			rows[item] = append(rows[item], row)
+		}
+	}
 	var absent, bare []response.ID
 	for item, id := range data.Items {
-		row := index.Find(id)
-		if row >= 0 {
-			needs[item] = q.Needs[row]
-		}
+		answered := data.Tallies[item].Scores != nil
+		needsNothing := slices.ContainsFunc(rows[item], func(row int) bool { return len(q.Needs[row]) == 0 })
 		switch {
-		case data.Tallies[item].Scores == nil:
-		case row < 0:
+		case answered && rows[item] == nil:
 			absent = append(absent, id)
-		case len(needs[item]) == 0:
+		case answered && needsNothing:
 			bare = append(bare, id)
+		case needsNothing:
+			rows[item] = nil
+		}
+		slices.SortStableFunc(rows[item], func(a, b int) int { return cmp.Compare(q.step(a), q.step(b)) })
+		for i, row := range rows[item] {
+			if forAllSteps := len(rows[item]) == 1 && q.step(row) == 0; !forAllSteps && q.step(row) != i+1 {
+				return nil, fmt.Errorf("the Q-matrix has no single row for step %d of item %s; number its steps 1, 2, …",
+					i+1, id)
+			}
 		}
 	}
 	if len(absent) > 0 {
@@ -69,76 +94,8 @@ func (q *QMatrix) needsOf(data *response.Data) ([][]int, error) {
 		return nil, fmt.Errorf("answered items are missing from the Q-matrix: %s; %s", response.Sample(absent), hint)
 	}
 	if len(bare) > 0 {
-		return nil, fmt.Errorf("answered items need no attribute in the Q-matrix: %s; give each one, or leave it out of the responses", response.Sample(bare))
+		return nil, fmt.Errorf("answered items need no attribute in the Q-matrix: %s; "+
+			"give each one, or leave it out of the responses", response.Sample(bare))
 	}
-	return needs, nil
-}
-
-// Prerequisite says that nobody masters Attribute without Requires.
-type Prerequisite struct{ Attribute, Requires string }
-
-// requirements returns all that each attribute requires, directly or not.
-func (q *QMatrix) requirements(hierarchy []Prerequisite) ([][]int, error) {
-	direct, all := make([][]int, len(q.Attributes)), make([][]int, len(q.Attributes))
-	for _, link := range hierarchy {
-		for _, name := range []string{link.Attribute, link.Requires} {
-			if !slices.Contains(q.Attributes, name) {
-				return nil, fmt.Errorf("hierarchy= names the attribute '%s', which the Q-matrix lacks; it has %q", name, q.Attributes)
-			}
-		}
-		from := slices.Index(q.Attributes, link.Attribute)
-		direct[from] = append(direct[from], slices.Index(q.Attributes, link.Requires))
-	}
-	for attribute := range all {
-		for queue := slices.Clone(direct[attribute]); len(queue) > 0; queue = queue[1:] {
-			if queue[0] == attribute {
-				return nil, fmt.Errorf("hierarchy= has a cycle: '%s' requires itself; remove one of its links", q.Attributes[attribute])
-			}
-			if !slices.Contains(all[attribute], queue[0]) {
-				all[attribute], queue = append(all[attribute], queue[0]), append(queue, direct[queue[0]]...)
-			}
-		}
-	}
-	return all, nil
-}
-
-// partition returns the attributes in use: as one block, or if split is set in
-// as many as no item and no requirement joins.
-func partition(attributes int, needs, requirements [][]int, split bool) (blocks [][]int, err error) {
-	sets, used := response.NewPartition(attributes), make([]bool, attributes)
-	for _, needed := range needs {
-		for _, attribute := range needed {
-			used[attribute] = true
-			sets.Join(needed[0], attribute)
-		}
-	}
-	for attribute, required := range requirements {
-		for _, other := range required {
-			if used[attribute] && used[other] {
-				sets.Join(attribute, other)
-			}
-		}
-	}
-	blockOf := map[int]int{}
-	for attribute := range attributes {
-		if !used[attribute] {
-			continue
-		}
-		root := 0
-		if split {
-			root = sets.Root(attribute)
-		}
-		if _, seen := blockOf[root]; !seen {
-			blockOf[root], blocks = len(blocks), append(blocks, nil)
-		}
-		blocks[blockOf[root]] = append(blocks[blockOf[root]], attribute)
-	}
-	for _, block := range blocks {
-		if len(block) > MaxAttributes && split {
-			return nil, fmt.Errorf("items link %d attributes into one block and the limit is %d; merge attributes or drop the items that join them", len(block), MaxAttributes)
-		} else if len(block) > MaxAttributes {
-			return nil, fmt.Errorf("the items need %d attributes and the limit is %d; merge some, or try classes=blocks, which applies the limit to each set that items link", len(block), MaxAttributes)
-		}
-	}
-	return blocks, nil
+	return rows, nil
 }

@@ -3,96 +3,125 @@ package cdm
 import (
 	"errors"
 	"math"
-	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/cdm/internal/fit"
+	"github.com/psyql/psyql/estimators/cdm/internal/higherorder"
+	"github.com/psyql/psyql/estimators/cdm/internal/profiles"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// WithClasses returns the same items with another population: Uniform, or
-// Estimated or Blocks from the data.
-func (m *Model) WithClasses(job *work.Job, classes Classes, data *response.Data) (*Model, error) {
-	q := m.QMatrix()
-	for i, n := range m.catalog.Categories {
-		if n == 0 {
-			q.Needs[i] = nil
-		}
+// WithClasses returns the same items and hierarchy with another population:
+// Uniform, or any other from the data with the items fixed.
+func (m *Model) WithClasses(job *work.Job, classes Classes, data *response.Data) (changed *Model, err error) {
+	p := &plan{names: m.Population.names(), classes: classes}
+	p.Hierarchy = m.hierarchy
+	for _, item := range m.catalog.Usable() {
+		p.links = append(p.links, m.catalog.Measures[item])
 	}
-	blocks, err := partition(len(q.Attributes), q.Needs, nil, classes == Blocks || m.Population.Classes == Blocks)
+	if m.Population.Classes == Blocks && (classes == Uniform || classes == Estimated) {
+		p.classes = Blocks
+	}
+	changed = &Model{Summary: m.Summary, Bank: Bank{Items: m.Items}}
+	if classes == Uniform {
+		changed.Population, err = p.uniform(job)
+	} else {
+		changed.Population, err = m.estimatePopulation(job, p, data)
+	}
 	if err != nil {
 		return nil, err
 	}
-	bytes := 0.0
+	changed.Population.Classes = classes
+	for i := range changed.Population.Attributes {
+		attribute := &changed.Population.Attributes[i]
+		attribute.Flags = attribute.Flags&response.NotConverged | m.flags()&response.NoSignal
+	}
+	return changed, changed.prepare()
+}
+
+// uniform makes all profiles that the hierarchy allows equally common.
+func (p *plan) uniform(job *work.Job) (population Population, _ error) {
+	blocks := p.partition()
+	bytes, largest := 0.0, 0
 	for _, attributes := range blocks {
-		bytes += math.Ldexp(8, len(attributes))
+		names := p.namesOf(attributes)
+		for _, name := range names {
+			population.Attributes = append(population.Attributes, Attribute{Name: name})
+		}
+		population.Hierarchy = append(population.Hierarchy, prerequisites(p.Hierarchy.Among(attributes), names)...)
+		bytes += math.Ldexp(16, len(attributes))
+		largest = max(largest, len(attributes))
+	}
+	if largest > MaxAttributes && p.Hierarchy.Flat() {
+		// Each attribute is then a coin toss, whatever the ability.
+		zeros := make([]float64, len(population.Attributes))
+		population.setAbility(&higherorder.Model{Slopes: zeros, Intercepts: zeros}, true)
+		return population, nil
+	}
+	if err := p.checkSize(largest); err != nil {
+		return population, err
 	}
 	if err := job.Hold(bytes, "the proportions of the profiles"); err != nil {
-		return nil, err
+		return population, err
 	}
-	changed := &Model{Summary: m.Summary, Items: m.Items, Population: Population{Classes: classes}}
 	for _, attributes := range blocks {
-		profiles := 1 << len(attributes)
-		changed.Population.Blocks = append(changed.Population.Blocks, Block{q.Names(attributes), slices.Repeat([]float64{1 / float64(profiles)}, profiles)})
-		for _, name := range q.Names(attributes) {
-			changed.Population.Attributes = append(changed.Population.Attributes, Attribute{Name: name})
-		}
+		shares := profiles.Uniform{Lattice: profiles.NewLattice(p.Hierarchy.Among(attributes))}.Shares(nil, 0)
+		population.Blocks = append(population.Blocks, Block{Attributes: p.namesOf(attributes), Proportions: shares})
 	}
-	if err = changed.prepare(); err == nil && classes != Uniform {
-		err = changed.estimateClasses(job, data)
-	}
-	changed.Population.setPrevalences()
-	return changed, err
+	return population, nil
 }
 
-func (m *Model) estimateClasses(job *work.Job, data *response.Data) error {
+func (m *Model) estimatePopulation(job *work.Job, p *plan, data *response.Data) (none Population, _ error) {
 	if data == nil {
-		return errors.New("there are no responses here to estimate the classes from; use 'classes=uniform'")
+		return none, errors.New("there are no responses here to estimate the classes from; use 'classes=uniform'")
 	}
-	matched, err := model.Match(job, m, data)
+	inBank, err := m.catalog.Locate(data.Items, "the source")
 	if err != nil {
-		return err
+		return none, err
 	}
-	for b, block := range matched.Blocks {
-		shares := m.Population.Blocks[b].Proportions
-		// The estimate from a few persons would put everyone in their profiles,
-		// so a prior worth up to eight holds it near the uniform.
-		mixture := &mixture{block.LogP, min(8, 200/block.Respondents()) / float64(len(shares))}
-		roots := make([]float64, len(shares))
-		engine.ToRoots(roots, shares)
-		estimate, err := block.Layout.EM(job, mixture, roots, engine.Control{Tolerance: 2e-4})
-		if err != nil {
-			return err
+	if err := m.checkScores(data, inBank); err != nil {
+		return none, err
+	}
+	first := []int{0}
+	for _, item := range inBank {
+		for i := 0; item >= 0 && i < len(m.stepsOf(item)); i++ {
+			s := m.stepsOf(item)[i]
+			fixed := fit.Item{Kind: GDINA, Needs: s.needs, Start: s.Chance}
+			if s.Kind.Gated() {
+				fixed.Kind = s.Kind
+			}
+			p.Items = append(p.Items, fixed)
 		}
-		engine.FromRoots(shares, estimate.X)
+		first = append(first, len(p.Items))
 	}
-	return nil
+	pooled := *data
+	pooled.Group, pooled.Groups = nil, nil
+	p.Data, err = bySteps(job, &pooled, first)
+	if err != nil {
+		return none, err
+	}
+	p.FixedItems = true
+	p.SkipErrors = true
+	// Proportions alone converge more slowly than a whole model, and cost less.
+	p.Control = model.Control{Tolerance: 2e-4}
+	o, err := p.run(job)
+	if err != nil {
+		return none, err
+	}
+	return o.population, nil
 }
 
-// mixture is the [engine.Model] of class proportions with the items fixed.
-type mixture struct {
-	logP         engine.Table
-	priorPersons float64 // in each class
+// WithRoute returns the model with its posteriors worked out another way. Only a higher-order population has a choice.
+func (m *Model) WithRoute(route Route) (*Model, error) {
+	if route == m.Population.Route {
+		return m, nil
+	}
+	if m.Population.Kind != ByAbility {
+		return nil, errors.New("only a higher-order population has a choice of route; fit it with classes=higher_order")
+	}
+	changed := &Model{Summary: m.Summary, Bank: m.Bank}
+	changed.Population.Route = route
+	return changed, changed.prepare()
 }
 
-func (m *mixture) Points() int { return m.logP.Points }
-
-func (m *mixture) Fill(x []float64, logP engine.Table) (float64, error) {
-	copy(logP.Values, m.logP.Values)
-	engine.FromRoots(logP.Row(0), x)
-	logP.Rows(0, 1).Log()
-	return m.priorPersons * floats.Sum(logP.Row(0)), nil
-}
-
-func (m *mixture) Maximise(_ []float64, counts engine.Table, next []float64) error {
-	floats.AddConst(m.priorPersons, counts.Row(0))
-	engine.ToRoots(next, counts.Row(0))
-	return nil
-}
-
-func (*mixture) Confine(x, plain []float64)              { engine.ConfineRoots(x, plain) }
-func (*mixture) Distance(x, y []float64) float64         { return floats.Distance(x, y, math.Inf(1)) }
-func (*mixture) Revise([]float64, float64) (bool, error) { return false, nil }

@@ -5,116 +5,218 @@ import (
 	"math"
 	"slices"
 
-	"github.com/psyql/psyql/estimators/internal/engine"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/psyql/psyql/estimators/internal/beam"
+	"github.com/psyql/psyql/estimators/internal/kernel"
+	"github.com/psyql/psyql/estimators/internal/rule"
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// Validation compares an item's Q-vector with the one that its answers suggest,
-// by the proportion of variance accounted for (de la Torre & Chiu 2016).
+// Validation compares the Q-vector of an item, or of a step, with the one that
+// its answers suggest, by the proportion of variance accounted for (de la Torre & Chiu 2016).
 type Validation struct {
-	Item          int // in the model
+	Item          *Item
 	PVAF          float64
 	Suggested     []string // nil if the item does not vary with the profile
 	SuggestedPVAF float64
+
+	step int
 }
 
-// Validate finds, for each answered item, the smallest Q-vector within its block
-// whose PVAF reaches the cutoff.
-func Validate(job *work.Job, matched *model.Matched, cutoff float64) ([]Validation, error) {
-	var all []Validation
+// Validate finds, for each answered item, the smallest Q-vector whose PVAF reaches
+// the cutoff: within its block, or on the route Propagation among the attributes that go most with its answers.
+func Validate(job *work.Job, matched *model.Matched, cutoff float64) (all []Validation, err error) {
+	m := matched.Model.(*Model)
+	if m.Population.Route == Propagation {
+		all, err = m.validateLocally(job, matched, cutoff)
+	} else {
+		all, err = m.validateInBlocks(job, matched, cutoff)
+	}
+	if err == nil && len(all) == 0 {
+		err = model.ErrNoResponses
+	}
+	slices.SortFunc(all, func(a, b Validation) int { return a.step - b.step })
+	return all, err
+}
+
+func (m *Model) validateInBlocks(job *work.Job, matched *model.Matched, cutoff float64) (all []Validation, _ error) {
 	for _, block := range matched.Blocks {
 		counts, _, err := block.Layout.Expect(job, block.LogP)
 		if err != nil {
 			return nil, err
 		}
-		space, results := block.Space.(*Space), make([]Validation, len(block.Bank))
+		space := block.Space.(*Space)
+		results := make([][]Validation, len(block.Bank))
 		err = job.Each(len(results), func(_, item int) {
-			v := newVariances(space, block.Layout.Item(counts, item))
-			r := Validation{block.Bank[item], math.NaN(), nil, math.NaN()}
-			if whole := v.between(1<<len(space.Attributes) - 1); whole > 1e-12 {
-				var own uint32
-				for _, bit := range space.Bits(r.Item) {
-					own |= 1 << bit
-				}
-				best := v.smallest(job, len(space.Attributes), cutoff*whole*(1-1e-12))
-				r.PVAF, r.Suggested, r.SuggestedPVAF = min(1, v.between(own)/whole), space.Names(int(best.mask)), min(1, best.variance/whole)
+			// Those who passed a step have any higher score.
+			byScore, passed := block.Layout.Item(counts, item), make([]float64, space.Points())
+			for score := byScore.Len() - 2; score >= 0; score-- {
+				floats.Add(passed, byScore.Row(score+1))
+				step := m.firstStep[block.Bank[item]] + score
+				v := newVariances(space.Profiles, rule.Counts{Wrong: byScore.Row(score), Right: passed})
+				results[item] = append(results[item], m.validate(job, step, v, space.dimensions(), cutoff))
 			}
-			results[item] = r
 		})
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, results...)
+		all = append(all, slices.Concat(results...)...)
 	}
-	if all == nil {
-		return nil, model.ErrNoResponses
-	}
-	slices.SortFunc(all, func(a, b Validation) int { return a.Item - b.Item })
 	return all, nil
 }
 
-// variances holds one item's expected takers of each profile that occurs, and
-// their right answers less those expected at the item's mean.
-type variances struct {
-	profiles        []uint32
-	persons, excess []float64
-	pooled          [][2]float64
+// validateLocally lists, for each step, the profiles of its own attributes and a few rivals.
+func (m *Model) validateLocally(job *work.Job, matched *model.Matched, cutoff float64) ([]Validation, error) {
+	candidates, err := m.candidates(job, matched)
+	if err != nil {
+		return nil, err
+	}
+	counts := make([]rule.Counts, len(m.steps))
+	var answered []int
+	for step, attributes := range candidates {
+		if attributes != nil {
+			answered = append(answered, step)
+			if err := job.Hold(math.Ldexp(16, len(attributes)), "the counts for validation"); err != nil {
+				return nil, err
+			}
+			counts[step] = rule.NewCounts(1 << len(attributes))
+		}
+	}
+	err = answerPass{
+		size: func(step int) int { return len(counts[step].Right) },
+		look: func(joint *Joint, person, step int, dst []float64) { joint.Patterns(person, candidates[step], dst) },
+		add: func(answer response.Cell, weight float64, posterior []float64) {
+			own := counts[answer.Item()]
+			floats.AddScaled([2][]float64{own.Wrong, own.Right}[answer.Score()], weight, posterior)
+		},
+	}.run(job, matched)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]Validation, len(answered))
+	return all, job.Each(len(all), func(_, i int) {
+		step := answered[i]
+		v := newVariances(kernel.Sequence(len(counts[step].Right)), counts[step])
+		all[i] = m.validate(job, step, v, candidates[step], cutoff)
+	})
 }
 
-func newVariances(space *Space, counts engine.Table) *variances {
-	v, wrong, right := &variances{pooled: make([][2]float64, len(space.Proportions))}, counts.Row(0), counts.Row(1)
-	var total, correct float64
-	for point := range right {
-		total, correct = total+wrong[point]+right[point], correct+right[point]
+// candidates returns, for each answered step, its own attributes and the others
+// whose probabilities of mastery have the highest covariance with its answers.
+func (m *Model) candidates(job *work.Job, matched *model.Matched) ([][]int, error) {
+	// Each rival doubles the work. An item with more attributes than patterns are listed for gets none.
+	const rivals = 3
+	mastery, err := Masteries(job, matched)
+	if err != nil {
+		return nil, err
 	}
-	for point, profile := range space.Profiles {
-		if n := wrong[point] + right[point]; n > 1e-9*total {
-			v.profiles, v.persons = append(v.profiles, profile), append(v.persons, n/total)
-			v.excess = append(v.excess, (right[point]-n*correct/total)/total)
+	type taker struct {
+		person int32
+		score  uint8
+	}
+	takers := make([][]taker, len(m.steps))
+	var answers []response.Cell
+	for person := range matched.N {
+		answers = m.stepAnswers(answers[:0], matched, person)
+		for _, answer := range answers {
+			takers[answer.Item()] = append(takers[answer.Item()], taker{int32(person), uint8(answer.Score())})
+		}
+	}
+	all := make([][]int, len(m.steps))
+	return all, job.Each(len(all), func(_, step int) {
+		var right, total float64
+		for _, t := range takers[step] {
+			total += matched.Data.Weight(int(t.person))
+			right += matched.Data.Weight(int(t.person)) * float64(t.score)
+		}
+		if total == 0 {
+			return
+		}
+		covariances := make([]float64, len(mastery.Attributes))
+		for _, t := range takers[step] {
+			residual := matched.Data.Weight(int(t.person)) * (float64(t.score) - right/total)
+			floats.AddScaled(covariances, residual, mastery.moments.Means(int(t.person)))
+		}
+		own := m.steps[step].needs
+		chosen := slices.Clone(own)
+		for _, attribute := range own {
+			covariances[attribute] = math.Inf(-1)
+		}
+		for len(chosen) < min(len(own)+rivals, len(covariances)) && len(own) <= MaxItemAttributes {
+			best := floats.MaxIdx(covariances)
+			covariances[best] = math.Inf(-1)
+			chosen = append(chosen, best)
+		}
+		slices.Sort(chosen)
+		all[step] = chosen
+	})
+}
+
+// validate judges one step. The bits of v's profiles stand for the given attributes.
+func (m *Model) validate(job *work.Job, step int, v *variances, attributes []int, cutoff float64) Validation {
+	result := Validation{Item: m.steps[step].Item, PVAF: math.NaN(), SuggestedPVAF: math.NaN(), step: step}
+	every := positions(attributes, attributes)
+	whole := v.between(every)
+	if !(whole > 1e-12) {
+		return result
+	}
+	// The beam is wide enough to make the search exhaustive up to ten attributes.
+	enough := func(share float64) bool { return share >= cutoff*(1-1e-12) }
+	search := beam.Search{Sets: [][]int{every}, Largest: len(every), Width: 256, Margin: 1, Enough: enough}
+	scored := search.Run(job, func(bits []int) float64 { return v.between(bits) / whole })
+	// A larger Q-vector never accounts for less, so the best of the last size is the one.
+	best := slices.MaxFunc(scored, func(a, b beam.Candidate) int {
+		return cmp.Or(len(a.Attributes)-len(b.Attributes), beam.Compare(b, a))
+	})
+	result.PVAF = min(1, v.between(positions(m.steps[step].needs, attributes))/whole)
+	result.SuggestedPVAF = min(1, best.Score)
+	for _, bit := range best.Attributes {
+		result.Suggested = append(result.Suggested, m.Population.Attributes[attributes[bit]].Name)
+	}
+	return result
+}
+
+// variances holds one item's expected takers of each profile that occurs, and
+// their right answers less those expected at the item's mean, both as shares of all takers.
+type variances struct {
+	profiles []uint32
+	cells    []cell
+	pooled   []cell // by profile; zero between uses
+}
+
+type cell struct{ takers, excess float64 }
+
+func newVariances(profiles []uint32, counts rule.Counts) *variances {
+	v := &variances{pooled: make([]cell, 1+profiles[len(profiles)-1])}
+	right := floats.Sum(counts.Right)
+	total := right + floats.Sum(counts.Wrong)
+	for point, profile := range profiles {
+		if n := counts.Total(point); n > 1e-9*total {
+			v.profiles = append(v.profiles, profile)
+			v.cells = append(v.cells, cell{takers: n / total, excess: (counts.Right[point] - n*right/total) / total})
 		}
 	}
 	return v
 }
 
-// between returns the variance of the chance of success between a Q-vector's patterns.
-func (v *variances) between(mask uint32) (variance float64) {
+// between returns the variance of the chance of success between the patterns of some bits: Σ excess²/takers.
+func (v *variances) between(bits []int) (variance float64) {
+	var mask uint32
+	for _, bit := range bits {
+		mask |= 1 << bit
+	}
 	for i, profile := range v.profiles {
-		cell := &v.pooled[profile&mask]
-		cell[0], cell[1] = cell[0]+v.persons[i], cell[1]+v.excess[i]
+		v.pooled[profile&mask].takers += v.cells[i].takers
+		v.pooled[profile&mask].excess += v.cells[i].excess
 	}
 	for _, profile := range v.profiles {
-		if cell := &v.pooled[profile&mask]; cell[0] > 0 {
-			variance, *cell = variance+cell[1]*cell[1]/cell[0], [2]float64{}
+		if c := v.pooled[profile&mask]; c.takers > 0 {
+			variance += c.excess * c.excess / c.takers
+			v.pooled[profile&mask] = cell{}
 		}
 	}
 	return variance
-}
-
-type candidate struct {
-	mask     uint32
-	variance float64
-}
-
-// smallest grows the best Q-vectors of each size by one attribute. The beam is
-// wide enough to make the search exhaustive up to ten attributes.
-func (v *variances) smallest(job *work.Job, attributes int, needed float64) candidate {
-	const beam = 256
-	best := []candidate{{}}
-	for size := 1; size <= attributes && job.Err() == nil; size++ {
-		var next []candidate
-		seen := map[uint32]bool{}
-		for _, c := range best {
-			for bit := range attributes {
-				if mask := c.mask | 1<<bit; mask != c.mask && !seen[mask] {
-					seen[mask], next = true, append(next, candidate{mask, v.between(mask)})
-				}
-			}
-		}
-		slices.SortStableFunc(next, func(a, b candidate) int { return cmp.Compare(b.variance, a.variance) })
-		if best = next[:min(len(next), beam)]; best[0].variance >= needed {
-			break
-		}
-	}
-	return best[0]
 }

@@ -31,8 +31,8 @@ const (
 	groupMeanSD = 1.0
 	// Past these limits an attribute is a step in θ or a constant, and the likelihood is flat.
 	largestSlope, largestIntercept = 15, 40
-	// A group with this mean still has its mode among the nodes.
-	largestMean = 4
+	// LargestMean is the furthest from 0 that a group can be and still have its mode among the nodes.
+	LargestMean = 4
 )
 
 // mean returns the posterior mode of the common mean.
@@ -117,7 +117,7 @@ func (e Estimator) Maximise(x []float64, counts Counts) {
 		for node, n := range counts.Groups[group] {
 			gradient += theta(node) * (n - persons*weights[node])
 		}
-		m.Means[group] = clamp(mean+gradient/(persons+precision), largestMean)
+		m.Means[group] = clamp(mean+gradient/(persons+precision), LargestMean)
 	}
 }
 
@@ -132,7 +132,7 @@ func (e Estimator) Confine(x, plain []float64) {
 		m.Intercepts[k] = clamp(m.Intercepts[k], largestIntercept)
 	}
 	for group, mean := range m.Means {
-		m.Means[group] = clamp(mean, largestMean)
+		m.Means[group] = clamp(mean, LargestMean)
 	}
 }
 

@@ -72,6 +72,9 @@ func (h Hierarchy) Flat() bool {
 
 // Among returns the hierarchy of some attributes, numbered by their positions in the list.
 func (h Hierarchy) Among(attributes []int) Hierarchy {
+	if len(attributes) == len(h.Order) && slices.IsSorted(attributes) {
+		return h
+	}
 	requires := make([][]int, len(attributes))
 	for i, attribute := range attributes {
 		for j, other := range attributes {

@@ -113,17 +113,21 @@ func (s *Solver) Draw(random *rand.Rand, dst []float64) {
 	}
 }
 
-// Mode sets a probable profile, and returns its posterior probability. It begins
-// with each attribute's likelier state, and changes single attributes while that
-// makes the whole profile more probable (Besag 1986).
+// Mode sets a probable profile of the attributes that the answers bear on, and
+// returns its posterior probability. It begins with each attribute's likelier
+// state, and changes single attributes while that makes the profile more probable (Besag 1986).
 func (s *Solver) Mode(held []bool) float64 {
 	// A change of an attribute that is surer than this hardly ever helps.
 	const sure = 0.8
 	var doubtful []int
 	for _, attribute := range s.hierarchy.Order {
+		if s.nodeOf[attribute] == 0 {
+			held[attribute] = false
+			continue
+		}
 		p := s.Mastery(attribute)
 		held[attribute] = p > 0.5 && s.hasParents(held, attribute)
-		if max(p, 1-p) < sure && s.nodeOf[attribute] != 0 {
+		if max(p, 1-p) < sure {
 			doubtful = append(doubtful, attribute)
 		}
 	}
@@ -159,8 +163,9 @@ func (s *Solver) logJoint(held []bool) float64 {
 	}
 	var room higherorder.Row
 	weights := room[:copy(room[:], s.weights[s.from:s.to])]
-	for attribute, has := range held {
-		if !s.hasParents(held, attribute) {
+	for _, attribute := range s.g.attributes {
+		has := held[attribute]
+		if !s.hasParents(held, int(attribute)) {
 			if has {
 				return math.Inf(-1)
 			}
@@ -196,7 +201,7 @@ func (v *Vector) Cell(held []bool) int {
 	return pattern
 }
 
-// Agreement returns the probability that two draws from the posterior are the same profile.
+// Agreement returns the probability that two draws from the posterior agree on the attributes that the answers bear on.
 func (s *Solver) Agreement() (sum float64) {
 	ability := s.ability[s.from:s.to]
 	for q, weight := range ability {
@@ -204,8 +209,8 @@ func (s *Solver) Agreement() (sum float64) {
 		resize(&s.cells, q+1)
 		alike := floats.ScaleTo(s.cells, 2*weight, ability[:q+1])
 		alike[q] /= 2
-		for attribute := 0; attribute < s.Attributes() && floats.Sum(alike) > 1e-30; attribute++ {
-			given := s.givenAbility(attribute)
+		for node := 0; node < len(s.g.attributes) && floats.Sum(alike) > 1e-30; node++ {
+			given := s.givenAbility(int(s.g.attributes[node]))
 			for r := range alike {
 				alike[r] *= given[q]*given[r] + (1-given[q])*(1-given[r])
 			}

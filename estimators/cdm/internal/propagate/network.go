@@ -119,3 +119,6 @@ func (p *Parameters) SetItem(item int, chances []float64) {
 		logs.Wrong[cell] = math.Log(plain.Wrong[cell])
 	}
 }
+
+// Chances returns the probabilities of an item's wrong and right answer in each cell.
+func (p *Parameters) Chances(item int) rule.Counts { return p.network.Rows(p.p, item) }
