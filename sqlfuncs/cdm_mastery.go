@@ -8,7 +8,18 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
+	"github.com/psyql/psyql/sqlfuncs/internal/option"
 )
+
+// classifyingOptions are those of a function that classifies individuals.
+func classifyingOptions() []option.Spec {
+	norm := normHandle.Explained("For a model with groups, the prior for a person: " +
+		"all groups pooled, which is the same for everyone, or their own group.")
+	return cdmOptions(routeHandle.Spec, norm.Spec, classifiedGroupOption)
+}
+
+var classifiedGroupOption = personGroupHandle.Explained(
+	"The person's group, for a model with groups; by default the column that the fit used.").Spec
 
 type masteryRow struct {
 	respondent
@@ -24,70 +35,87 @@ func (r masteryRow) p() float64 {
 }
 
 func (r masteryRow) mastered() host.Value {
-	if mastered, decided := r.mastery.Mastered(r.person, r.attribute); decided && r.answers() > 0 {
+	if mastered, decided := r.mastery.Mastered(r.person, r.attribute); decided {
 		return host.Bool(mastered)
 	}
 	return host.Null
 }
 
+func masteryRows(c *function.Call) (function.Rows[masteryRow], error) {
+	return withMatched(c, func(_ *cdm.Model, matched *model.Matched) (function.Rows[masteryRow], error) {
+		mastery, err := cdm.Masteries(c.Job, matched)
+		at := func(person, attribute int) masteryRow {
+			return masteryRow{respondent: respondent{matched, person}, mastery: &mastery, attribute: attribute}
+		}
+		return function.Rows[masteryRow]{Outer: len(matched.N), Inner: len(mastery.Attributes), At: at}, err
+	})
+}
+
 func cdmMastery() *function.Function {
 	return &function.Function{
-		Name: "cdm_mastery", Help: "Gives each person's probability of having mastered each attribute.",
+		Name:      "cdm_mastery",
+		Help:      "Gives each person's probability of having mastered each attribute.",
 		Example:   "SELECT * FROM cdm_mastery('ecpe', dina_fit('ecpe', 'ecpe_q')) WHERE person = 8",
-		Arguments: responsesAndModel, Options: cdmOptions(),
-		Table: function.NewTable(func(c *function.Call) (function.Rows[masteryRow], error) {
-			return withMatched(c, func(_ *cdm.Model, matched *model.Matched) (function.Rows[masteryRow], error) {
-				mastery, err := cdm.Masteries(c.Job, matched)
-				return function.Rows[masteryRow]{Outer: len(matched.N), Inner: len(mastery.Attributes), At: func(person, attribute int) masteryRow {
-					return masteryRow{respondent{matched, person}, &mastery, attribute}
-				}}, err
-			})
-		},
+		Arguments: responsesAndModel,
+		Options:   classifyingOptions(),
+		Table: function.NewTable(masteryRows,
 			personColumn(masteryRow.id),
-			textColumn("attribute", "The attribute.", func(r masteryRow) string { return r.mastery.Attributes[r.attribute].Name }).Key(function.Inner),
+			textColumn("attribute", "The attribute.",
+				func(r masteryRow) string { return r.mastery.Attributes[r.attribute].Name }).Key(function.Inner),
 			realColumn("p", "The posterior probability of mastery.", masteryRow.p),
-			function.NewField("mastered", function.Integer, "Whether p is above 0.5; NULL on a tie.", masteryRow.mastered),
-			intColumn("n", answersHelp, masteryRow.answers),
-			flagsColumn(func(r masteryRow) response.Flags {
-				return r.flags() | r.mastery.Attributes[r.attribute].Flags.If(r.answers() > 0)
-			}),
+			function.NewField("mastered", function.Integer,
+				"Whether p is above 0.5; NULL on a tie, and with the flags no_evidence and no_signal.", masteryRow.mastered),
+			intColumn("n", "The number of the person's answers to items that need the attribute.",
+				func(r masteryRow) int { return r.mastery.N(r.person, r.attribute) }),
+			flagsColumn(func(r masteryRow) response.Flags { return r.flags() | r.mastery.Flags(r.person, r.attribute) }),
 		),
 	}
 }
 
 type profileRow struct {
 	respondent
-	cdm.Classification
+	profile *cdm.Classification
+}
+
+// classified is false where a profile would rest on nothing.
+func (r profileRow) classified() bool { return r.answers() > 0 && !r.profile.Flags.Has(response.NoSignal) }
+
+func (r profileRow) attributes() []string {
+	if !r.classified() {
+		return nil
+	}
+	return r.Model.(*cdm.Model).Names(*r.profile)
+}
+
+func (r profileRow) p() float64 {
+	if !r.classified() {
+		return math.NaN()
+	}
+	return r.profile.P
+}
+
+func profileRows(c *function.Call) (function.Rows[profileRow], error) {
+	return withMatched(c, func(_ *cdm.Model, matched *model.Matched) (function.Rows[profileRow], error) {
+		profiles, err := cdm.Classify(c.Job, matched)
+		at := func(person, _ int) profileRow { return profileRow{respondent{matched, person}, &profiles[person]} }
+		return function.Rows[profileRow]{Outer: len(profiles), Inner: 1, At: at}, err
+	})
 }
 
 func cdmClassify() *function.Function {
 	return &function.Function{
-		Name: "cdm_classify", Help: "Gives each person's most probable profile.",
+		Name:      "cdm_classify",
+		Help:      "Gives each person's most probable profile of the attributes that their answers need.",
 		Example:   "SELECT * FROM cdm_classify('ecpe', dina_fit('ecpe', 'ecpe_q')) WHERE person IN (1, 8)",
-		Arguments: responsesAndModel, Options: cdmOptions(),
-		Table: function.NewTable(func(c *function.Call) (function.Rows[profileRow], error) {
-			return withMatched(c, func(_ *cdm.Model, matched *model.Matched) (function.Rows[profileRow], error) {
-				profiles, err := cdm.Classify(c.Job, matched)
-				return function.Rows[profileRow]{Outer: len(profiles), Inner: 1, At: func(person, _ int) profileRow {
-					if matched.N[person] == 0 {
-						return profileRow{respondent{matched, person}, cdm.Classification{P: math.NaN()}}
-					}
-					return profileRow{respondent{matched, person}, profiles[person]}
-				}}, err
-			})
-		},
+		Arguments: responsesAndModel,
+		Options:   classifyingOptions(),
+		Table: function.NewTable(profileRows,
 			personColumn(profileRow.id),
-			arrayColumn("attributes", "The attributes mastered, as a JSON array; in a tie, the shortest.", func(r profileRow) []string {
-				if r.answers() == 0 {
-					return nil
-				}
-				return r.Model.(*cdm.Model).Names(r.Classification)
-			}),
-			realColumn("p", "The profile's posterior probability.", func(r profileRow) float64 { return r.P }),
+			arrayColumn("attributes", "The attributes mastered, as a JSON array; in a tie, the shortest.",
+				profileRow.attributes),
+			realColumn("p", "The profile's posterior probability.", profileRow.p),
 			intColumn("n", answersHelp, profileRow.answers),
-			flagsColumn(func(r profileRow) response.Flags {
-				return r.flags() | (response.NotIdentified | response.Tie).If(r.Tie)
-			}),
+			flagsColumn(func(r profileRow) response.Flags { return r.flags() | r.profile.Flags.If(r.answers() > 0) }),
 		),
 	}
 }
