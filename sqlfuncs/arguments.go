@@ -3,7 +3,6 @@ package sqlfuncs
 import (
 	"slices"
 
-	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/internal/option"
 	"github.com/psyql/psyql/sqlfuncs/internal/reader"
@@ -27,9 +26,6 @@ func readingOptions(own ...option.Spec) []option.Spec {
 
 var (
 	resourceOptions = []option.Spec{option.Threads, option.MaxMemory}
-
-	classesOption = option.Choice("classes", "Diagnosis: the population, which a table of items lacks: uniform, estimated from the responses, or estimated by blocks.",
-		cdm.Uniform, cdm.Estimated, cdm.Blocks).Optional()
 )
 
 // The options of a function that takes responses and a model of one family, or of either.

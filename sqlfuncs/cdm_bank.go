@@ -12,7 +12,7 @@ import (
 )
 
 func cdmBank() *function.Function {
-	add := addHandle.Explained("Items to add. The population stays, and gains any attributes that it lacks.")
+	add := addItemsHandle.Explained("Items to add. The population stays, and gains any attributes that it lacks.")
 	return modelFunction(function.Function{
 		Name: "cdm_bank",
 		Help: "Gives any diagnosis model's rows as gdina_fit would, or its JSON, with items added, retired or dropped. " +
@@ -20,21 +20,21 @@ func cdmBank() *function.Function {
 		Example: `SELECT item, pattern, p FROM cdm_bank(` +
 			`'SELECT ''q1'' AS item, ''["add", "carry"]'' AS attributes, 0.2 AS guess, 0.1 AS slip')`,
 		Arguments: []function.Argument{modelArgument},
-		Options:   []option.Spec{add.Spec, retireHandle.Spec, dropHandle.Spec, uniformOption, routeHandle.Spec},
+		Options:   []option.Spec{add.Spec, retireItemsHandle.Spec, dropItemsHandle.Spec, uniformOption, routeHandle.Spec},
 	}, editDiagnosisBank, allPatternRows, steppedPatternColumns()...)
 }
 
 func editDiagnosisBank(c *function.Call) (_ *cdm.Model, err error) {
 	var edits cdm.Edits
-	edits.Add, err = optionalModel[*cdm.Model](c, addHandle.Key)
+	edits.Add, err = optionalModel[*cdm.Model](c, addItemsHandle.Key)
 	if err != nil {
 		return nil, err
 	}
-	edits.Retire, err = irtItemList(c, retireHandle)
+	edits.Retire, err = irtItemList(c, retireItemsHandle)
 	if err != nil {
 		return nil, err
 	}
-	edits.Drop, err = irtItemList(c, dropHandle)
+	edits.Drop, err = irtItemList(c, dropItemsHandle)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ func gdinaCalibrate() *function.Function {
 			option.Text("qmatrix", "TABLE", "The attributes of those new items whose Q-vector is known."),
 			option.Whole("min_n", "30", "An item with fewer answers is flagged and not added.", 1, 1e15),
 			option.Text("redo", "TABLE", "Items of the model to calibrate again, as a table or a JSON array."),
-			monotoneOption,
+			option.NewSwitch("monotone", false, "Whether mastering one more attribute may never lower the chance of success.").Spec,
 			option.Choice("prior", "Which probabilities get a weak prior: all, those that the data cannot determine, or none.", model.Weak, model.Auto, model.None),
 			seOption, seedOption,
 		}, controlOptions)...),
@@ -51,7 +51,7 @@ func calibrateItems(c *function.Call) (*calibrate.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(m.Population.Blocks) == 0 {
+	if !m.Population.Stated() {
 		c.Options = c.Options.Or("classes", string(cdm.Estimated))
 	}
 	options, err := calibrationOptions(c)

@@ -78,7 +78,9 @@ type profileRow struct {
 }
 
 // classified is false where a profile would rest on nothing.
-func (r profileRow) classified() bool { return r.answers() > 0 && !r.profile.Flags.Has(response.NoSignal) }
+func (r profileRow) classified() bool {
+	return r.answers() > 0 && !r.profile.Flags.Has(response.NoSignal)
+}
 
 func (r profileRow) attributes() []string {
 	if !r.classified() {

@@ -139,10 +139,7 @@ func populated(c *function.Call, m model.Model, data *response.Data) (model.Mode
 		return m, c.Options.Refuse("to a tracing model", "pop_mean", "pop_sd", "norm", "classes")
 	}
 	if diagnosis, ok := m.(*cdm.Model); ok {
-		if err := c.Options.Refuse("to a diagnosis model", "pop_mean", "pop_sd", "group", "norm"); err != nil || !c.Options.Has("classes") {
-			return m, err
-		}
-		return diagnosis.WithClasses(c.Job, cdm.Classes(c.Options.Text("classes")), data)
+		return diagnosisPopulated(c, diagnosis, data)
 	}
 	if err := c.Options.Refuse("to an IRT model", "classes"); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/irt"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/sqlfuncs/function"
@@ -69,6 +70,9 @@ func irtPopulated(c *function.Call, m *irt.Model) (*irt.Model, error) {
 
 // chooseGroups has the reader take each person's group where that chooses their prior.
 func chooseGroups(c *function.Call, m model.Model) error {
+	if diagnosis, ok := m.(*cdm.Model); ok {
+		return chooseDiagnosisGroups(c, diagnosis)
+	}
 	grouped, isIRT := m.(*irt.Model)
 	if !isIRT || grouped.Population.Groups == nil || statesPopulation(c) {
 		return c.Options.Refuse("where the model has one population", personGroupHandle.Key)

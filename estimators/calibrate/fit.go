@@ -6,6 +6,7 @@ import (
 
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/internal/rule"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 )
@@ -20,22 +21,22 @@ type fit struct {
 
 // estimate runs EM on one item, with each taker's posterior from the old items as their prior.
 func (c *calibration) estimate(s *sample, q vector, tolerance float64) *fit {
-	rule, b := cdm.NewRule(c.Model, q.size(), c.Monotone), c.blocks[q.block]
-	f := &fit{Estimate: cdm.Estimate{Rule: rule, X: make([]float64, rule.Size()), Cells: cdm.NewCells(rule)}, p: make([]float64, rule.Cells())}
+	form, b := rule.New(c.Model, q.size(), c.Monotone), c.blocks[q.block]
+	f := &fit{Estimate: cdm.Estimate{Rule: form, X: make([]float64, form.Size()), Cells: rule.NewCells(form)}, p: make([]float64, form.Cells())}
 	f.patterns = s.patterns(b, b.assumed, q.mask)
-	f.cells = s.pool(f.patterns, rule)
+	f.cells = s.pool(f.patterns, form)
 	dots(f.Cells.Total, f.cells, s.weights)
 	constant := s.wrong == 0 || s.wrong == len(s.persons)
 	for cell, persons := range f.Cells.Total {
-		f.Cells.Prior[cell] = persons > unreached && (c.Prior == model.Weak || c.Prior == model.Auto && (constant || persons < cdm.ThinCell))
+		f.Cells.Prior[cell] = persons > unreached && (c.Prior == model.Weak || c.Prior == model.Auto && (constant || persons < rule.ThinCell))
 	}
-	rule.Start(f.X, func(pattern int) float64 { return 0.3 + 0.4*float64(bits.OnesCount(uint(pattern)))/float64(q.size()) })
-	rule.Probabilities(f.X, f.p)
+	form.Start(f.X, func(pattern int) float64 { return 0.3 + 0.4*float64(bits.OnesCount(uint(pattern)))/float64(q.size()) })
+	form.Probabilities(f.X, f.p)
 	next, last := make([]float64, len(f.p)), 0.0
 	for i := 0; i < c.MaxIterations && !f.converged && c.job.Err() == nil; i++ {
 		s.expect(f.cells, f.p, f.Cells.Right, f.Cells.Total)
-		f.Cells.Maximise(rule, f.X)
-		rule.Probabilities(f.X, next)
+		f.Cells.Maximise(form, f.X)
+		form.Probabilities(f.X, next)
 		step := f.distance(next)
 		// Steps that shrink by the ratio r add up to step/(1 − r). The margin covers a rising r.
 		f.converged = step < 1e-13 || i > 1 && step < tolerance/10*(1-step/last)
@@ -66,7 +67,7 @@ func (c *calibration) describe(it *cdm.Item, s *sample, q vector, tally response
 	for pattern, persons := range f.Persons {
 		reached[pattern] = persons > unreached
 	}
-	gaps := c.Model == cdm.GDINA && cdm.FillUnreached(f.X, reached)
+	gaps := c.Model == cdm.GDINA && rule.FillUnreached(f.X, reached)
 	it.Flags = response.NotConverged.If(!f.converged) | response.NotConnected.If(!c.blocks[q.block].measures(s.persons))
 	f.Describe(it, tally)
 	for pattern := 0; gaps && pattern < len(reached); pattern++ {
@@ -99,7 +100,7 @@ func (f *fit) covariance(s *sample) *engine.Symmetric {
 	// A row for each parameter: the derivatives of the takers' chances of success.
 	byCell, gradient := engine.NewTable(len(f.X), len(f.p)), make([]float64, len(f.X))
 	for cell, p := range f.p {
-		if cdm.AtBoundary(p) || f.Cells.Total[cell] <= unreached {
+		if rule.AtBoundary(p) || f.Cells.Total[cell] <= unreached {
 			continue
 		}
 		f.Rule.Gradient(f.X, cell, gradient)

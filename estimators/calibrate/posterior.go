@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/psyql/psyql/estimators/cdm"
+	"github.com/psyql/psyql/estimators/internal/rule"
 	"github.com/psyql/psyql/estimators/model"
 )
 
@@ -32,7 +32,7 @@ func (c *calibration) logEvidence(s *sample, q vector) float64 {
 	cells, size := s.patterns(b, b.posterior, q.mask), q.size()
 	if c.Model.Gated() {
 		// Its two cells are those of an item with one attribute.
-		cells, size = s.pool(cells, cdm.NewRule(c.Model, size, false)), 1
+		cells, size = s.pool(cells, rule.New(c.Model, size, false)), 1
 	}
 	logScale, means := c.belief.average(s.approximate(cells, c.belief.typical(size)), size, nil, &s.room)
 	sum := 0.0

@@ -8,6 +8,7 @@ import (
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/internal/kernel"
+	"github.com/psyql/psyql/estimators/internal/rule"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
@@ -87,14 +88,14 @@ func (s *sample) patterns(b *block, moments []float64, mask uint32) engine.Table
 	return t
 }
 
-// pool adds up the patterns that share a cell of the rule.
-func (s *sample) pool(patterns engine.Table, rule cdm.Rule) engine.Table {
-	if rule.Cells() == patterns.Len() {
+// pool adds up the patterns that share a cell of the form.
+func (s *sample) pool(patterns engine.Table, form rule.Rule) engine.Table {
+	if form.Cells() == patterns.Len() {
 		return patterns
 	}
-	cells := s.table(&s.pooled, rule.Cells())
+	cells := s.table(&s.pooled, form.Cells())
 	for pattern := range patterns.Len() {
-		floats.Add(cells.Row(rule.Cell(pattern)), patterns.Row(pattern))
+		floats.Add(cells.Row(form.Cell(pattern)), patterns.Row(pattern))
 	}
 	return cells
 }

@@ -20,10 +20,14 @@ type Mastery struct {
 }
 
 // P returns one probability. For a person with no answers it is the prevalence.
-func (m Mastery) P(person, attribute int) float64 { return min(max(m.moments.Means(person)[attribute], 0), 1) }
+func (m Mastery) P(person, attribute int) float64 {
+	return min(max(m.moments.Means(person)[attribute], 0), 1)
+}
 
 // N returns the number of the person's answers that need the attribute.
-func (m Mastery) N(person, attribute int) int { return int(m.evidence[person*len(m.Attributes)+attribute]) }
+func (m Mastery) N(person, attribute int) int {
+	return int(m.evidence[person*len(m.Attributes)+attribute])
+}
 
 // Flags returns the warnings about one probability.
 func (m Mastery) Flags(person, attribute int) response.Flags {

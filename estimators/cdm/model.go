@@ -247,4 +247,3 @@ func (m *Model) groupsOf(data *response.Data) ([]int, error) {
 	}
 	return groups, nil
 }
-

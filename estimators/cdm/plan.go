@@ -201,7 +201,9 @@ func (p *plan) problem(attributes []int, part response.Part, places []place) *fi
 	return &problem
 }
 
-func (p *plan) namesOf(attributes []int) []string { return (&QMatrix{Attributes: p.names}).Names(attributes) }
+func (p *plan) namesOf(attributes []int) []string {
+	return (&QMatrix{Attributes: p.names}).Names(attributes)
+}
 
 func newGroups(data *response.Data) []Group {
 	if data.Groups == nil {

@@ -99,7 +99,9 @@ type Group struct {
 }
 
 // Stated reports whether the population says how common the profiles are. That of a typed-in bank does not.
-func (p *Population) Stated() bool { return p.Kind == ByAbility || len(p.Blocks) > 0 || len(p.Groups) > 0 }
+func (p *Population) Stated() bool {
+	return p.Kind == ByAbility || len(p.Blocks) > 0 || len(p.Groups) > 0
+}
 
 // ErrNoPopulation is the error for using a typed-in bank as it stands.
 var ErrNoPopulation = errors.New("a table of item parameters does not say how common each profile is; " +

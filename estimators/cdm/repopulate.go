@@ -124,4 +124,3 @@ func (m *Model) WithRoute(route Route) (*Model, error) {
 	changed.Population.Route = route
 	return changed, changed.prepare()
 }
-

@@ -38,7 +38,9 @@ func (s *Space) Population(group int, dst []float64) {
 }
 
 // Probabilities sets a row for each score.
-func (s *Space) Probabilities(item int, dst model.Table) { tabulate(s.model.stepsOf(item), s.Profiles, dst) }
+func (s *Space) Probabilities(item int, dst model.Table) {
+	tabulate(s.model.stepsOf(item), s.Profiles, dst)
+}
 
 // tabulate sets a row for each score of an item, with a column for each profile.
 // Before a step, its row holds the chance of reaching it, of which the chance of passing moves on to the next row.

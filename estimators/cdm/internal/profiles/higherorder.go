@@ -22,7 +22,9 @@ func (h HigherOrder) Start(x []float64, _ func(uint32) float64) { h.Estimator.St
 // byNode returns each class's probability at each node.
 func (h HigherOrder) byNode(tree *higherorder.Profiles) []higherorder.Row {
 	rows := make([]higherorder.Row, h.Lattice.Classes())
-	tree.Each(func(profile uint32, given *higherorder.Row) { floats.Add(rows[h.Lattice.ClassOf[profile]][:], given[:]) })
+	tree.Each(func(profile uint32, given *higherorder.Row) {
+		floats.Add(rows[h.Lattice.ClassOf[profile]][:], given[:])
+	})
 	return rows
 }
 

@@ -33,7 +33,9 @@ const (
 
 type shape [terms]float64
 
-func design(share float64) shape { return shape{level: 1, gap: share - 0.5, bend: 4 * share * (1 - share)} }
+func design(share float64) shape {
+	return shape{level: 1, gap: share - 0.5, bend: 4 * share * (1 - share)}
+}
 
 // What a bank is taken to be like before its answers are seen: guess and slip
 // near 0.22, and between 0.06 and 0.55 in nineteen items of twenty.
