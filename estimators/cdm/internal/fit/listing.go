@@ -41,11 +41,11 @@ func list(job *work.Job, p *Problem) (*Result, error) {
 	if err := r.settlePriors(fitRoughly); err != nil {
 		return nil, err
 	}
-	if l.freesProportions() {
+	if p.Form == Shrunk && l.hasAbility() && l.personsPerClass() >= fewPerClass {
 		if err := fitRoughly(); err != nil {
 			return nil, err
 		}
-		r.freeProportions()
+		r.freeProportions(priorPerClass * l.priorShare())
 	}
 	for again := true; again; again = r.protect() {
 		if err := r.refine(); err != nil {
@@ -114,6 +114,9 @@ func (l *listing) firstForm() profiles.Population {
 	groups := l.Data.GroupCount()
 	switch l.Form {
 	case Shrunk, HigherOrder:
+		if l.Form == Shrunk && l.Data.Groups == nil && l.personsPerClass() >= plentyPerClass {
+			break
+		}
 		return profiles.HigherOrder{Estimator: l.abilityEstimator(), Lattice: l.lattice}
 	case Uniform:
 		return profiles.Uniform{Lattice: l.lattice}
@@ -141,25 +144,35 @@ func (c *classes) hasAbility() bool {
 	return has
 }
 
+// How free proportions are shrunk, by the number of persons for each class of each group.
 const (
-	// Under this many persons for each class, free proportions fit more noise than they remove bias.
-	personsPerFreeClass = 8
-	// The prior on free proportions is worth this many persons for each class.
-	priorPersonsPerClass = 2
+	// With fewer, free proportions fit more noise than they remove bias, and the higher-order model stands alone.
+	fewPerClass = 8
+	// With this many they need no prior.
+	plentyPerClass = 200
+	// The prior is worth up to this many persons for each class, and fades on the way to plenty.
+	priorPerClass = 2
 )
 
-// freesProportions reports whether the population goes on from the higher-order model to free proportions around it.
-func (l *listing) freesProportions() bool {
-	classes := float64(l.lattice.Classes() * l.Data.GroupCount())
-	return l.Form == Shrunk && l.Data.Respondents() >= personsPerFreeClass*classes
+func (l *listing) personsPerClass() float64 {
+	return l.Data.Respondents() / float64(l.lattice.Classes()*l.Data.GroupCount())
+}
+
+// priorShare returns how much of the prior on free proportions is left. With groups it
+// all stays, since some may be small however large the others are.
+func (l *listing) priorShare() float64 {
+	if l.Data.Groups != nil {
+		return 1
+	}
+	return 1 - l.personsPerClass()/plentyPerClass
 }
 
 // freeProportions replaces the higher-order population by free proportions whose prior centres on it.
-func (r *run) freeProportions() {
+func (r *run) freeProportions(priorPerClass float64) {
 	free := profiles.Saturated{
 		Lattice:      r.lattice,
 		Groups:       r.Data.GroupCount(),
-		PriorPersons: priorPersonsPerClass * float64(r.lattice.Classes()),
+		PriorPersons: priorPerClass * float64(r.lattice.Classes()),
 	}
 	x := append(r.X[:r.itemSize:r.itemSize], make([]float64, free.Size())...)
 	for group := range free.Groups {
