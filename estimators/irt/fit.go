@@ -3,10 +3,11 @@ package irt
 import (
 	"cmp"
 	"errors"
-	"math/rand/v2"
-	"slices"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/irt/internal/fitting"
+	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
+	"github.com/psyql/psyql/estimators/irt/internal/sampling"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
@@ -15,14 +16,21 @@ import (
 // FitOptions chooses the model and how it is estimated. The zero value is the 2PL by EM.
 type FitOptions struct {
 	engine.Control
-	Models Models
+	// Models is for the items that neither ItemModels nor the anchor names.
+	Models     Models
+	ItemModels []ItemModel
 	// Scale multiplies every slope in the formula: 1, or 1.7 for the normal metric.
 	Scale float64
 	Prior model.Prior
 	// Histogram estimates the shape of the population.
 	Histogram bool
-	// Anchor fixes the items that it has. Its models and scale are then the defaults.
+	// Anchor fixes the items and raters that it has, and all of them are in the result. Its models and scale are
+	// then the defaults.
 	Anchor *Model
+	// Drift is the change in an anchor's curve, in logits, from which it has drifted; by default 0.3. Such an
+	// anchor takes no part in setting the scale, unless KeepDrifted is set.
+	Drift       float64
+	KeepDrifted bool
 	// Reference is the group whose mean and SD set the scale; by default the largest.
 	Reference response.ID
 	// Start gives starting values. Starts is the number of seeded starts.
@@ -35,141 +43,121 @@ type FitOptions struct {
 	MCMC *Sampling
 }
 
-// Fit estimates the items' parameters by marginal maximum likelihood.
+// ItemModel is the model of one item.
+type ItemModel struct {
+	Item response.ID
+	Kind Kind
+}
+
+// Sampling is the length of a run of MCMC.
+type Sampling = sampling.Options
+
+// usualDrift is the threshold, in logits, by which testing programmes screen their anchors.
+const usualDrift = 0.3
+
+// Fit estimates the items' parameters by marginal maximum likelihood, with priors as far as the data need them. If
+// the responses have raters, their severities are estimated too.
 func Fit(job *work.Job, data *response.Data, options FitOptions) (*Model, error) {
-	if data.Responses() == 0 {
-		return nil, model.ErrNoResponses
-	}
-	if options.MCMC != nil {
-		if err := checkSampling(data, options); err != nil {
-			return nil, err
-		}
-		options.Prior = model.Weak
-	}
-	f, start, err := newFit(job, data, options)
+	plan, err := planFit(data, options)
 	if err != nil {
 		return nil, err
 	}
-	f, estimate, err := f.best(start)
-	if err == nil && f.reversed(estimate.X) {
-		estimate, err = f.layout.Resume(job, f, estimate, f.Control)
+	if err := plan.checkMethod(); err != nil {
+		return nil, err
 	}
-	if err == nil && options.Histogram {
-		estimate, err = f.freeShape(estimate)
-	}
+	fit, err := fitting.Run(job, plan.problem())
 	if err != nil {
 		return nil, err
 	}
 	if options.MCMC != nil {
-		return f.sample(estimate.X)
+		return sample(job, plan, fit)
 	}
-	return f.conclude(estimate)
-}
-
-// best runs EM from the start and from seeded variations on it, and keeps the highest maximum.
-func (f *fit) best(start []float64) (*fit, engine.Estimate, error) {
-	var (
-		best    *fit
-		highest engine.Estimate
-	)
-	for attempt := range max(1, f.Starts) {
-		trial, x := *f, slices.Clone(start)
-		trial.items, trial.groupPriors = slices.Clone(f.items), slices.Clone(f.groupPriors)
-		if attempt > 0 {
-			f.vary(x, attempt)
-		}
-		if _, err := trial.checkGrid(x, 0); err != nil {
-			return nil, highest, err
-		}
-		estimate, err := f.layout.EM(f.job, &trial, x, f.Control)
-		if err != nil {
-			return nil, highest, err
-		}
-		if best == nil || estimate.Beats(highest) {
-			best, highest = &trial, estimate
-		}
-	}
-	return best, highest, nil
-}
-
-func (f *fit) vary(x []float64, attempt int) {
-	for item := range f.items {
-		u := &f.items[item]
-		r := rand.New(model.ItemSeed(f.Seed, attempt, f.layout.Data.Tallies[item]))
-		for k, parameters := u.first, u.span.Of(x); k < len(parameters); k++ {
-			if k == 0 || k > u.steps {
-				parameters[k] *= 0.4 + 1.4*r.Float64()
-			} else {
-				parameters[k] += 0.3 * r.NormFloat64()
-			}
-		}
-		u.confine(u.span.Of(x))
-	}
-}
-
-// reversed turns the scale round if the slopes sum to less than zero, and reports whether it did.
-func (f *fit) reversed(x []float64) bool {
-	sum := 0.0
-	for item := range f.items {
-		if u := &f.items[item]; u.free() > 0 {
-			sum += u.curve(x).slope()
-		}
-	}
-	if sum >= 0 || f.anchored || f.fixedSlope {
-		return false
-	}
-	for item := range f.items {
-		f.items[item].curve(x).substitute(0, -1)
-	}
-	for g := range f.layout.Data.GroupCount() {
-		f.group(x, g)[0] *= -1
-	}
-	return true
-}
-
-func (f *fit) conclude(estimate engine.Estimate) (*Model, error) {
-	logP, loglik, err := f.likelihood(estimate.X)
-	if err != nil {
-		return nil, err
-	}
-	var covariance covariance
-	if !f.SkipErrors {
-		if covariance, err = f.covariance(estimate.X, logP); err != nil {
+	var covariance fitting.Covariance
+	if !options.SkipErrors {
+		if covariance, err = fit.Covariance(); err != nil {
 			return nil, err
 		}
 	}
-	return f.report(estimate, loglik, covariance)
+	return reportFit(plan, fit, fit.Estimate, covariance)
 }
 
-// likelihood returns the table at x and its marginal log-likelihood, in float64.
-func (f *fit) likelihood(x []float64) (logP engine.Table, loglik float64, err error) {
-	logP = engine.NewTable(f.layout.Rows(), f.Points())
-	if _, err = f.Fill(x, logP); err == nil {
-		loglik, err = f.layout.Posteriors(f.job, logP, nil)
+// sample runs the chains from around the mode, and reports posterior means.
+func sample(job *work.Job, plan *fitPlan, fit *fitting.Fit) (*Model, error) {
+	posterior, err := sampling.Run(job, fit, *plan.MCMC)
+	if err != nil {
+		return nil, err
 	}
-	return logP, loglik, err
-}
-
-// expect returns the counts of an E step at x, in float64.
-func (f *fit) expect(x []float64) (counts engine.Table, err error) {
-	logP := engine.NewTable(f.layout.Rows(), f.Points())
-	if _, err = f.Fill(x, logP); err == nil {
-		counts, _, err = f.layout.Expect(f.job, logP)
+	estimate := engine.Estimate{X: posterior.Means, Iterations: posterior.Sweeps, Termination: engine.IterationLimit}
+	if posterior.Converged() {
+		estimate.Termination = engine.WithinTolerance
 	}
-	return counts, err
+	if plan.SkipErrors {
+		posterior.Covariance = fitting.Covariance{}
+	}
+	m, err := reportFit(plan, fit, estimate, posterior.Covariance)
+	if err != nil {
+		return nil, err
+	}
+	m.Termination = ""
+	m.RHat = new(model.Number(posterior.RHat))
+	m.ESS = new(model.Number(posterior.ESS))
+	return m, nil
 }
 
-// withDefaults takes the models and the scale from the anchors, where there are any.
+// DefaultModels returns Models, or if that is empty those of the anchor, or else the 2PL.
+func (o FitOptions) DefaultModels() Models {
+	if o.Models != (Models{}) || o.Anchor == nil {
+		return cmp.Or(o.Models, Models{Binary: TwoPL})
+	}
+	models, _ := splitModels(o.Anchor.Model)
+	if models.Binary != "" && models.Polytomous.Nominal() {
+		models.Polytomous = ""
+	}
+	return cmp.Or(models, Models{Binary: TwoPL})
+}
+
 func (o FitOptions) withDefaults() (FitOptions, error) {
 	if o.Anchor != nil {
 		o.Scale = cmp.Or(o.Scale, o.Anchor.Items[0].Scale)
-		if o.Models == (Models{}) {
-			o.Models, _ = ParseModels(o.Anchor.Model)
-		}
 	}
-	o.Models, o.Scale = cmp.Or(o.Models, Models{Binary: TwoPL}), cmp.Or(o.Scale, 1)
+	o.Models = o.DefaultModels()
+	o.Scale = cmp.Or(o.Scale, 1)
+	o.Drift = cmp.Or(o.Drift, usualDrift)
 	if !(o.Scale > 0) {
 		return o, errors.New("the scale must be above 0")
 	}
 	return o, nil
+}
+
+// checkMethod refuses what the method of estimation cannot do.
+func (p *fitPlan) checkMethod() error {
+	switch {
+	case p.Anchor != nil && p.Anchor.Multidimensional():
+		return errors.New("anchor= has several dimensions; say which ones the new items measure with dimensions=")
+	case p.Histogram && p.data.RatedBy != nil:
+		return errors.New("rater= takes a normal population; leave out population=histogram")
+	case p.MCMC == nil:
+		return nil
+	}
+	slopes := map[itemmodel.Sharing]bool{}
+	for _, spec := range p.specs {
+		if spec.Model.Polytomous {
+			return errors.New("method=mcmc is for the dichotomous models 2pl, rasch, 1pl and 3pl; use method=em")
+		}
+		slopes[spec.Model.Slope] = true
+	}
+	switch {
+	case slopes[itemmodel.Shared] && len(slopes) > 1 && p.Anchor == nil:
+		return errors.New("method=mcmc takes 1pl items only on their own; use method=em")
+	case p.Histogram:
+		return errors.New("method=mcmc takes a normal population; use method=em with population=histogram")
+	case p.data.Weights != nil:
+		return errors.New("method=mcmc draws an ability for each person, so it takes neither count= nor weight=; " +
+			"use method=em")
+	case p.data.RatedBy != nil:
+		return errors.New("method=mcmc takes no rater=; use method=em")
+	case p.Prior == model.None:
+		return errors.New("method=mcmc gives every item a prior; leave out prior=none")
+	}
+	return nil
 }

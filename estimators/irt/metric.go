@@ -1,22 +1,37 @@
 package irt
 
-import "math"
+import (
+	"math"
 
-// metric returns the zero and the unit of the scale that some curves are on:
-// the population's mean and SD, unless those do not suit them. A bank on a
-// reporting scale may come without its population.
-func metric(population Distribution, curves []curve) (origin, unit float64) {
-	if origin, unit = 0, 1; population.SD.Known() {
+	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
+)
+
+// A population does not suit a bank whose mean slope is under leastSlopePerSD logits to its SD, or whose items
+// lie further than farthestCentre of its SDs from its mean.
+const leastSlopePerSD, farthestCentre = 0.1, 6
+
+// metric returns the zero and the unit of the scale that some curves are on: the population's mean and SD, unless
+// those do not suit them. A bank on a reporting scale may come without its population.
+func metric(population Distribution, curves []itemmodel.Curve) (origin, unit float64) {
+	origin, unit = 0, 1
+	if population.SD.Known() {
 		origin, unit = population.moments()
 	}
-	// Weighting by the slopes keeps a flat item's distant threshold from having a say.
-	var slopes, squares, thresholds, steps float64
+	// The centre is the mean of the thresholds −d/a weighted by a², which keeps a flat item's distant threshold
+	// from having a say.
+	var slopes, squares, thresholds, count float64
 	for _, c := range curves {
-		for _, d := range c.intercepts() {
-			slopes, squares, thresholds, steps = slopes+math.Abs(c.slope()), squares+c.slope()*c.slope(), thresholds-d*c.slope(), steps+1
+		for k, d := range c.Intercepts() {
+			a := c.Slopes()[min(k, len(c.Slopes())-1)]
+			slopes += math.Abs(a)
+			squares += a * a
+			thresholds -= d * a
+			count++
 		}
 	}
-	if slope, centre := slopes/steps, thresholds/squares; slope > 1e-9 && (slope*unit < 0.1 || math.Abs(centre-origin) > gridReach*unit) {
+	slope, centre := slopes/count, thresholds/squares
+	const noSlope = 1e-9
+	if slope > noSlope && (slope*unit < leastSlopePerSD || math.Abs(centre-origin) > farthestCentre*unit) {
 		return centre, 1 / slope
 	}
 	return origin, unit

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
@@ -22,7 +23,7 @@ func randomBank(t testing.TB, random *rand.Rand, kind Kind, size int) *Model {
 		case kind == ThreePL:
 			it.C = model.Number(0.12 + 0.2*random.Float64())
 		}
-		if !kind.ownSlope() {
+		if kind.model().Slope != itemmodel.Own {
 			it.A = 1
 		}
 		it.Derive()

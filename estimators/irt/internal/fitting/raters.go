@@ -19,6 +19,8 @@ type Raters struct {
 	Answers []float64
 	// Regularised says which raters are drawn towards the distribution of all.
 	Regularised []bool
+	// Extreme says which gave only the lowest or only the highest score.
+	Extreme []bool
 	// Rows is the severities' part of the table.
 	Rows engine.Span
 
@@ -42,7 +44,7 @@ func newRaters(problem *Problem, table *parameter.Table, x *[]float64) *Raters {
 	count := len(problem.Data.Raters)
 	r := &Raters{table: table, Answers: make([]float64, count), Regularised: make([]bool, count)}
 	r.Rows = engine.Span{From: len(*x), To: len(*x) + count}
-	persons, extreme := r.tally(problem)
+	persons := r.tally(problem)
 	for rater := range count {
 		severity := 0.0
 		given := problem.Severities != nil && !math.IsNaN(problem.Severities[rater])
@@ -52,16 +54,16 @@ func newRaters(problem *Problem, table *parameter.Table, x *[]float64) *Raters {
 		}
 		fixed := given || r.Answers[rater] == 0
 		table.Add(x, parameter.Parameter{Name: "severity", Low: -mostSeverity, High: mostSeverity, Fixed: fixed}, severity)
-		thin := persons[rater] < parameter.PriorBelow || extreme[rater]
+		thin := persons[rater] < parameter.PriorBelow || r.Extreme[rater]
 		r.Regularised[rater] = !fixed && (problem.Prior == model.Weak || problem.Prior != model.None && thin)
 	}
 	return r
 }
 
-// tally sets Answers. It returns how many persons each rater scored, and who gave only the lowest or the highest score.
-func (r *Raters) tally(problem *Problem) (persons []float64, extreme []bool) {
+// tally sets Answers and Extreme, and returns how many persons each rater scored.
+func (r *Raters) tally(problem *Problem) (persons []float64) {
 	data, count := problem.Data, len(r.Answers)
-	persons, extreme = make([]float64, count), make([]bool, count)
+	persons = make([]float64, count)
 	given, possible, last := make([]int, count), make([]int, count), slices.Repeat([]int{-1}, count)
 	for person, raters := range data.RatedBy {
 		weight := data.Weight(person)
@@ -76,10 +78,10 @@ func (r *Raters) tally(problem *Problem) (persons []float64, extreme []bool) {
 			}
 		}
 	}
-	for rater := range extreme {
-		extreme[rater] = given[rater] == 0 || given[rater] == possible[rater]
+	for rater := range count {
+		r.Extreme = append(r.Extreme, given[rater] == 0 || given[rater] == possible[rater])
 	}
-	return persons, extreme
+	return persons
 }
 
 // Severities returns the raters' part of x.

@@ -1,4 +1,4 @@
-package irt
+package sampling
 
 import (
 	"math"
@@ -8,11 +8,15 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// diagnose returns the split R-hat and the effective sample size of one
-// parameter's chains, laid end to end (Gelman et al. 2013, sections 11.4–11.5).
+// mostLag bounds the work on a chain that hardly moves. Such a chain has not converged by any count.
+const mostLag = 2000
+
+// diagnose returns the split R-hat and the effective sample size of one parameter's chains, laid end to end
+// (Gelman et al. 2013, sections 11.4–11.5).
 func diagnose(draws []float64, chains int) (rhat, ess float64) {
 	length := len(draws) / chains
-	n, halves, means := length/2, make([][]float64, 2*chains), make([]float64, 2*chains)
+	n := length / 2
+	halves, means := make([][]float64, 2*chains), make([]float64, 2*chains)
 	for h := range halves {
 		halves[h] = slices.Clone(draws[h/2*length+h%2*(length-n):][:n])
 		means[h] = stat.Mean(halves[h], nil)
@@ -29,15 +33,16 @@ func diagnose(draws []float64, chains int) (rhat, ess float64) {
 		return math.Inf(1), 0
 	}
 	pooled := within*float64(n-1)/float64(n) + stat.Variance(means, nil)
-	// Geyer's (1992) initial monotone sequence of pairs of autocorrelations.
-	const mostLag = 2000
-	time, previous := -1.0, math.Inf(1)
+
+	// The autocorrelation time is summed over Geyer's (1992) initial monotone sequence of pairs of lags.
+	time := -1.0
+	pair := math.Inf(1)
 	for lag := 0; lag+1 < min(n, mostLag); lag += 2 {
-		previous = min(previous, 2-(2*within-autocovariance(lag)-autocovariance(lag+1))/pooled)
-		if previous <= 0 {
+		pair = min(pair, 2-(2*within-autocovariance(lag)-autocovariance(lag+1))/pooled)
+		if pair <= 0 {
 			break
 		}
-		time += 2 * previous
+		time += 2 * pair
 	}
 	return math.Sqrt(pooled / within), float64(n*len(halves)) / max(time, 1)
 }
