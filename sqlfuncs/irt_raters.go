@@ -36,7 +36,7 @@ func raterRows(c *function.Call) (function.Rows[*irt.Rater], error) {
 
 func raterColumns() []function.Field[*irt.Rater] {
 	return []function.Field[*irt.Rater]{
-		function.NewField("rater", function.Any, "The rater's id.", func(r *irt.Rater) host.Value { return r.ID }),
+		function.NewField("rater", function.ID, "The rater's id.", func(r *irt.Rater) host.Value { return r.ID }),
 		function.NewField("n", function.Integer, "The number of scores that the rater gave.",
 			func(r *irt.Rater) host.Value { return host.Count(r.N) }),
 		realColumn("severity", "How much harder the rater makes every item, on the scale of b. Severities sum to 0.",
