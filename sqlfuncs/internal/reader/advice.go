@@ -100,7 +100,7 @@ func (t table) sample() (table, error) {
 	if _, isJSON := t.rows.(answers); isJSON {
 		return t, nil
 	}
-	kept := &heldRows{width: len(t.header), hasRowID: t.HasRowID()}
+	kept := &heldRows{width: len(t.header)}
 	enough := errors.New("enough")
 	err := t.Scan(t.header.Indices(), func(cells *host.Cells) error {
 		for i := range cells.Len() {
@@ -114,17 +114,15 @@ func (t table) sample() (table, error) {
 	if err != nil && !errors.Is(err, enough) {
 		return t, err
 	}
-	return table{t.name, t.header, kept}, nil
+	t.rows = kept
+	return t, nil
 }
 
 // heldRows is rows in memory. Their rowids count from 1.
 type heldRows struct {
-	cells    host.Cells
-	width    int
-	hasRowID bool
+	cells host.Cells
+	width int
 }
-
-func (h *heldRows) HasRowID() bool { return h.hasRowID }
 
 func (h *heldRows) Scan(columns []int, receive func(*host.Cells) error) error {
 	var chosen host.Cells

@@ -21,8 +21,6 @@ func isAnswers(argument string) bool { return strings.HasPrefix(strings.TrimSpac
 // IsBrief reports whether an argument is a few answers of one person, which are read with no other goroutine.
 func IsBrief(argument string) bool { return len(argument) < leastPiped && isAnswers(argument) }
 
-func (answers) HasRowID() bool { return true }
-
 func (a answers) Scan(columns []int, receive func(*host.Cells) error) error {
 	var (
 		cells host.Cells

@@ -115,7 +115,7 @@ func (p *plan) named(key, name string) (int, error) {
 			"name the column with group=, or give pop_mean= and pop_sd= for one population", p.name, name, p.header)
 	case !strings.EqualFold(name, "rowid"):
 		return 0, fmt.Errorf("%s=%s names no column of %s; its columns are %s", key, name, p.name, p.header)
-	case !p.HasRowID():
+	case !p.hasRowID:
 		return 0, fmt.Errorf("%s=rowid: %s has no rowid; select its table's rowid as a column, and name that",
 			key, p.name)
 	}
@@ -212,7 +212,7 @@ func (p *plan) likelyOrder(after string) string {
 	for _, rank := range orderNames {
 		candidates = append(candidates, p.header.Pick(p.header.Find(rank...))...)
 	}
-	if p.HasRowID() {
+	if p.hasRowID {
 		candidates = append(candidates, "rowid")
 	}
 	next := slices.IndexFunc(candidates, func(name string) bool { return strings.EqualFold(name, after) }) + 1

@@ -64,12 +64,13 @@ type Request struct {
 type table struct {
 	name   string
 	header source.Header
+	// hasRowID is asked once and kept, since the later stages may not use the connection.
+	hasRowID bool
 	rows
 }
 
 type rows interface {
 	Scan(columns []int, receive func(*host.Cells) error) error
-	HasRowID() bool
 }
 
 // Read reads the rows that an argument names or holds. Finish sorts and checks
@@ -89,13 +90,13 @@ func (r Request) open(argument string) (table, error) {
 			layoutOption.Spec, personOption.Spec, itemOption.Spec, scoreOption.Spec, countOption.Spec, weightOption.Spec,
 		}
 		err := r.Options.Refuse("to one person's answers in JSON", keysOf(refused)...)
-		return table{"the JSON object", answersHeader, answers(argument)}, err
+		return table{name: "the JSON object", header: answersHeader, hasRowID: true, rows: answers(argument)}, err
 	}
 	s, err := source.Open(r.Conn, argument)
 	if err != nil {
 		return table{}, err
 	}
-	return table{s.Name, s.Columns, s}, nil
+	return table{name: s.Name, header: s.Columns, hasRowID: s.HasRowID(), rows: s}, nil
 }
 
 func (r Request) read(from table) (finish func() (*Responses, error), err error) {

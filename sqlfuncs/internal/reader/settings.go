@@ -115,7 +115,7 @@ func (s *settings) recallColumns(header source.Header) {
 // recallAttempts takes repeats= and order=. Keeping the first or last attempt needs both.
 func (s *settings) recallAttempts(from table) {
 	order := s.memory.Options[orderOption.Key]
-	if order != "" && (from.header.Named(order) != nil || strings.EqualFold(order, "rowid") && from.HasRowID()) {
+	if order != "" && (from.header.Named(order) != nil || strings.EqualFold(order, "rowid") && from.hasRowID) {
 		s.recall(orderOption.Spec, datesOption.Spec)
 	}
 	if orderOption.Given(s.Values) || s.memory.Options[repeatsOption.Key] == keepAll {

@@ -103,6 +103,9 @@ func (s *Source) IsQuery() bool { return s.table == "" }
 
 // HasRowID reports whether [RowID] can be scanned.
 func (s *Source) HasRowID() bool {
+	if s.IsQuery() {
+		return false
+	}
 	_, err := s.conn.Describe("SELECT rowid FROM " + s.table)
-	return s.table != "" && err == nil
+	return err == nil
 }
