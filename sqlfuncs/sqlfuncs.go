@@ -20,6 +20,7 @@ func sections() []Section {
 	return []Section{
 		section("Item response models",
 			irtFit(),
+			irtRaters(),
 			irtLink(),
 			irtBank(),
 			irtCurves(),

@@ -18,6 +18,7 @@ func views() []storage.View {
 		irtItemsView(),
 		arrayView("psyql_groups", slices.Concat(irtModels, diagnosisModels), "population.groups",
 			typed("group, n INTEGER, mean REAL, sd REAL, reference INTEGER, flags TEXT, se_mean REAL, se_sd REAL")),
+		arrayView("psyql_raters", irtModels, "raters", columnsOf(raterColumns())),
 		dinaItemsView(),
 		gdinaItemsView(),
 		arrayView("psyql_attributes", diagnosisModels, "population.attributes",
