@@ -13,7 +13,7 @@ type Reported struct {
 	A, B, C float64
 	// Steps holds an ordered polytomous item's thresholds on the scale of θ; B is their mean.
 	Steps []float64
-	// Slopes and Intercepts hold a nominal item's figures for every category; A and B follow from them.
+	// Slopes and Intercepts hold a nominal item's figures for every category, in place of A and B.
 	Slopes, Intercepts []float64
 }
 
