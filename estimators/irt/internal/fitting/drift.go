@@ -11,6 +11,7 @@ import (
 
 	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
+	"github.com/psyql/psyql/estimators/irt/internal/parameter"
 	"github.com/psyql/psyql/estimators/response"
 )
 
@@ -49,31 +50,62 @@ const (
 	mostRounds = 8
 )
 
+// Anchoring is what the search for drift needs of a fit, in one dimension or several.
+type Anchoring struct {
+	Items []parameter.ItemSpec
+	Table *parameter.Table
+	Drift DriftRule
+	// Displacements has an element for each item.
+	Displacements []Displacement
+	// Resume goes on with the fit. Settle makes the items' evidence that of the estimate, and returns it.
+	Resume func() error
+	Settle func() (x []float64, _ parameter.Cohort, _ error)
+}
+
+// NewDisplacements returns those of so many items, of which none has been judged.
+func NewDisplacements(items int) []Displacement {
+	return slices.Repeat([]Displacement{{Shift: math.NaN()}}, items)
+}
+
 // purifier looks for drift among the anchors that enough persons answered.
 type purifier struct {
-	*Fit
+	Anchoring
 	judged []int
+	// x is the estimate at the last measurement.
+	x []float64
 	// critical caches the critical value of χ²/df.
 	critical map[int]float64
 }
 
-// purify sets Displacements. Unless the rule keeps them, drifted anchors are estimated afresh, so that they take no
-// part in setting the scale. More than half of the anchors always stay.
+// purify sets Displacements.
 func (f *Fit) purify() error {
 	if !f.Population.Anchored {
 		return nil
 	}
-	p := purifier{Fit: f, critical: map[int]float64{}}
-	f.Displacements = slices.Repeat([]Displacement{{Shift: math.NaN()}}, len(f.Items))
-	for item := range f.Items {
-		if spec := &f.Items[item]; spec.Anchor && spec.Tally.N >= response.FewResponsesBelow {
+	f.Displacements = NewDisplacements(len(f.Items))
+	return Anchoring{
+		Items: f.Items, Table: f.Table, Drift: f.Drift, Displacements: f.Displacements,
+		Resume: func() error { return f.resume(f.Control) },
+		Settle: func() ([]float64, parameter.Cohort, error) {
+			err := f.settle()
+			return f.Estimate.X, f.Cohort, err
+		},
+	}.Purify(func(int) bool { return true })
+}
+
+// Purify sets the Displacements of the anchors among the items of one scale. Unless the rule keeps them, drifted
+// anchors are estimated afresh, so that they take no part in setting it. More than half of the anchors always stay.
+func (a Anchoring) Purify(onScale func(item int) bool) error {
+	p := &purifier{Anchoring: a, critical: map[int]float64{}}
+	for item := range a.Items {
+		if spec := &a.Items[item]; spec.Anchor && spec.Tally.N >= response.FewResponsesBelow && onScale(item) {
 			p.judged = append(p.judged, item)
 		}
 	}
 	if err := p.measure(); err != nil {
 		return err
 	}
-	for round := 0; round < mostRounds && !f.Drift.Keep && p.releaseSuspects(); round++ {
+	for round := 0; round < mostRounds && !a.Drift.Keep && p.releaseSuspects(); round++ {
 		if err := p.refit(); err != nil {
 			return err
 		}
@@ -84,26 +116,27 @@ func (f *Fit) purify() error {
 		}
 	}
 	for _, item := range p.judged {
-		d := &f.Displacements[item]
-		d.Drifted = d.released || p.drift(item, 0) > f.Drift.Threshold
+		d := &a.Displacements[item]
+		d.Drifted = d.released || p.drift(item, 0) > a.Drift.Threshold
 	}
 	return nil
 }
 
-func (p purifier) refit() error {
-	if err := p.resume(p.Control); err != nil {
+func (p *purifier) refit() error {
+	if err := p.Resume(); err != nil {
 		return err
 	}
 	return p.measure()
 }
 
 // measure sets each anchor's change: its new estimate less the given one, or while it is fixed one Newton step.
-func (p purifier) measure() error {
-	if err := p.settle(); err != nil {
+func (p *purifier) measure() error {
+	x, cohort, err := p.Settle()
+	if err != nil {
 		return err
 	}
-	x := p.Estimate.X
-	posteriorVariance := p.Cohort.SD * p.Cohort.SD * (1 - p.Cohort.Reliability)
+	p.x = x
+	posteriorVariance := cohort.SD * cohort.SD * (1 - cohort.Reliability)
 	for _, item := range p.judged {
 		it, d := &p.Table.Items[item], &p.Displacements[item]
 		shift := p.shiftDirection(item)
@@ -144,7 +177,7 @@ func newtonStep(c itemmodel.Curve, gradient []float64, information engine.Symmet
 }
 
 // shiftDirection returns the change in an anchor's parameters that makes it harder by one unit.
-func (p purifier) shiftDirection(item int) []float64 {
+func (p *purifier) shiftDirection(item int) []float64 {
 	spec := &p.Items[item]
 	harder := itemmodel.Curve{Model: spec.Model, Steps: spec.Steps, Parameters: slices.Clone(spec.Given)}
 	harder.Substitute(-1, 1)
@@ -153,7 +186,7 @@ func (p purifier) shiftDirection(item int) []float64 {
 
 // drift returns the root mean square change in an anchor's logit beyond a common shift, weighted by information,
 // or 0 if chance can explain it. It sees a change of slope as well as one of difficulty.
-func (p purifier) drift(item int, common float64) float64 {
+func (p *purifier) drift(item int, common float64) float64 {
 	spec, d := &p.Items[item], &p.Displacements[item]
 	c := itemmodel.Curve{Model: spec.Model, Steps: spec.Steps, Parameters: spec.Given}
 	change := floats.AddScaledTo(make([]float64, len(d.change)), d.change, -common, p.shiftDirection(item))
@@ -183,7 +216,7 @@ func (p purifier) drift(item int, common float64) float64 {
 }
 
 // releaseSuspects frees the anchors that stand out most from the median one, and reports whether there were any.
-func (p purifier) releaseSuspects() bool {
+func (p *purifier) releaseSuspects() bool {
 	var held []int
 	var shifts []float64
 	for _, item := range p.judged {
@@ -213,10 +246,10 @@ func (p purifier) releaseSuspects() bool {
 }
 
 // readmit fixes the released anchors that turn out not to have drifted, and reports whether there were any.
-func (p purifier) readmit() (changed bool) {
+func (p *purifier) readmit() (changed bool) {
 	for _, item := range p.judged {
 		if p.Displacements[item].released && p.drift(item, 0) <= p.Drift.Threshold {
-			p.Table.Store(p.Estimate.X, item, p.Items[item].Given)
+			p.Table.Store(p.x, item, p.Items[item].Given)
 			p.setReleased(item, false)
 			changed = true
 		}
@@ -224,7 +257,7 @@ func (p purifier) readmit() (changed bool) {
 	return changed
 }
 
-func (p purifier) setReleased(item int, released bool) {
+func (p *purifier) setReleased(item int, released bool) {
 	p.Displacements[item].released = released
 	p.Table.SetAnchored(item, !released)
 }
