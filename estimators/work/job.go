@@ -50,6 +50,13 @@ func (j *Job) Share(n int) *Job {
 	return &share
 }
 
+// Quiet returns the job for a small part of the work, whose reports of progress nobody sees.
+func (j *Job) Quiet() *Job {
+	quiet := *j
+	quiet.progress = new(atomic.Pointer[Progress])
+	return &quiet
+}
+
 // Err is not nil once the job has been cancelled.
 func (j *Job) Err() error { return j.ctx.Err() }
 
