@@ -1,6 +1,7 @@
 GO ?= go
 PREFIX ?= /usr/local
 BUILD ?= build
+DIST ?= dist
 
 # To cross-build, set GOOS, GOARCH and CC. Go would then turn cgo off, and SQLite needs it.
 export CGO_ENABLED = 1
@@ -18,7 +19,8 @@ SQLITE_HEADERS = $(shell $(GO) mod download $(DRIVER) && $(GO) list -m -f '{{.Di
 PACKAGES := ./... ./testdata/bench ./testdata/sqltest
 GENERATOR := estimators/internal/kernel/generate
 
-.PHONY: build shell library test lint check-api generate install dist clean demo bench study
+.PHONY: build shell library test lint check-api generate install clean demo bench study
+.PHONY: stage-library stage dist wheel node-library version
 
 build: shell library
 
@@ -55,16 +57,38 @@ install: build
 	install $(BUILD)/$(PROGRAM) "$(DESTDIR)$(PREFIX)/bin"
 	install $(BUILD)/$(LIBRARY) "$(DESTDIR)$(PREFIX)/lib"
 
-dist:
-	rm -rf dist/$(RELEASE)
-	$(MAKE) build BUILD=dist/$(RELEASE) BUILD_FLAGS=-trimpath LINK_FLAGS=-s
-	cp -R LICENSE $(wildcard *.md) docs dist/$(RELEASE)
-	GO=$(GO) sh .ci/licences dist/$(RELEASE)/licences
-	tar -C dist -czf dist/$(RELEASE).tar.gz $(RELEASE)
-	rm -r dist/$(RELEASE)
+# What goes into a package is built apart, with no symbols and no paths of this machine.
+STAGE = $(BUILD)/release/$(RELEASE)
+RELEASE_FLAGS ?= BUILD_FLAGS=-trimpath LINK_FLAGS='-s -w'
+# The packer runs here, whatever the target is.
+PACK = GOOS= GOARCH= CGO_ENABLED=0 $(GO) run ./extension/packaging \
+	-platform $(TARGET_OS)/$(TARGET_ARCH) -built "$(STAGE)" -out "$(DIST)"
+
+stage-library:
+	rm -rf "$(STAGE)"
+	$(MAKE) library BUILD="$(STAGE)" $(RELEASE_FLAGS)
+	GO=$(GO) sh .ci/licences "$(STAGE)/licences"
+
+stage: stage-library
+	$(MAKE) shell BUILD="$(STAGE)" $(RELEASE_FLAGS)
+
+dist: stage
+	$(PACK) wheel npm
+	cp -R LICENSE $(wildcard *.md) docs "$(STAGE)"
+	tar -C "$(BUILD)/release" -czf "$(DIST)/$(RELEASE).tar.gz" $(RELEASE)
+
+# pip and npm make these two when they install from a git URL.
+wheel: stage
+	$(PACK) wheel
+
+node-library: stage-library
+	$(PACK) node-library
+
+version:
+	@echo $(VERSION)
 
 clean:
-	rm -rf build dist
+	rm -rf build dist extension/packaging/node/*/
 
 demo: build
 	rm -f $(BUILD)/demo.db

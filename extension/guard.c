@@ -50,7 +50,16 @@ static sigset_t block_signals(void) {
   return blocked;
 }
 
-void psyql_block_signals(void) { block_signals(); }
+uint32_t psyql_block_signals(void) {
+  block_signals();
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+  uint32_t bits = 0;
+  for (int number = 1; number < 32; number++) {
+    if (sigismember(&blocked, number) == 1) bits |= 1u << (number - 1);
+  }
+  return bits;
+}
 
 /* Go's own constructor runs between these two, and all its threads inherit the mask. */
 static sigset_t blocked_for_start;

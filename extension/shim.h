@@ -104,7 +104,8 @@ typedef struct {
 
 /* psyql_enter comes before every call into Go. It returns NULL, or why Go cannot run. */
 const char *psyql_enter(void);
-void psyql_block_signals(void);
+/* psyql_block_signals blocks the host's signals on this thread, and returns bit n - 1 for signal n. */
+uint32_t psyql_block_signals(void);
 
 int psyql_connect(sqlite3 *db, char **message, const void *api);
 int psyql_register(void);

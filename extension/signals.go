@@ -11,7 +11,8 @@ package extension
 //   - A thread of the host runs Go on a stack with room for a handler. Blocking signals there would cost two system
 //     calls for each row of a query, and would delay Ctrl-C.
 //
-// The Makefile links the library with -checklinkname=0, for the table below, and with gcshrinkstackoff=1, so that
+// The Makefile links the library with -checklinkname=0, for the two variables below, and with gcshrinkstackoff=1, so
+// that
 // a grown stack stays large.
 
 // #include "shim.h"
@@ -33,6 +34,12 @@ var signalTable [32]struct {
 	name  string
 }
 
+// newThreadMask is the start of the mask that Go gives each thread. On Linux it is already what guard.c set. macOS
+// ignores the priority of constructors, so there Go may have started first.
+//
+//go:linkname newThreadMask runtime.initSigmask
+var newThreadMask uint32
+
 // alwaysUnblocked is the runtime's flag _SigUnblock.
 const alwaysUnblocked = 1 << 7
 
@@ -45,6 +52,7 @@ func init() {
 			entry.flags &^= alwaysUnblocked
 		}
 	}
+	newThreadMask |= uint32(C.psyql_block_signals())
 	blockOnStartedThreads()
 }
 
@@ -55,7 +63,6 @@ func blockOnStartedThreads() {
 	// With one processor the other threads are idle, and none is left searching for work while it is passed over.
 	processors := runtime.GOMAXPROCS(1)
 	defer runtime.GOMAXPROCS(processors)
-	C.psyql_block_signals()
 	threads, _ := runtime.ThreadCreateProfile(nil)
 	var blocked sync.WaitGroup
 	blocked.Add(threads)
