@@ -10,11 +10,13 @@
 #define REAL(type) ((struct type *)0)
 #define SIZE(type) _Static_assert(sizeof *SHIM(type) == sizeof *REAL(type), "the size of " #type)
 #define PLACE(type, field) \
-  _Static_assert(offsetof(struct shim_##type, field) == offsetof(struct type, field) && sizeof SHIM(type)->field == sizeof REAL(type)->field, \
+  _Static_assert(offsetof(struct shim_##type, field) == offsetof(struct type, field) && \
+                     sizeof SHIM(type)->field == sizeof REAL(type)->field, \
                  "the place of " #type "." #field)
 #define FIELD(type, field) \
   PLACE(type, field);      \
-  _Static_assert(__builtin_types_compatible_p(__typeof__(SHIM(type)->field), __typeof__(REAL(type)->field)), "the type of " #type "." #field)
+  _Static_assert(__builtin_types_compatible_p(__typeof__(SHIM(type)->field), __typeof__(REAL(type)->field)), \
+                 "the type of " #type "." #field)
 
 SIZE(sqlite3_vtab);
 FIELD(sqlite3_vtab, pModule);
