@@ -53,7 +53,7 @@ func irtLink() *function.Function {
 			}
 			return 0
 		}),
-		realColumn("slope", "The line's slope: θ in the model is intercept + slope · θ in the reference.",
+		realColumn("slope", "The line's slope: an ability θ in the model becomes intercept + slope · θ.",
 			func(r commonItemRow) model.Number { return r.line.Slope }),
 		realColumn("intercept", "The line's intercept.", func(r commonItemRow) model.Number { return r.line.Intercept }),
 		realColumn("se_slope", "The slope's linking error, by a jackknife over the items used; NULL where it is fixed.",

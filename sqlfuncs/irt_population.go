@@ -77,7 +77,7 @@ func chooseGroups(c *function.Call, m model.Model) error {
 	if !isIRT || grouped.Population.Groups == nil || statesPopulation(c) {
 		return c.Options.Refuse("where the model has one population", personGroupHandle.Key)
 	}
-	if !usesNorm(c) {
+	if c.Options.Declares(personGroupHandle.Key) && !usesNorm(c) {
 		c.Options = personGroupHandle.Or(c.Options, cmp.Or(grouped.Options[personGroupHandle.Key], "group"))
 	}
 	return nil

@@ -86,8 +86,7 @@ func (m *Model) align(data *response.Data, form []int) (*model.Matched, error) {
 // Score is [Model.Score] for responses that are already matched to an IRT model.
 func Score(job *work.Job, matched *model.Matched, method Method) ([]Ability, error) {
 	m := matched.Model.(*Model)
-	objective, isMode := objectives[method]
-	if !isMode && method != EAP {
+	if _, isMode := objectives[method]; !isMode && method != EAP {
 		return nil, fmt.Errorf("method %q does not score persons; choose eap, map, ml or wle", method)
 	}
 	if m.Multidimensional() {
@@ -97,21 +96,7 @@ func Score(job *work.Job, matched *model.Matched, method Method) ([]Ability, err
 	if err != nil {
 		return nil, err
 	}
-	var priors []scoring.Prior
-	if method == EAP || method == MAP {
-		if priors, err = m.Population.priors(matched.Data.Groups); err != nil {
-			return nil, err
-		}
-	}
-	if err := job.Afford(32*float64(len(matched.N)), "the persons' estimates"); err != nil {
-		return nil, err
-	}
-	var estimates []scoring.Estimate
-	if isMode {
-		estimates, err = responses.Modes(job, objective, priors)
-	} else {
-		estimates, err = responses.EAP(job, priors)
-	}
+	estimates, err := m.estimate(job, responses, method)
 	abilities := make([]Ability, len(estimates))
 	for person, estimate := range estimates {
 		abilities[person] = noAbility
@@ -120,6 +105,23 @@ func Score(job *work.Job, matched *model.Matched, method Method) ([]Ability, err
 		}
 	}
 	return abilities, err
+}
+
+func (m *Model) estimate(job *work.Job, responses *scoring.Responses, method Method) ([]scoring.Estimate, error) {
+	if err := job.Afford(32*float64(len(responses.Data.Answers)), "the persons' estimates"); err != nil {
+		return nil, err
+	}
+	if method == ML || method == WLE {
+		return responses.Modes(job, objectives[method], nil)
+	}
+	priors, err := m.Population.priors(responses.Data.Groups)
+	if err != nil {
+		return nil, err
+	}
+	if method == MAP {
+		return responses.Modes(job, scoring.Posterior, priors)
+	}
+	return responses.EAP(job, priors)
 }
 
 // responses gives the matched answers their items' and raters' parameters.

@@ -28,16 +28,22 @@ const personsPerTask = 64
 // Answers returns a person's answers to the items that the model has, in the memory of room.
 func (r *Responses) Answers(person int, room []Answer) []Answer {
 	answers := room[:0]
-	for i, cell := range r.Data.Answers[person] {
-		answer := Answer{Item: r.Items[cell.Item()], Score: cell.Score()}
-		if r.Severities != nil {
-			answer.Severity = r.Severities[r.Data.RatedBy[person][i]]
-		}
-		if answer.categories > 0 {
+	for i := range r.Data.Answers[person] {
+		if answer := r.answer(person, i); answer.categories > 0 {
 			answers = append(answers, answer)
 		}
 	}
 	return answers
+}
+
+// answer returns a person's i-th answer.
+func (r *Responses) answer(person, i int) Answer {
+	cell := r.Data.Answers[person][i]
+	answer := Answer{Item: r.Items[cell.Item()], Score: cell.Score()}
+	if r.Severities != nil {
+		answer.Severity = r.Severities[r.Data.RatedBy[person][i]]
+	}
+	return answer
 }
 
 // resolution returns what a person's answers ask of a grid.
