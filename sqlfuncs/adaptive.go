@@ -71,10 +71,10 @@ type choiceRow struct {
 }
 
 func (r choiceRow) attribute() host.Value {
-	if r.Skill < 0 || r.matched.Model.Catalog().Dimensions[r.Skill] == "" {
+	if r.Skill < 0 {
 		return host.Null
 	}
-	return host.Text(r.matched.Model.Catalog().Dimensions[r.Skill])
+	return skillName(r.matched.Model.Catalog().Dimensions[r.Skill])
 }
 
 // flags are the person's, and those that make the item a doubtful choice.

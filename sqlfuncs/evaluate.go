@@ -49,7 +49,7 @@ func evaluate(c *function.Call) (rows function.Rows[*assess.Evaluation], _ error
 	if err != nil {
 		return rows, err
 	}
-	known, err := readAnswers(c, m, c.Arguments[0])
+	known, err := answersFor(c, m, c.Arguments[0])
 	if err != nil {
 		return rows, err
 	}
@@ -68,15 +68,6 @@ func evaluate(c *function.Call) (rows function.Rows[*assess.Evaluation], _ error
 	})
 }
 
-// readAnswers reads a source as the model's responses are read.
-func readAnswers(c *function.Call, _ model.Model, argument string) (*response.Data, error) {
-	other := *c
-	other.Arguments = []string{argument, c.Arguments[1]}
-	return withMatched(&other, func(_ model.Model, matched *model.Matched) (*response.Data, error) {
-		return matched.Data, nil
-	})
-}
-
 // testAnswers reads test=, or returns nil.
 func testAnswers(c *function.Call, m model.Model) (*response.Data, error) {
 	if !testAnswersHandle.Given(c.Options) {
@@ -85,7 +76,7 @@ func testAnswers(c *function.Call, m model.Model) (*response.Data, error) {
 	if err := c.Options.Refuse("together with test=", hideHandle.Key, seedHandle.Key); err != nil {
 		return nil, err
 	}
-	test, err := readAnswers(c, m, testAnswersHandle.Get(c.Options))
+	test, err := answersFor(c, m, testAnswersHandle.Get(c.Options))
 	if err != nil {
 		return nil, fmt.Errorf("test=: %w", err)
 	}

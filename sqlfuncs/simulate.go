@@ -20,6 +20,7 @@ var (
 // simulation is what the rows of psyql_simulate share.
 type simulation struct {
 	*assess.Simulator
+	model   model.Model
 	catalog *model.Catalog
 	writer  *response.Writer
 	// codes holds what stands for each score of the items that have come up.
@@ -37,6 +38,9 @@ func (r simulatedRow) item() int { return r.Person(r.person).Items[r.i] }
 // score is written as in the model's own data, so that the model reads it back.
 func (r simulatedRow) score() host.Value {
 	item := r.item()
+	if nominal, ok := r.model.(model.Nominal); ok && r.codes[item] == nil {
+		r.codes[item] = nominal.RawAnswers(item)
+	}
 	if r.codes[item] == nil {
 		r.codes[item] = r.writer.Codes(r.catalog.IDs[item], r.catalog.Categories[item])
 	}
@@ -88,6 +92,7 @@ func simulateAll(c *function.Call) (function.Rows[simulatedRow], error) {
 		}
 		shared := &simulation{
 			Simulator: simulator,
+			model:     m,
 			catalog:   m.Catalog(),
 			writer:    m.Head().Reading.Writer(),
 			codes:     make([][]response.ID, len(m.Catalog().IDs)),

@@ -24,6 +24,8 @@ func views() []storage.View {
 		arrayView("psyql_attributes", diagnosisModels, "population.attributes",
 			typed("attribute TEXT, prevalence REAL, flags TEXT")),
 		itemAttributesView(),
+		arrayView("psyql_kt_items", tracingModels, "items", columnsOf(ktItemColumns())),
+		arrayView("psyql_kt_skills", tracingModels, "skills", columnsOf(ktSkillColumns())),
 	}
 }
 
@@ -37,6 +39,7 @@ const (
 var (
 	irtModels       = []string{string(model.IRT)}
 	diagnosisModels = []string{string(model.Diagnosis)}
+	tracingModels   = []string{string(model.Tracing)}
 )
 
 var eachItem = storage.Each(storage.Model+", '$.items'", "i")
@@ -165,7 +168,7 @@ func gdinaItemsView() storage.View {
 func itemAttributesView() storage.View {
 	return storage.View{
 		Name:     "psyql_item_attributes",
-		Families: diagnosisModels,
+		Families: slices.Concat(diagnosisModels, tracingModels),
 		Columns:  members(itemJSON, typed("item, attribute TEXT"), map[string]string{"attribute": elementJSON}),
 		Joins:    []string{eachItem, storage.Each(itemJSON+", '$.attributes'", "e")},
 		Where:    "i.type = 'object' AND e.type = 'text'",

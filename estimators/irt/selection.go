@@ -1,6 +1,16 @@
 package irt
 
+import "github.com/psyql/psyql/estimators/response"
+
 // Information shows see each item's Fisher information at some abilities, in the order of items.
 func (m *Model) Information(thetas []float64, items []int, see func(item int, information []float64)) {
 	m.Curves(thetas).EachInformation(items, see)
+}
+
+// RawAnswers returns the categories of a nominal item, and nil for any other.
+func (m *Model) RawAnswers(item int) (answers []response.ID) {
+	for _, category := range m.Items[item].Answers {
+		answers = append(answers, category.Answer)
+	}
+	return answers
 }

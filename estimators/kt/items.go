@@ -107,7 +107,10 @@ func (m *Model) WithItems(q *cdm.QMatrix) (*Model, error) {
 		typical.addScaled(1/float64(len(m.Skills)), &m.bank.skills[k])
 	}
 	for row, id := range q.Items {
-		if m.catalog.Find(id) >= 0 {
+		if j := m.catalog.Find(id); j >= 0 {
+			if err := m.Items[j].checkSkills(q.Names(q.Needs[row])); err != nil {
+				return nil, err
+			}
 			continue
 		}
 		if err := id.Storable(); err != nil {
@@ -138,6 +141,15 @@ func (m *Model) WithItems(q *cdm.QMatrix) (*Model, error) {
 	return &wider, wider.prepare()
 }
 
+// checkSkills fails unless the item has just those skills, since its parameters were learnt under its own.
+func (it *Item) checkSkills(names []string) error {
+	if slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(it.Attributes))) {
+		return nil
+	}
+	return fmt.Errorf("item %s has the skills %q, and in the model %q; name it in drop= as well, or fit again",
+		it.ID, names, it.Attributes)
+}
+
 // WithRetired returns the model with some items retired: they still score old answers, and are never offered.
 func (m *Model) WithRetired(ids []response.ID) (*Model, error) {
 	items, err := m.catalog.Select(ids)
@@ -150,6 +162,23 @@ func (m *Model) WithRetired(ids []response.ID) (*Model, error) {
 		changed.Items[item].Flags |= response.Retired
 	}
 	return &changed, changed.prepare()
+}
+
+// Without returns the model less some items. The skills stay.
+func (m *Model) Without(ids []response.ID) (*Model, error) {
+	dropped, err := m.catalog.Select(ids)
+	if err != nil || len(dropped) == 0 {
+		return m, err
+	}
+	narrower := *m
+	narrower.Items = nil
+	for j, item := range m.Items {
+		if _, found := slices.BinarySearch(dropped, j); !found {
+			narrower.Items = append(narrower.Items, item)
+		}
+	}
+	narrower.forgetFit()
+	return &narrower, narrower.prepare()
 }
 
 // forgetFit drops the record of the fit from a model whose items have changed.

@@ -1,6 +1,9 @@
 package model
 
-import "github.com/psyql/psyql/estimators/work"
+import (
+	"github.com/psyql/psyql/estimators/response"
+	"github.com/psyql/psyql/estimators/work"
+)
 
 // What some models can do besides. Prediction, selection and simulation use each where it is offered.
 
@@ -36,4 +39,10 @@ type Forecaster interface {
 // Learner is an [Examinee] who is changed by answering.
 type Learner interface {
 	Learn(item, score int)
+}
+
+// Nominal is a [Model] in which the scores of some items stand for raw answers.
+type Nominal interface {
+	// RawAnswers returns the answer that each score of an item stands for, or nil if its scores are marks.
+	RawAnswers(item int) []response.ID
 }

@@ -54,7 +54,8 @@ func (f *Function) begin(conn host.Conn, arguments []host.Value, used ColumnSet)
 	texts := make([]string, len(arguments))
 	for i, v := range arguments {
 		texts[i] = v.Key()
-		if v.Kind == response.None {
+		nullable := i < len(f.Arguments) && f.Arguments[i].Nullable
+		if v.Kind == response.None && !nullable {
 			return nil, fmt.Errorf("argument %d is NULL; call it as %s", i+1, f.Signature())
 		} else if v.Kind == response.Bytes && !json.Valid([]byte(v.Text)) {
 			return nil, fmt.Errorf("argument %d is a blob; give text, such as json() of a JSONB value", i+1)

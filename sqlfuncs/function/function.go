@@ -37,6 +37,8 @@ type Option = option.Spec
 type Argument struct {
 	Name, Help string
 	Optional   bool
+	// Nullable lets the argument be NULL, which arrives as the empty text.
+	Nullable bool
 }
 
 // Accumulator is the state of an aggregate or window function.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/irt"
+	"github.com/psyql/psyql/estimators/kt"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
@@ -82,6 +83,8 @@ func Parse(text []byte) (model.Model, error) {
 		return nil, err
 	case family == model.IRT:
 		return orNil(irt.Parse(text))
+	case family == model.Tracing:
+		return orNil(kt.Parse(text))
 	default:
 		return orNil(cdm.Parse(text))
 	}

@@ -26,8 +26,8 @@ func readQMatrix(conn host.Conn, argument string) (*cdm.QMatrix, error) {
 		return nil, err
 	}
 	if m != nil {
-		if diagnosis, ok := m.(*cdm.Model); ok {
-			return diagnosis.QMatrix(), nil
+		if skilled, ok := m.(interface{ QMatrix() *cdm.QMatrix }); ok {
+			return skilled.QMatrix(), nil
 		}
 		return nil, fmt.Errorf("it is an IRT model (%s), which has no attributes; give a table or a diagnosis model", m.Head().Model)
 	}
