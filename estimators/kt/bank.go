@@ -10,8 +10,8 @@ const (
 	easiness  = iota // 1
 	slope            // the ability
 	carryOver        // the last answer's score, less its prediction
-	fastForm         // the fast form, once more
-	skillForm        // the form on the item's skills, once more
+	fastForm         // the estimate of the fast form
+	skillForm        // the estimate of the form on the item's skills
 	gain             // ln(1 + earlier tries at the skill)
 	repeat           // ln(1 + earlier tries at the item)
 	switching        // 1 if the last item had other skills, less the share of answers for which that holds

@@ -23,7 +23,8 @@ type Dynamics struct {
 	SkillFormDecay float64 `json:"skill_form_decay"`
 	// Form on a skill keeps 1/(1 + SkillFormFading·n) after n answers on other skills.
 	SkillFormFading float64 `json:"skill_form_fading"`
-	// PairSD is that of one learner's own ease with one item.
+	// PairSD is that of one learner's own ease with one item. It is the part of the
+	// logistic function's own noise that comes back at every try.
 	PairSD float64 `json:"pair_sd"`
 
 	// The rest are 0 in a model that was fitted without times.
@@ -52,12 +53,15 @@ type dial struct {
 type dialKind int
 
 const (
-	// abilitySize is an SD of a part of the ability, and so changes with the unit of the slopes.
+	// abilitySize is an SD of a part of the ability.
 	abilitySize dialKind = iota
 	otherDial
 	// timeDial means nothing without times.
 	timeDial
 )
+
+// mostPairSD leaves a tenth of the noise, whose variance is 8/π in [chanceOf], to be fresh at each try.
+const mostPairSD = 1.5
 
 var dials = []dial{
 	{"general_sd", func(d *Dynamics) *float64 { return &d.GeneralSD }, 0.9, 0.01, 5, abilitySize},
@@ -65,13 +69,13 @@ var dials = []dial{
 	{"slow_form_sd", func(d *Dynamics) *float64 { return &d.SlowFormSD }, 0.25, 0.01, 5, abilitySize},
 	{"slow_form_decay", func(d *Dynamics) *float64 { return &d.SlowFormDecay }, 0.03, 0.003, 0.1, otherDial},
 	{"fast_form_sd", func(d *Dynamics) *float64 { return &d.FastFormSD }, 0.3, 0.01, 3, abilitySize},
-	{"fast_form_decay", func(d *Dynamics) *float64 { return &d.FastFormDecay }, 0.3, 0.15, 1, otherDial},
+	{"fast_form_decay", func(d *Dynamics) *float64 { return &d.FastFormDecay }, 0.2, 0.15, 0.3, otherDial},
 	{"skill_sd", func(d *Dynamics) *float64 { return &d.SkillSD }, 0.5, 0.01, 5, abilitySize},
 	{"skill_drift", func(d *Dynamics) *float64 { return &d.SkillDrift }, 0.04, 1e-4, 1, abilitySize},
 	{"skill_form_sd", func(d *Dynamics) *float64 { return &d.SkillFormSD }, 0.4, 0.01, 5, abilitySize},
-	{"skill_form_decay", func(d *Dynamics) *float64 { return &d.SkillFormDecay }, 0.05, 0.001, 0.7, otherDial},
+	{"skill_form_decay", func(d *Dynamics) *float64 { return &d.SkillFormDecay }, 0.03, 0.001, 0.1, otherDial},
 	{"skill_form_fading", func(d *Dynamics) *float64 { return &d.SkillFormFading }, 0.02, 1e-4, 1, otherDial},
-	{"pair_sd", func(d *Dynamics) *float64 { return &d.PairSD }, 0.2, 0.01, 5, otherDial},
+	{"pair_sd", func(d *Dynamics) *float64 { return &d.PairSD }, 0.3, 0.01, mostPairSD, otherDial},
 	{"fading_per_day", func(d *Dynamics) *float64 { return &d.FadingPerDay }, 0.3, 1e-4, 1000, timeDial},
 	{"forgetting_days", func(d *Dynamics) *float64 { return &d.ForgettingDays }, 1, 1e-3, 100, timeDial},
 	{"relearning", func(d *Dynamics) *float64 { return &d.Relearning }, 0.7, 0.01, 5, timeDial},
@@ -93,6 +97,9 @@ func (d Dynamics) check() error {
 		if value := *dial.of(&d); !(0 <= value && value <= largest) {
 			return fmt.Errorf("%s is %v and must be from 0 to %v", dial.name, value, largest)
 		}
+	}
+	if d.PairSD > mostPairSD {
+		return fmt.Errorf("pair_sd is %v and must be at most %v", d.PairSD, mostPairSD)
 	}
 	if d.GeneralSD < 1e-6 {
 		return fmt.Errorf("general_sd is %v and must be above 0", d.GeneralSD)

@@ -72,19 +72,16 @@ func (e *examinee) Chance(item int) []float64 {
 	e.filter.forecast(item, &e.next)
 	z := e.next.covariates
 	z[slope] = e.general + e.slowForm + e.fastForm
-	z[fastForm] = e.fastForm
-	z[skillForm] = 0
 	for _, k := range set.skills {
 		s := e.skill(k)
 		z[slope] += set.share * (s.level + s.form)
-		z[skillForm] += set.share * s.form
 	}
 	if _, drawn := e.ease[item]; !drawn {
 		e.ease[item] = e.normal(e.rates.pair)
 	}
 	all := set.effects
 	copy(all[:], own.effects[:])
-	right, _ := chanceOf(belief{mean: all.dot(&z) + e.ease[item]})
+	right, _ := chanceOf(belief{mean: all.dot(&z) + e.ease[item], variance: -e.rates.pair})
 	e.chances = [2]float64{1 - right, right}
 	return e.chances[:]
 }
@@ -116,6 +113,8 @@ func (e *examinee) Truth() any {
 func (e *examinee) theta(k int) float64 {
 	s := e.skill(k)
 	own := &e.bank.skills[k]
-	tries := e.filter.standing(k).tries
-	return own[slope]*(e.general+e.slowForm+s.level+s.form) + own[skillForm]*s.form + own[gain]*logCount(int32(tries))
+	var believed skillState
+	e.filter.recall(k, &believed)
+	return own[slope]*(e.general+e.slowForm+s.level+s.form) +
+		own[skillForm]*believed.form.mean + own[gain]*logCount(believed.tries)
 }

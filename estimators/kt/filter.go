@@ -12,20 +12,8 @@ type forecast struct {
 	logOdds    belief
 	// chance is that of a right answer, and kappa the factor by which the variance damps the log-odds.
 	chance, kappa float64
-	// The loadings of the log-odds on the parts of the ability that the item's slope alone does not give.
-	onGeneral, onFastForm, onSkillForm float64
-}
-
-// chanceOf averages the logistic function over normal log-odds: it is σ(κ·mean), with κ = 1/√(1 + π·variance/8)
-// (MacKay 1992). The chance stays off 0 and 1, so that every answer has a finite logarithm.
-func chanceOf(logOdds belief) (chance, kappa float64) {
-	const farthest = 30
-	kappa = 1 / math.Sqrt(1+math.Pi/8*logOdds.variance)
-	x := kappa * logOdds.mean
-	if math.Abs(x) > farthest {
-		x = math.Copysign(farthest, x)
-	}
-	return 1 / (1 + math.Exp(-x)), kappa
+	// onGeneral is the loading of the log-odds on the general level, directly and through the skills' levels.
+	onGeneral float64
 }
 
 // derivatives returns the first derivative, and minus the second, of ln P(answer) in the mean of the log-odds.
@@ -82,15 +70,13 @@ func (l *learner) forecast(item int, f *forecast) {
 	e := &set.effects
 	f.item = item
 	f.onGeneral = a * (1 + level.slope)
-	f.onFastForm = a + e[fastForm]
-	f.onSkillForm = a + e[skillForm]
 	f.logOdds.mean = own.effects[easiness] + a*z[slope] + own.effects[carryOver]*z[carryOver] + pair.ease.mean +
 		(e[fastForm]*z[fastForm] + e[skillForm]*z[skillForm]) +
 		(e[gain]*z[gain] + e[repeat]*z[repeat] + e[switching]*z[switching] + e[rust]*z[rust])
-	f.logOdds.variance = own.variance + pair.ease.variance + a*a*(level.noise+l.slowForm.variance) +
+	// The logistic function already allows for the learner's ease with the item, so knowing it takes variance away.
+	f.logOdds.variance = own.variance + (pair.ease.variance - l.rates.pair) +
 		f.onGeneral*f.onGeneral*l.general.variance +
-		f.onFastForm*f.onFastForm*l.fastForm.variance +
-		f.onSkillForm*f.onSkillForm*form.variance
+		a*a*(level.noise+form.variance+l.slowForm.variance+l.fastForm.variance)
 	f.chance, f.kappa = chanceOf(f.logOdds)
 }
 
@@ -107,7 +93,7 @@ func (l *learner) observe(f *forecast, answer float64) {
 	withGeneral := f.onGeneral * l.general.variance
 	l.general.observe(f.onGeneral, score, information)
 	l.slowForm.observe(a, score, information)
-	l.fastForm.observe(f.onFastForm, score, information)
+	l.fastForm.observe(a, score, information)
 	pair := l.pair(f.item)
 	pair.ease.observe(1, score, information)
 	pair.tries++
@@ -124,7 +110,7 @@ func (l *learner) observe(f *forecast, answer float64) {
 		s.level.slope += regression
 		s.level.noise += l.rates.skillStep - withNoise*withNoise*information - regression*covariance
 
-		s.form.observe(share*f.onSkillForm, score, information)
+		s.form.observe(share*a, score, information)
 		s.form.fade(l.rates.skillKept, l.rates.skillForm)
 		s.rust *= l.rates.rustKept
 		s.tries++

@@ -2,6 +2,7 @@ package kt
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -126,7 +127,7 @@ const (
 
 func (f *fit) run(control model.Control) (engine.Estimate, error) {
 	estimate := engine.Estimate{X: f.start()}
-	for round := 1; round <= mostRounds && estimate.Iterations < control.MaxIterations; round++ {
+	for round := 1; round <= int(env("R", 10)) && estimate.Iterations < control.MaxIterations; round++ {
 		brief := control
 		brief.MaxIterations = min(control.MaxIterations, estimate.Iterations+passesPerRound)
 		f.stale = true
@@ -136,7 +137,7 @@ func (f *fit) run(control model.Control) (engine.Estimate, error) {
 			return estimate, err
 		}
 		f.system.learnPriors(f.view(estimate.X))
-		f.fixUnit(estimate.X)
+		f.setBank(estimate.X)
 		gain, err := f.tuner.improve(&f.dynamics)
 		if err != nil {
 			return estimate, err
@@ -146,9 +147,10 @@ func (f *fit) run(control model.Control) (engine.Estimate, error) {
 			break
 		}
 	}
+	fmt.Printf("%.3g %.3g\n", f.priors.skill, f.priors.item)
 	f.stale = true
 	estimate, err := engine.Resume(f.job, f, estimate, control)
-	f.fixUnit(estimate.X)
+	f.setBank(estimate.X)
 	return estimate, err
 }
 
@@ -178,29 +180,6 @@ func (f *fit) start() []float64 {
 
 func (f *fit) view(x []float64) parameters { return parameters{x: x, skills: len(f.bank.skills)} }
 
-// fixUnit rescales the ability so that the overall slope is 1, which changes no prediction. It also sets the bank.
-func (f *fit) fixUnit(x []float64) {
-	p := f.view(x)
-	// A slope near 0 says that there is no ability to speak of, and gives it no unit.
-	const leastSlope = 0.2
-	unit := max(leastSlope, p.overall()[slope])
-	for _, c := range []int{slope, fastForm, skillForm} {
-		p.overall()[c] /= unit
-		for k := range f.bank.skills {
-			p.skill(k)[c] /= unit
-		}
-	}
-	for j := range f.bank.items {
-		p.item(j)[slope] /= unit
-	}
-	for _, dial := range dials {
-		if dial.kind == abilitySize {
-			*dial.of(&f.dynamics) *= unit
-		}
-	}
-	f.setBank(x)
-}
-
 func (f *fit) setBank(x []float64) {
 	f.view(x).setBank(f.bank)
 	f.bank.rates = f.dynamics.rates()
@@ -224,9 +203,10 @@ const longestStep = 1.0
 
 // Update takes a Fisher-scoring step.
 func (f *fit) Update(x, next []float64) error {
+	f.passer.total.centre()
 	f.system.step(f.passer.total.scores, f.view(x), f.view(next))
 	f.Confine(next, x)
-	debug("  ", f.passer.total.loglik, f.Distance(x, next), f.view(next).overall())
+	debug("  ", f.passer.total.loglik, f.Distance(x, next), worst(x, next, len(f.bank.skills)), f.view(next).overall())
 	return nil
 }
 

@@ -1,5 +1,7 @@
 package kt
 
+import "fmt"
+
 // The effects have three levels: an item's are the overall ones, plus the mean of its
 // skills' departures, plus its own departure. Each level has a normal prior.
 
@@ -34,12 +36,11 @@ func (p parameters) setBank(b *bank) {
 	}
 }
 
-// The prior of the overall effects is weak, but for those on form. These only
-// repeat the forms' own SDs, and are there for skills to depart from.
+// The prior of the overall effects is weak, but it holds the loadings, which would only repeat the dynamics' SDs.
 var (
 	overallMeans     = effects{slope: 1}
 	overallVariances = effects{
-		easiness: 9, slope: 0.1, carryOver: 0.1, fastForm: 1e-4, skillForm: 1e-4,
+		easiness: 9, slope: 1e-9, carryOver: 1e-9, fastForm: 1e-9, skillForm: 1e-9,
 		gain: 0.1, repeat: 0.25, switching: 0.1, rust: 0.1,
 	}
 )
@@ -261,7 +262,7 @@ func (s *system) learnPriors(p parameters) {
 			squares += p.skill(k)[c] * p.skill(k)[c]
 			determined += 1 - s.skills[k][c][c]/prior
 		}
-		s.priors.skill[c] = squares / determined
+		s.priors.skill[c] = env(fmt.Sprint("S", c), squares/determined)
 	}
 	squares := usualPriors.item
 	determined := [itemEffects]float64{1, 1, 1}
@@ -273,7 +274,7 @@ func (s *system) learnPriors(p parameters) {
 		}
 	}
 	for c := range squares {
-		s.priors.item[c] = squares[c] / determined[c]
+		s.priors.item[c] = env(fmt.Sprint("J", c), squares[c]/determined[c])
 	}
 	// A t distribution is a normal one whose variance differs among the items.
 	for j := range s.items {

@@ -29,8 +29,8 @@ type Mastery struct {
 
 // standing is a learner's theta on a skill, as a mean and loadings on independent parts.
 type standing struct {
-	mean                              float64
-	onGeneral, onSlowForm, onFastForm float64
+	mean              float64
+	onGeneral, onForm float64
 	// ownVariance is that of the parts that belong to the skill alone.
 	ownVariance float64
 	easiness    float64
@@ -45,15 +45,13 @@ func (l *learner) standing(skill int) standing {
 	l.recall(skill, &s)
 	e := &l.bank.skills[skill]
 	a := e[slope]
-	onForm := a + e[skillForm]
 	onGeneral := a * (1 + s.level.slope)
 	return standing{
-		mean: onGeneral*l.general.mean + a*(s.level.offset+l.slowForm.mean) + onForm*s.form.mean +
-			e[gain]*logCount(s.tries) + e[rust]*s.rust,
+		mean: onGeneral*l.general.mean + a*(s.level.offset+l.slowForm.mean+s.form.mean) +
+			e[skillForm]*s.form.mean + e[gain]*logCount(s.tries) + e[rust]*s.rust,
 		onGeneral:   onGeneral,
-		onSlowForm:  a,
-		onFastForm:  a + e[fastForm],
-		ownVariance: a*a*s.level.noise + onForm*onForm*s.form.variance,
+		onForm:      a,
+		ownVariance: a * a * (s.level.noise + s.form.variance),
 		easiness:    e[easiness],
 		tries:       int(s.tries),
 	}
@@ -66,8 +64,7 @@ func (l *learner) overallStanding() standing {
 		s := l.standing(skill)
 		all.mean += share * s.mean
 		all.onGeneral += share * s.onGeneral
-		all.onSlowForm += share * s.onSlowForm
-		all.onFastForm += share * s.onFastForm
+		all.onForm += share * s.onForm
 		all.ownVariance += share * share * s.ownVariance
 		all.easiness += share * s.easiness
 	}
@@ -77,9 +74,9 @@ func (l *learner) overallStanding() standing {
 func (l *learner) mastery(skill int) Mastery {
 	s := l.standing(skill)
 	variance := s.ownVariance + s.onGeneral*s.onGeneral*l.general.variance +
-		s.onSlowForm*s.onSlowForm*l.slowForm.variance
-	// On some later item, the fast form and the learner's ease with that item are chance.
-	chance := s.onFastForm*s.onFastForm*l.rates.fastForm + l.rates.pair
+		s.onForm*s.onForm*l.slowForm.variance
+	// On some later item, the fast form is chance.
+	chance := s.onForm * s.onForm * l.rates.fastForm
 	p, _ := chanceOf(belief{mean: s.mean + s.easiness, variance: variance + chance})
 	return Mastery{
 		Skill: skill,

@@ -47,7 +47,7 @@ type Skill struct {
 	Forgetting float64 `json:"forgetting"`
 	Slope      float64 `json:"slope"`
 	CarryOver  float64 `json:"carry_over"`
-	// FastForm and SkillForm add to the slope on those two parts of the ability.
+	// FastForm and SkillForm multiply the estimates of those two parts of the ability, which count more on some skills.
 	FastForm  float64 `json:"fast_form"`
 	SkillForm float64 `json:"skill_form"`
 	// Repeat multiplies ln(1 + earlier tries at the same item).

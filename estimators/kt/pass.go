@@ -10,26 +10,39 @@ import (
 
 // leaveOut takes an answer's own share out of what is believed of its item's easiness, as expectation propagation
 // does (Minka 2001). A thin item would otherwise predict its own answers, and the dynamics would be tuned to that.
-// It returns the shift of the easiness, and its variance without the answer.
+// It returns the change in the mean and the variance of the log-odds.
 //
 // The easiness b with the answer and b′ without it satisfy b = b′ + v′·g(b′), and g(b′) ≈ g(b) + h·(b − b′).
-func (f *forecast) leaveOut(answer, weight, variance float64) (shift, without float64) {
+func (f *forecast) leaveOut(answer, weight, variance float64) (change belief) {
 	// No item has so little else behind it that one answer is half of its precision.
 	const mostShare = 0.4
 	score, information := f.derivatives(answer)
 	weight = min(weight, 1) // of several persons with the same answers, one is left out
-	share := weight * information * variance
-	if share > mostShare {
-		share = mostShare
+	// Under this variance, which some 150 answers give, the first order is enough.
+	const thickBelow = 0.05
+	if variance < thickBelow {
+		change.mean = -weight * score * variance
+		f.move(change)
+		return change
 	}
+	share := min(mostShare, weight*information*variance)
 	// From 1/v = 1/v′ + h/(1 − h·v′), to the second order in h·v.
 	inflation := 1 / (1 - share*(1+share))
-	without = variance * inflation
-	shift = -weight * score * without * inflation
-	f.logOdds.mean += shift
-	f.logOdds.variance += without - variance
+	without := variance * inflation
+	change = belief{mean: -weight * score * without * inflation, variance: without - variance}
+	f.move(change)
+	return change
+}
+
+// move adds to the mean and the variance of the log-odds.
+func (f *forecast) move(change belief) {
+	f.logOdds.mean += change.mean
+	f.logOdds.variance += change.variance
+	if change.variance == 0 {
+		f.chance = logistic(f.kappa * f.logOdds.mean)
+		return
+	}
 	f.chance, f.kappa = chanceOf(f.logOdds)
-	return shift, without
 }
 
 // triangleSize is the number of elements of a symmetric matrix of the effects.
@@ -62,6 +75,22 @@ func (s *sums) add(other *sums, withInformation bool) {
 		s.scores[item].addScaled(1, &other.scores[item])
 		if withInformation {
 			floats.Add(s.information[item][:], other.information[item][:])
+		}
+	}
+}
+
+// centre takes what all items have in common out of the scores of the loadings. The overall size of each part
+// of the ability is for the dynamics to set, and only the skills' and items' departures from it are effects.
+func (s *sums) centre() {
+	for _, c := range []int{slope, carryOver, fastForm, skillForm} {
+		diagonal := c * (c + 3) / 2
+		var score, information float64
+		for item := range s.scores {
+			score += s.scores[item][c]
+			information += s.information[item][diagonal]
+		}
+		for item := 0; information > 0 && item < len(s.scores); item++ {
+			s.scores[item][c] -= score / information * s.information[item][diagonal]
 		}
 	}
 }
@@ -127,7 +156,8 @@ func (p *passer) addPerson(w *passWorker, person int, withInformation bool) {
 	for i, cell := range p.log.Answers[person] {
 		p.log.step(l, person, i, &f)
 		answer := float64(cell.Score())
-		shift, variance := f.leaveOut(answer, weight, l.items[f.item].variance)
+		change := f.leaveOut(answer, weight, l.items[f.item].variance)
+		variance := l.items[f.item].variance + change.variance
 		likelihood.multiply(1 - math.Abs(answer-f.chance))
 
 		// The answer's own factor on the easiness is normal, with the precision h/(1 − h·v′). These are its
@@ -135,7 +165,7 @@ func (p *passer) addPerson(w *passWorker, person int, withInformation bool) {
 		score, information := f.derivatives(answer)
 		scale := weight / (1 - information*variance)
 		information *= scale
-		score = score*scale + information*shift
+		score = score*scale + information*change.mean
 
 		w.sums.scores[f.item].addScaled(score, &f.covariates)
 		if withInformation {

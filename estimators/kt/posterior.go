@@ -119,7 +119,7 @@ func (s *state) bytes() float64 {
 func (v *view) Forecast(person, item int) (chance, information float64) {
 	v.of(person).forecast(item, &v.next)
 	_, h := v.next.derivatives(0)
-	return v.next.chance, h * (v.next.logOdds.variance - v.bank.items[item].variance) / 2
+	return v.next.chance, h * max(0, v.next.logOdds.variance-v.bank.items[item].variance) / 2
 }
 
 func (v *view) Typical(person int, chances []float64) {
@@ -150,6 +150,6 @@ func (v *view) Draw(person int, random *rand.Rand, dst []float64) {
 	form := math.Sqrt(l.slowForm.variance) * random.NormFloat64()
 	for skill := range dst {
 		s := l.standing(skill)
-		dst[skill] = s.mean + s.onGeneral*general + s.onSlowForm*form + math.Sqrt(s.ownVariance)*random.NormFloat64()
+		dst[skill] = s.mean + s.onGeneral*general + s.onForm*form + math.Sqrt(s.ownVariance)*random.NormFloat64()
 	}
 }

@@ -30,6 +30,8 @@ type tuner struct {
 	// The sample's answers, and their persons' weights.
 	answers []int
 	weights []float64
+	// cavities holds the change in the log-odds that leaves each answer out of its item.
+	cavities []belief
 	// chances holds their predictions under the present dynamics, and then with each dial turned a little.
 	chances [][]float64
 }
@@ -52,6 +54,7 @@ func newTuner(job *work.Job, log practiceLog, b *bank) *tuner {
 			t.weights = append(t.weights, log.Weight(person))
 		}
 	}
+	t.cavities = make([]belief, len(t.answers))
 	for range 1 + len(t.dials) {
 		t.chances = append(t.chances, make([]float64, len(t.answers)))
 	}
@@ -75,21 +78,35 @@ func byLot(log practiceLog) []int {
 
 func (t *tuner) length(person int) int { return min(longestSample, len(t.log.Answers[person])) }
 
+// leaveOut works out what each of the sample's answers has added to its item, under the bank's own dynamics. That
+// must stay as it is while the dials turn, or they would be turned to leave more of each answer in its own prediction.
+func (t *tuner) leaveOut() {
+	t.run(t.bank, func(at int, f *forecast) {
+		t.cavities[at] = f.leaveOut(float64(t.answers[at]), t.weights[at], t.bank.items[f.item].variance)
+	})
+}
+
 // predict sets the chance of each of the sample's answers under some dynamics.
 func (t *tuner) predict(d Dynamics, chances []float64) {
 	b := *t.bank
 	b.rates = d.rates()
-	l := newLearner(&b)
+	t.run(&b, func(at int, f *forecast) {
+		f.move(t.cavities[at])
+		chances[at] = f.chance
+	})
+}
+
+// run follows the sample's persons. Each forecast is shown to see, which must set its chance.
+func (t *tuner) run(b *bank, see func(at int, f *forecast)) {
+	l := newLearner(b)
 	var f forecast
 	at := 0
 	for _, person := range t.persons {
 		l.reset()
 		for i := range t.length(person) {
 			t.log.step(l, person, i, &f)
-			answer := float64(t.answers[at])
-			f.leaveOut(answer, t.weights[at], b.items[f.item].variance)
-			chances[at] = f.chance
-			l.observe(&f, answer)
+			see(at, &f)
+			l.observe(&f, float64(t.answers[at]))
 			at++
 		}
 	}
@@ -120,10 +137,11 @@ func (t *tuner) objective(d Dynamics, chances []float64) float64 {
 }
 
 // nudge is the change in a dial's logarithm from which derivatives are taken.
-const nudge = 1e-5
+const nudge = 1e-4
 
 // improve takes one Fisher-scoring step in the dials' logarithms, and returns its gain in the objective.
 func (t *tuner) improve(d *Dynamics) (gain float64, _ error) {
+	t.leaveOut()
 	err := t.job.Each(len(t.chances), func(_, i int) {
 		turned := *d
 		if i > 0 {
@@ -191,6 +209,7 @@ func (t *tuner) direction(d Dynamics) []float64 {
 
 // signal returns the log-likelihood that the sample gains from knowing who is answering.
 func (t *tuner) signal(d Dynamics) float64 {
+	t.leaveOut()
 	t.predict(d, t.chances[0])
 	alike := d
 	for _, dial := range dials {
