@@ -2,7 +2,6 @@ package kt
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -27,7 +26,7 @@ type Options struct {
 
 // The defaults of [Options.Control].
 const (
-	DefaultTolerance     = 0.02
+	DefaultTolerance     = 0.05
 	DefaultMaxIterations = 500
 )
 
@@ -118,16 +117,16 @@ func switchShare(log practiceLog, b *bank) float64 {
 // The fit goes in rounds: a few steps in the effects, and then one in the priors and the dynamics.
 // Once those have settled they are held, and the effects are taken to their fixed point.
 const (
-	passesPerRound = 3
+	passesPerRound = 2
 	leastRounds    = 4
-	mostRounds     = 10
+	mostRounds     = 8
 	// settledGain is a gain in log-likelihood from the dynamics that is well within their sampling error.
-	settledGain = 1.0
+	settledGain = 2.0
 )
 
 func (f *fit) run(control model.Control) (engine.Estimate, error) {
 	estimate := engine.Estimate{X: f.start()}
-	for round := 1; round <= int(env("R", 10)) && estimate.Iterations < control.MaxIterations; round++ {
+	for round := 1; round <= mostRounds && estimate.Iterations < control.MaxIterations; round++ {
 		brief := control
 		brief.MaxIterations = min(control.MaxIterations, estimate.Iterations+passesPerRound)
 		f.stale = true
@@ -142,12 +141,10 @@ func (f *fit) run(control model.Control) (engine.Estimate, error) {
 		if err != nil {
 			return estimate, err
 		}
-		debug("round", round, estimate.Iterations, gain, f.passer.total.loglik)
 		if round >= leastRounds && gain < settledGain {
 			break
 		}
 	}
-	fmt.Printf("%.3g %.3g\n", f.priors.skill, f.priors.item)
 	f.stale = true
 	estimate, err := engine.Resume(f.job, f, estimate, control)
 	f.setBank(estimate.X)
@@ -206,7 +203,6 @@ func (f *fit) Update(x, next []float64) error {
 	f.passer.total.centre()
 	f.system.step(f.passer.total.scores, f.view(x), f.view(next))
 	f.Confine(next, x)
-	debug("  ", f.passer.total.loglik, f.Distance(x, next), worst(x, next, len(f.bank.skills)), f.view(next).overall())
 	return nil
 }
 

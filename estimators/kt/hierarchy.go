@@ -1,7 +1,5 @@
 package kt
 
-import "fmt"
-
 // The effects have three levels: an item's are the overall ones, plus the mean of its
 // skills' departures, plus its own departure. Each level has a normal prior.
 
@@ -262,7 +260,7 @@ func (s *system) learnPriors(p parameters) {
 			squares += p.skill(k)[c] * p.skill(k)[c]
 			determined += 1 - s.skills[k][c][c]/prior
 		}
-		s.priors.skill[c] = env(fmt.Sprint("S", c), squares/determined)
+		s.priors.skill[c] = squares / determined
 	}
 	squares := usualPriors.item
 	determined := [itemEffects]float64{1, 1, 1}
@@ -274,7 +272,7 @@ func (s *system) learnPriors(p parameters) {
 		}
 	}
 	for c := range squares {
-		s.priors.item[c] = env(fmt.Sprint("J", c), squares[c]/determined[c])
+		s.priors.item[c] = squares[c] / determined[c]
 	}
 	// A t distribution is a normal one whose variance differs among the items.
 	for j := range s.items {
