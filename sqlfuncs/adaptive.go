@@ -93,7 +93,7 @@ func psyqlNext() *function.Function {
 		Options: eitherOptions(
 			topHandle.Spec, goalHandle.Spec, eligibleHandle.Spec, minAnswersHandle.Spec,
 			selectionRuleHandle.Spec, blueprintHandle.Spec, maxExposureHandle.Spec, exposureHandle.Spec,
-			targetHandle.Spec, masteryLevelHandle.Spec, prerequisitesHandle.Spec,
+			targetHandle.Spec, masteryLevelHandle.Spec, prerequisitesHandle.Spec, normHandle.Spec,
 		),
 		Table: function.NewTable(chooseNext,
 			personColumn(func(r choiceRow) response.ID { return r.matched.Data.Persons[r.Person] }),

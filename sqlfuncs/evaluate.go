@@ -26,7 +26,7 @@ func psyqlEvaluate() *function.Function {
 		Example: "SELECT * FROM psyql_evaluate('SELECT * FROM ecpe WHERE person > 2000', " +
 			"irt_fit('SELECT * FROM ecpe WHERE person <= 2000'))",
 		Arguments: responsesAndModel,
-		Options:   eitherOptions(testAnswersHandle.Spec, hideHandle.Spec, seedHandle.Spec),
+		Options:   eitherOptions(testAnswersHandle.Spec, hideHandle.Spec, seedHandle.Spec, normHandle.Spec),
 		Table: function.NewTable(evaluate,
 			intColumn("n", "The number of answers predicted.", func(r row) int { return r.N }),
 			realColumn("log_loss", "The mean of −ln P(the score given); lower is better.",

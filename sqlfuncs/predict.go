@@ -35,7 +35,7 @@ func psyqlPredict() *function.Function {
 			"under a tracing model, if that item came next. The rows stream.",
 		Example:   `SELECT item, expected, score FROM psyql_predict('{"L1": 1, "L3": 0}', irt_fit('lsat'))`,
 		Arguments: responsesAndModel,
-		Options:   eitherOptions(),
+		Options:   eitherOptions(normHandle.Spec),
 		Table: function.NewTable(predictAll,
 			personColumn(func(r predictionRow) response.ID { return r.matched.Data.Persons[r.person] }),
 			itemColumn(func(r predictionRow) response.ID { return r.ids[r.Items[r.i]] }).Key(function.Inner),
