@@ -14,36 +14,55 @@ import (
 	"github.com/psyql/psyql/sqlfuncs/internal/reader"
 )
 
+var (
+	calibrationMethodHandle = option.NewChoice("method",
+		"How to choose a Q-vector: by penalised regression (scad), by posterior probability (bayes), by BIC given "+
+			"each person's posterior (sie) or most probable profile (jea), or by the purest split (igeocm, gini).",
+		calibrate.Methods...)
+	newItemModelHandle = option.NewChoice("model",
+		"The new items' model; by default the bank's, and gdina for a mixed bank.", cdm.Kinds...).Optional()
+	knownQHandle = option.NewText("qmatrix", "TABLE",
+		"The attributes of those new items whose Q-vector is known. They may be new to the bank.")
+	leastAnswersHandle = option.NewWhole("min_n", "30", "An item with fewer answers is flagged and not added.", 1, 1e15)
+	redoHandle         = option.NewText("redo", "TABLE",
+		"Items of the model to calibrate again, as a table or a JSON array.")
+	newItemPriorHandle = option.NewChoice("prior",
+		"Which probabilities get a weak prior: all, those that the data cannot determine, or none.",
+		model.Weak, model.Auto, model.None)
+
+	qProbability = function.NewNeed("the probability of a Q-vector")
+)
+
 func gdinaCalibrate() *function.Function {
+	rows := func(r *calibrate.Result) (function.Rows[*patternRow], error) { return patternRows(r.New) }
 	return modelFunction(function.Function{
-		Name: "gdina_calibrate", Help: "Finds the Q-vector and parameters of each item that a diagnosis model lacks. Its value is the model with them added.",
-		Example:   `SELECT item, attributes, pattern, round(p, 2) AS p, round(q_prob, 2) AS q_prob FROM gdina_calibrate('ecpe', gdina_fit('SELECT * FROM ecpe WHERE item <> ''E12''', 'ecpe_q'))`,
+		Name: "gdina_calibrate",
+		Help: "Finds the Q-vector and parameters of each item that a diagnosis model lacks. " +
+			"Its value is the model with them added.",
+		Example: "SELECT item, attributes, pattern, round(p, 2) AS p, round(q_prob, 2) AS q_prob " +
+			"FROM gdina_calibrate('ecpe', gdina_fit('SELECT * FROM ecpe WHERE item <> ''E12''', 'ecpe_q'))",
 		Arguments: responsesAndModel,
-		Options: cdmOptions(slices.Concat([]option.Spec{
-			option.Choice("method", "How to choose a Q-vector: by penalised regression, by posterior probability, or by BIC given each person's posterior or most probable profile.", calibrate.Methods...),
-			option.Choice("model", "The new items' model; by default the bank's, and gdina for a mixed bank.", cdm.Kinds...).Optional(),
-			option.Text("qmatrix", "TABLE", "The attributes of those new items whose Q-vector is known."),
-			option.Whole("min_n", "30", "An item with fewer answers is flagged and not added.", 1, 1e15),
-			option.Text("redo", "TABLE", "Items of the model to calibrate again, as a table or a JSON array."),
-			option.NewSwitch("monotone", false, "Whether mastering one more attribute may never lower the chance of success.").Spec,
-			option.Choice("prior", "Which probabilities get a weak prior: all, those that the data cannot determine, or none.", model.Weak, model.Auto, model.None),
-			seOption, seedOption,
-		}, controlOptions)...),
-	}, calibrateItems, func(r *calibrate.Result) (function.Rows[*patternRow], error) { return patternRows(r.New) }, calibrationColumns()...)
+		Options: cdmOptions(
+			calibrationMethodHandle.Spec, newItemModelHandle.Spec, knownQHandle.Spec, leastAnswersHandle.Spec,
+			redoHandle.Spec, monotoneHandle.Spec, newItemPriorHandle.Spec, errorsHandle.Spec, seedHandle.Spec,
+			toleranceHandle.Spec, maxIterationsHandle.Spec,
+		),
+	}, calibrateItems, rows, calibrationColumns()...)
 }
 
 func calibrationColumns() []function.Field[*patternRow] {
 	columns := patternColumns()
-	pattern := &columns[slices.IndexFunc(columns, func(f function.Field[*patternRow]) bool { return f.Name == "pattern" })]
-	pattern.Help += " An item that was left out has one row, where this is NULL."
-	pattern.Get = func(r *patternRow) host.Value {
+	at := slices.IndexFunc(columns, func(f function.Field[*patternRow]) bool { return f.Name == "pattern" })
+	columns[at].Help += " An item that was left out has one row, where this is NULL."
+	columns[at].Get = func(r *patternRow) host.Value {
 		if r.item.Attributes == nil {
 			return host.Null
 		}
 		return host.Text(r.Pattern.Pattern)
 	}
-	return append(columns, realColumn("q_prob", "The posterior probability of the chosen Q-vector; NULL for one from qmatrix=.",
-		func(r *patternRow) model.Number { return r.item.QProb }))
+	probability := realColumn("q_prob", "The posterior probability of the chosen Q-vector; NULL for one from qmatrix=.",
+		func(r *patternRow) model.Number { return r.item.QProb })
+	return append(columns, probability.Needs(qProbability))
 }
 
 func calibrateItems(c *function.Call) (*calibrate.Result, error) {
@@ -52,35 +71,49 @@ func calibrateItems(c *function.Call) (*calibrate.Result, error) {
 		return nil, err
 	}
 	if !m.Population.Stated() {
-		c.Options = c.Options.Or("classes", string(cdm.Estimated))
+		c.Options = classesHandle.Or(c.Options, string(cdm.AutoClasses))
 	}
 	options, err := calibrationOptions(c)
 	if err != nil {
 		return nil, err
 	}
 	result, err := withResponses(c, func(r *reader.Responses) (*calibrate.Result, error) {
-		used, err := populated(c, m, r.Data)
+		used, err := diagnosisPopulated(c, m, r.Data)
 		if err != nil {
 			return nil, err
 		}
-		return calibrate.Run(c.Job, used.(*cdm.Model), r.Data, options)
+		return calibrate.Run(c.Job, used, r.Data, options)
 	})
-	return recorded(c, result, err)
+	result, err = recorded(c, result, err)
+	// The bank's groups are still found in the column that its fit used.
+	if column, grouped := m.Options[personGroupHandle.Key]; grouped && err == nil {
+		result.Options[personGroupHandle.Key] = column
+	}
+	return result, err
 }
 
 func calibrationOptions(c *function.Call) (options calibrate.Options, err error) {
-	o := c.Options
+	prior := newItemPriorHandle.Get(c.Options)
 	options = calibrate.Options{
-		Control: control(c), Method: calibrate.Method(o.Text("method")), Model: cdm.Kind(o.Text("model")), Monotone: o.Text("monotone") == "on",
-		Prior: model.Prior(o.Text("prior")), MinAnswers: o.Int("min_n"), Seed: seed(c), SkipErrors: skipErrors(c), SkipQProb: !c.Reads("q_prob"),
+		Control:    control(c),
+		Method:     calibrationMethodHandle.Get(c.Options),
+		Model:      newItemModelHandle.Get(c.Options),
+		Monotone:   monotoneHandle.Get(c.Options).Holds(prior),
+		Prior:      prior,
+		MinAnswers: leastAnswersHandle.Get(c.Options),
+		Seed:       seed(c),
+		SkipErrors: skipErrors(c),
+		SkipQProb:  !c.Needs(qProbability),
 	}
-	if o.Has("qmatrix") {
-		if options.Known, err = bank.QMatrix(c.Conn, o.Text("qmatrix")); err != nil {
+	if knownQHandle.Given(c.Options) {
+		options.Known, err = bank.QMatrix(c.Conn, knownQHandle.Get(c.Options))
+		if err != nil {
 			return options, fmt.Errorf("qmatrix=: %w", err)
 		}
 	}
-	if o.Has("redo") {
-		if options.Redo, err = bank.Items(c.Conn, o.Text("redo")); err != nil {
+	if redoHandle.Given(c.Options) {
+		options.Redo, err = bank.Items(c.Conn, redoHandle.Get(c.Options))
+		if err != nil {
 			return options, fmt.Errorf("redo=: %w", err)
 		}
 	}

@@ -31,7 +31,7 @@ func psyqlReport() *function.Function {
 		Help:      "Writes one self-contained HTML page on a test, a class or each person, from a model of any family.",
 		Example:   "SELECT substr(psyql_report('lsat', irt_fit('lsat'), 'title=LSAT, section 7'), 1, 15) AS page",
 		Arguments: responsesAndModel,
-		Options:   eitherOptions(reportSubject.Spec, reportLanguage.Spec, reportTitle.Spec),
+		Options:   eitherOptions(reportSubject.Spec, reportLanguage.Spec, reportTitle.Spec, normHandle.Spec),
 		Scalar:    reportPage,
 	}
 }
@@ -47,13 +47,17 @@ func reportPage(c *function.Call) (host.Value, error) {
 		Title:    reportTitle.Get(c.Options),
 	}
 	// A table of items states no population. A test's is estimated, but nobody's results may depend on the others'.
-	if diagnosis, ok := m.(*cdm.Model); ok && len(diagnosis.Population.Blocks) == 0 && !c.Options.Has("classes") {
-		classes := cdm.Estimated
+	if diagnosis, ok := m.(*cdm.Model); ok && !diagnosis.Population.Stated() && !classesHandle.Given(c.Options) {
+		classes := cdm.AutoClasses
 		if in.For != report.Test {
 			classes = cdm.Uniform
 			in.AssumedPopulation = true
 		}
-		c.Options = c.Options.Or("classes", string(classes))
+		c.Options = classesHandle.Or(c.Options, string(classes))
+	}
+	// Items are judged in the cohort that took them, and persons are scored by the norm.
+	if in.For == report.Test && m.Head().Family != model.Tracing {
+		c.Options = normHandle.Or(c.Options, "own")
 	}
 	if err := chooseGroups(c, m); err != nil {
 		return host.Null, err

@@ -12,42 +12,51 @@ import (
 // without returns the bank less some items, so that an answer to one of them
 // is not judged by a posterior that it has helped to make.
 func without(bank *cdm.Model, redo []response.ID) (*cdm.Model, error) {
-	if len(redo) == 0 {
-		return bank, nil
+	ids := bank.Catalog().IDs
+	listed := response.NewIndex(ids)
+	absent := slices.DeleteFunc(slices.Clone(redo), func(id response.ID) bool { return listed.Find(id) >= 0 })
+	if len(absent) > 0 {
+		return nil, fmt.Errorf("redo= names items that the model lacks: %s; it has %s, and new items need no redo=",
+			response.Sample(absent), response.Sample(ids))
 	}
-	listed, dropped := response.NewIndex(bank.Catalog().IDs), response.NewIndex(redo)
-	if absent := slices.DeleteFunc(slices.Clone(redo), func(id response.ID) bool { return listed.Find(id) >= 0 }); len(absent) > 0 {
-		return nil, fmt.Errorf("redo= names items that the model lacks: %s; it has %s, and new items need no redo=", response.Sample(absent), response.Sample(bank.Catalog().IDs))
+	dropped := response.NewIndex(redo)
+	if !slices.ContainsFunc(bank.Catalog().Usable(), func(item int) bool { return dropped.Find(ids[item]) < 0 }) {
+		return nil, errors.New("redo= names every item of the model, which leaves none to measure the persons by; " +
+			"name fewer, or fit the bank again")
 	}
-	if !slices.ContainsFunc(bank.Catalog().Usable(), func(i int) bool { return dropped.Find(bank.Items[i].ID) < 0 }) {
-		return nil, errors.New("redo= names every item of the model, which leaves none to measure the persons by; name fewer, or fit the bank again")
-	}
-	return cdm.NewModel(slices.DeleteFunc(slices.Clone(bank.Items), func(it cdm.Item) bool { return dropped.Find(it.ID) >= 0 }), bank.Population)
+	return bank.Drop(redo)
 }
 
-// with returns the bank with the calibrated items, each in the place of its namesake or else at the end.
-func with(bank *cdm.Model, calibrated []cdm.Item) (*cdm.Model, error) {
-	items, listed := slices.Clone(bank.Items), response.NewIndex(bank.Catalog().IDs)
-	for _, it := range calibrated {
-		switch i := listed.Find(it.ID); {
-		case it.Attributes == nil:
-		case i >= 0:
-			it.ID = items[i].ID
-			items[i] = it
-		default:
-			items = append(items, it)
+// grow returns the bank with new attributes and with the items that could be
+// calibrated, each in the place of its namesake or else at the end.
+func grow(bank *cdm.Model, calibrated []cdm.Item, added []cdm.Attribute, reading response.Reading) (*cdm.Model, error) {
+	items := slices.DeleteFunc(slices.Clone(calibrated), func(it cdm.Item) bool { return it.Attributes == nil })
+	ids := bank.Catalog().IDs
+	listed := response.NewIndex(ids)
+	for i := range items {
+		// The bank's id keeps its type: 7 stays 7 where the source has '7'.
+		if at := listed.Find(items[i].ID); at >= 0 {
+			items[i].ID = ids[at]
 		}
 	}
-	grown, err := cdm.NewModel(items, bank.Population)
+	wider, err := bank.WithAttributes(added)
 	if err != nil {
 		return nil, err
 	}
-	// What the bank counts beyond its items is its population's.
-	grown.NParameters += bank.NParameters
-	for _, item := range bank.Catalog().Usable() {
-		grown.NParameters -= bank.Parameters(item)
+	grown, err := wider.Replace(items...)
+	if err != nil {
+		return nil, err
 	}
+	grown.Reading = bank.Reading.With(reading)
 	return grown, nil
+}
+
+// kindOf returns the kind that all the bank's items have, and G-DINA for a mixed bank.
+func kindOf(bank *cdm.Model) cdm.Kind {
+	if slices.ContainsFunc(bank.Items, func(it cdm.Item) bool { return it.Kind != bank.Items[0].Kind }) {
+		return cdm.GDINA
+	}
+	return bank.Items[0].Kind
 }
 
 // linkOf returns the link of the bank's saturated items, if it has any.
@@ -56,37 +65,4 @@ func linkOf(bank *cdm.Model) cdm.Link {
 		return bank.Items[i].Link
 	}
 	return cdm.Identity
-}
-
-// vector is a Q-vector: some attributes of one block, as the bits of a profile.
-type vector struct {
-	block int
-	mask  uint32
-}
-
-// vectors finds attributes by name.
-type vectors map[string]vector
-
-func newVectors(population cdm.Population) vectors {
-	v := vectors{}
-	for b, block := range population.Blocks {
-		for bit, name := range block.Attributes {
-			v[name] = vector{b, 1 << bit}
-		}
-	}
-	return v
-}
-
-func (v vectors) of(attributes []string) (q vector, err error) {
-	for _, name := range attributes {
-		one, listed := v[name]
-		switch {
-		case !listed:
-			return q, fmt.Errorf("no item of the model measures its attribute '%s'; spell it as the model does, or fit the bank again with the new items", name)
-		case q.mask != 0 && one.block != q.block:
-			return q, fmt.Errorf("its attributes '%s' and '%s' stand in different blocks of the model; fit the bank again with the new items", attributes[0], name)
-		}
-		q = vector{one.block, q.mask | one.mask}
-	}
-	return q, nil
 }

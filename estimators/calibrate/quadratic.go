@@ -4,14 +4,20 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
 )
 
-// angle is φ = arcsin √p. On this scale a binomial log-likelihood is close to
-// a parabola even for a few answers, and n answers have the information 4n.
+// angle is the arcsine transformation φ = arcsin √p. On this scale a binomial log-likelihood
+// is close to a parabola even for a few answers, and n answers have the information 4n.
 func angle(p float64) float64 { return math.Asin(math.Sqrt(p)) }
+
+// chance is the inverse of angle.
+func chance(phi float64) float64 { return math.Sin(phi) * math.Sin(phi) }
 
 // quadratic is a log-likelihood c + bᵀφ − φᵀHφ/2 in the angles of an item's cells.
 type quadratic struct {
@@ -22,39 +28,42 @@ type quadratic struct {
 
 func (f *quadratic) row(i int) []float64 { return f.h.Values[i*f.h.N:][:f.h.N] }
 
-// approximate expands the log-likelihood about its peak, found by Newton's
-// method. A pull towards the typical angles keeps that point, for a cell with
-// few takers, where the prior has its mass.
+// approximate expands the log-likelihood about its peak, which Newton's method finds.
 func (s *sample) approximate(cells engine.Table, typical []float64) *quadratic {
-	const pullInAnswers, mostSteps, nearEnough, edge = 4, 8, 0.1, 0.05
-	d := len(typical)
-	f, phi, next := &quadratic{b: make([]float64, d)}, make([]float64, d), make([]float64, d)
-	right, total := phi, next
-	copy(s.first, s.weights)
-	clear(s.first[:s.wrong])
-	dots(right, cells, s.first)
-	dots(total, cells, s.weights)
+	const (
+		// A pull of so many answers towards the typical angles keeps the point of
+		// expansion, for a cell with few takers, where the prior has its mass.
+		pull = 4
+		// The expansion's error is about its cubic term, information times distance³.
+		allowedError = 0.1
+		mostSteps    = 8
+		// At 0 and π/2 the slope of p in φ vanishes, and the expansion with it.
+		edge = 0.05
+	)
+	f := &quadratic{b: make([]float64, len(typical))}
+	right, total := s.count(cells)
+	phi := make([]float64, len(typical))
 	for i, centre := range typical {
-		sin := math.Sin(centre)
-		phi[i] = angle((right[i] + pullInAnswers*sin*sin) / (total[i] + pullInAnswers))
+		phi[i] = angle((right[i] + pull*chance(centre)) / (total[i] + pull))
 	}
-	var system engine.Symmetric
+	next := make([]float64, len(typical))
+	system := engine.NewSymmetric(len(typical))
 	for range mostSteps {
 		s.expandAt(f, cells, phi)
-		system.N, system.Values = d, append(system.Values[:0], f.h.Values...)
+		copy(system.Values, f.h.Values)
 		for i := range next {
-			next[i] = f.b[i] + 4*pullInAnswers*typical[i]
-			*system.At(i, i) += 4 * pullInAnswers
+			next[i] = f.b[i] + 4*pull*typical[i]
+			*system.At(i, i) += 4 * pull
 		}
 		system.Solve(next)
-		// The expansion's error is about the cubic term, information times distance³.
 		cubic := 0.0
 		for i, to := range next {
 			to = min(max(to, edge), math.Pi/2-edge)
 			step := math.Abs(to - phi[i])
-			cubic, phi[i] = cubic+f.row(i)[i]*step*step*step, to
+			cubic += f.row(i)[i] * step * step * step
+			phi[i] = to
 		}
-		if cubic < nearEnough {
+		if cubic < allowedError {
 			break
 		}
 	}
@@ -62,63 +71,61 @@ func (s *sample) approximate(cells engine.Table, typical []float64) *quadratic {
 }
 
 // expandAt sets f to the expansion at phi. Its curvature is the mean of the
-// observed and the expected information on p, carried over to φ: never negative,
-// and the exact second derivative where the takers' cells are certain.
+// observed information on p, 1/L², and the expected, 1/(L(1 − L)), carried over to φ.
+// That is never negative, and is the exact second derivative where the takers' cells are certain.
 func (s *sample) expandAt(f *quadratic, cells engine.Table, phi []float64) {
-	p, slope := slices.Clone(phi), slices.Clone(phi)
+	p := make([]float64, len(phi))
+	slope := make([]float64, len(phi)) // dp/dφ
 	for i := range phi {
 		sin, cos := math.Sincos(phi[i])
-		p[i], slope[i] = sin*sin, 2*sin*cos
+		p[i] = sin * sin
+		slope[i] = 2 * sin * cos
 	}
 	s.predict(cells, p)
 	for i, l := range s.likelihood {
-		both := s.weights[i] / (l * l * (1 - l))
-		s.first[i], s.second[i] = both*l*(1-l), both/2
+		informations := s.weights[i] / (l * l * (1 - l))
+		s.first[i] = informations * l * (1 - l)
+		s.second[i] = informations / 2
 	}
 	floats.Scale(-1, s.first[:s.wrong])
 	dots(f.b, cells, s.first)
 	s.gram(&f.h, cells, s.second)
 	f.c = s.logLikelihood()
+	// Carry the derivatives over to φ, and move the origin from phi to 0.
 	for i := range phi {
 		floats.Mul(f.row(i), slope)
 		floats.Scale(slope[i], f.row(i))
-		gradient, pull := f.b[i]*slope[i], floats.Dot(f.row(i), phi)
-		f.b[i], f.c = gradient+pull, f.c-phi[i]*(gradient+pull/2)
+		gradient := f.b[i] * slope[i]
+		hPhi := floats.Dot(f.row(i), phi)
+		f.b[i] = gradient + hPhi
+		f.c -= phi[i] * (gradient + hPhi/2)
 	}
 }
 
-// blur averages the likelihood over independent normal errors in the angles.
+// convolve averages the likelihood over independent normal errors in the angles.
 // With A = I + sd²·H, that turns H into (I − A⁻¹)/sd² and b into A⁻¹b, and adds
 // (sd²·bᵀA⁻¹b − log|A|)/2 to c.
-func (f *quadratic) blur(sd float64) {
-	variance, b := sd*sd, slices.Clone(f.b)
+func (f *quadratic) convolve(sd float64) {
+	variance := sd * sd
+	b := slices.Clone(f.b)
 	floats.Scale(variance, f.h.Values)
 	for i := range b {
 		f.row(i)[i]++
 	}
-	logDeterminant := f.invert()
+	// A has no eigenvalue under 1, so Cholesky's factorisation cannot fail.
+	factor, _ := lapack64.Potrf(blas64.Symmetric{N: f.h.N, Stride: f.h.N, Data: f.h.Values, Uplo: blas.Upper})
+	logDeterminant := 0.0
 	for i := range b {
+		logDeterminant += 2 * math.Log(f.row(i)[i])
+	}
+	lapack64.Potri(factor)
+	for i := range b {
+		for j := range i {
+			f.row(i)[j] = f.row(j)[i]
+		}
 		f.b[i] = floats.Dot(f.row(i), b)
 		f.row(i)[i]--
 	}
 	floats.Scale(-1/variance, f.h.Values)
 	f.c += (variance*floats.Dot(b, f.b) - logDeterminant) / 2
-}
-
-// invert replaces a positive definite H by its inverse, by Gauss–Jordan elimination.
-func (f *quadratic) invert() (logDeterminant float64) {
-	for k := range f.h.N {
-		own := f.row(k)
-		pivot := own[k]
-		own[k], logDeterminant = 1, logDeterminant+math.Log(pivot)
-		floats.Scale(1/pivot, own)
-		for i := range f.h.N {
-			if other := f.row(i); i != k {
-				factor := other[k]
-				other[k] = 0
-				floats.AddScaled(other, -factor, own)
-			}
-		}
-	}
-	return logDeterminant
 }

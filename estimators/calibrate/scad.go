@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/psyql/psyql/estimators/internal/beam"
 )
 
 // The path has pathLength values of λ, evenly spaced in logarithms from the
@@ -17,34 +19,37 @@ const (
 
 // bySCAD is SCADOCM (Tan, Cai, Wang, Luo & Tu 2024): regress the answers on the
 // probabilities of mastery under the SCAD penalty, choose λ by BIC, and take the
-// attributes whose slopes are not zero. Each block has a regression of its own.
-func (c *calibration) bySCAD(s *sample, blocks []*block) vector {
-	var chosen []candidate
-	for _, b := range blocks {
-		chosen = append(chosen, c.followPath(newRegression(s, b), b))
+// attributes whose slopes are not zero. Each set of attributes has a regression of its own.
+func (c *calibration) bySCAD(s *sample, space searchSpace) []int {
+	var chosen []beam.Candidate
+	for _, m := range space.sets {
+		chosen = append(chosen, c.followPath(newRegression(s, m), m))
 	}
-	return slices.MinFunc(chosen, ranking).vector
+	return slices.MinFunc(chosen, beam.Compare).Attributes
 }
 
-func (c *calibration) followPath(r *regression, b *block) candidate {
+// followPath returns the attributes that have slopes at the λ with the lowest BIC.
+func (c *calibration) followPath(r *regression, m *marginals) beam.Candidate {
 	null := r.logLikelihood()
-	best := candidate{vector{block: b.index}, null}
-	top := floats.Norm(r.gradient[1:], math.Inf(1))
+	best := beam.Candidate{Score: null}
+	largestLambda := floats.Norm(r.gradient[1:], math.Inf(1))
 	for step := 1; step < pathLength && c.job.Err() == nil; step++ {
-		r.solve(top * math.Pow(pathEnd, float64(step)/(pathLength-1)))
-		q, loglik := vector{b.index, r.active()}, r.logLikelihood()
-		if score := loglik - r.charge(q.size()); score > best.score && q.size() <= b.largest {
-			best = candidate{q, score}
+		r.solve(largestLambda * math.Pow(pathEnd, float64(step)/(pathLength-1)))
+		q := r.active(m.attributes)
+		loglik := r.logLikelihood()
+		if score := loglik - r.penalty(len(q)); score > best.Score && len(q) <= m.largest {
+			best = beam.Candidate{Attributes: q, Score: score}
 		}
 		// Where the attributes separate the answers, the slopes would grow without end.
 		if loglik > null/100 {
 			break
 		}
 	}
-	if best.mask == 0 {
+	if best.Attributes == nil {
 		// An item needs some attribute, so take the largest slope at the last λ.
-		// The score stays below any slope that BIC kept, and ranks such blocks by their fit.
-		best = candidate{vector{b.index, 1 << strongest(r.beta[1:])}, null - 1/(1+r.logLikelihood()-null)}
+		// The score stays below that of any slope that BIC kept, and ranks such sets by their fit.
+		best.Attributes = []int{m.attributes[strongest(r.beta[1:])]}
+		best.Score = null - 1/(1+r.logLikelihood()-null)
 	}
 	return best
 }

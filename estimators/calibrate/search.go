@@ -1,79 +1,71 @@
 package calibrate
 
 import (
-	"cmp"
 	"math"
 	"slices"
+
+	"github.com/psyql/psyql/estimators/internal/beam"
 )
 
-// candidate is a Q-vector and its score, on the scale of a log-likelihood.
-type candidate struct {
-	vector
-	score float64
+// searchSpace is where an item's Q-vector is sought: within any one of some sets of attributes.
+type searchSpace struct {
+	sets []*marginals
+	// holder gives each attribute's set.
+	holder map[int]*marginals
 }
 
-// ranking puts the highest score first. Where the data cannot tell Q-vectors
-// apart, their order decides, and not rounding errors.
-func ranking(a, b candidate) int {
-	const grain = 1e-6
-	return cmp.Or(cmp.Compare(math.Round(b.score/grain), math.Round(a.score/grain)),
-		cmp.Compare(a.size(), b.size()), cmp.Compare(a.block, b.block), cmp.Compare(a.mask, b.mask))
-}
-
-// beam is a search that grows the best Q-vectors of each size by one attribute.
-type beam struct {
-	// Of each size, at most width are grown, and only those within margin of the best of all.
-	width  int
-	margin float64
-}
-
-// search returns every Q-vector that it scored, the best first.
-func (c *calibration) search(blocks []*block, limits beam, score func(vector) float64) (scored []candidate) {
-	var parents []candidate
-	for _, b := range blocks {
-		parents = append(parents, candidate{vector: vector{block: b.index}})
+// searchSpace returns the sets on which the old items say something about the
+// takers. If the attributes have to be screened, those given are kept.
+func (c *calibration) searchSpace(s *sample, given []int) searchSpace {
+	sets := c.blocks
+	if sets == nil {
+		screened := c.screen(s, given)
+		sets = []*marginals{c.ownMarginals(s, screened, largestSearched(len(screened)))}
 	}
-	for best := math.Inf(-1); ; {
-		children := c.grow(parents)
-		for i := 0; i < len(children) && c.job.Err() == nil; i++ {
-			children[i].score = score(children[i].vector)
-			best = max(best, children[i].score)
-		}
-		if len(children) == 0 {
-			slices.SortFunc(scored, ranking)
-			return scored
-		}
-		slices.SortFunc(children, ranking)
-		scored = append(scored, children...)
-		parents = slices.DeleteFunc(children[:min(len(children), limits.width)], func(one candidate) bool { return one.score < best-limits.margin })
-	}
-}
-
-func (c *calibration) grow(parents []candidate) (children []candidate) {
-	seen := map[vector]bool{}
-	for _, parent := range parents {
-		b := c.blocks[parent.block]
-		for bit := 0; bit < len(b.Attributes) && parent.size() < b.largest; bit++ {
-			if child := (vector{parent.block, parent.mask | 1<<bit}); child != parent.vector && !seen[child] {
-				seen[child], children = true, append(children, candidate{vector: child})
+	space := searchSpace{holder: map[int]*marginals{}}
+	for _, m := range sets {
+		if m.measures(s.persons) {
+			space.sets = append(space.sets, m)
+			for _, attribute := range m.attributes {
+				space.holder[attribute] = m
 			}
 		}
 	}
-	return children
+	return space
 }
+
+// search runs a beam search over a space, and returns the Q-vectors that it scored, the best first.
+func (c *calibration) search(
+	space searchSpace, limits beam.Search, score func(m *marginals, q []int) float64,
+) []beam.Candidate {
+	for _, m := range space.sets {
+		limits.Sets = append(limits.Sets, slices.Sorted(slices.Values(m.attributes)))
+		limits.Largest = max(limits.Largest, m.largest)
+	}
+	return limits.Run(c.job, func(q []int) float64 {
+		m := space.holder[q[0]]
+		if len(q) > m.largest {
+			return math.Inf(-1)
+		}
+		return score(m, q)
+	})
+}
+
+// exhaustive tries every Q-vector of a set of up to 8 attributes, which has at most 70 of one size.
+var exhaustive = beam.Search{Width: 70, Margin: math.Inf(1)}
 
 // byBIC is SIE (Chen, Liu & Ying 2015) and JEA (Chen & Xin 2011). They take the
 // likeliest Q-vector, which under G-DINA is always the largest, so this charges
 // for parameters as BIC does. Under DINA every Q-vector pays the same.
-func (c *calibration) byBIC(s *sample, blocks []*block) vector {
-	const roughly = 0.02
-	exhaustiveUpToEight := beam{70, math.Inf(1)}
-	return c.search(blocks, exhaustiveUpToEight, func(q vector) float64 {
-		f := c.estimate(s, q, roughly)
+func (c *calibration) byBIC(s *sample, space searchSpace) []int {
+	// Probabilities this near their optimum leave the log-likelihood within a small fraction of BIC's penalty.
+	const tolerance = 0.05
+	return c.search(space, exhaustive, func(m *marginals, q []int) float64 {
+		f := c.estimate(s, s.patterns(m, q, c.Method.classifies()), tolerance)
 		s.predict(f.cells, f.p)
-		return s.logLikelihood() - s.charge(len(f.X))
-	})[0].vector
+		return s.logLikelihood() - s.penalty(len(f.X))
+	})[0].Attributes
 }
 
-// charge is BIC's penalty on the scale of a log-likelihood.
-func (s *sample) charge(parameters int) float64 { return float64(parameters) * math.Log(s.total) / 2 }
+// penalty is BIC's, on the scale of a log-likelihood: (parameters/2)·ln n.
+func (s *sample) penalty(parameters int) float64 { return float64(parameters) * math.Log(s.total) / 2 }

@@ -2,7 +2,6 @@ package calibrate
 
 import (
 	"math"
-	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -23,25 +22,33 @@ const (
 	additive                  // as ACDM
 	reinforcing               // as RRUM: attributes help more together
 	saturated                 // each pattern anywhere between its highest sub-pattern and 1
-	borrowed                  // the shapes of the bank's own items
+	fromBank                  // the shapes of the bank's own items
 	families
 )
 
-// draws is the number of shapes that stand for each family.
-var draws = [families]int{1, 1, 72, 72, 480}
+// draws returns the number of shapes that stand for a family. One attribute has one shape, and two have few.
+func (f family) draws(size int) int {
+	most := [...]int{conjunctive: 1, disjunctive: 1, additive: 72, reinforcing: 72, saturated: 480}
+	return min(most[f], 1+64*(size-1)*(size-1))
+}
 
 func (f family) draw(size int, random *rand.Rand) []float64 {
-	shape, effects := make([]float64, 1<<size), make([]float64, size)
+	// The attributes share the effect by a Dirichlet(3, …, 3), under which few have next to none.
+	effects := make([]float64, size)
 	for i := range effects {
 		effects[i] = random.ExpFloat64() + random.ExpFloat64() + random.ExpFloat64()
 	}
 	floats.Scale(1/floats.Sum(effects), effects)
+	// These powers span the way from nearly additive to nearly conjunctive.
 	power := 1.5 + 2*random.Float64()
+	shape := make([]float64, 1<<size)
 	for pattern := 1; pattern < len(shape)-1; pattern++ {
-		sum, below := 0.0, 0.0
-		for rest := uint(pattern); rest != 0; rest &= rest - 1 {
-			bit := bits.TrailingZeros(rest)
-			sum, below = sum+effects[bit], max(below, shape[pattern&^(1<<bit)])
+		var sum, highestBelow float64
+		for bit, effect := range effects {
+			if pattern>>bit&1 == 1 {
+				sum += effect
+				highestBelow = max(highestBelow, shape[pattern&^(1<<bit)])
+			}
 		}
 		switch f {
 		case disjunctive:
@@ -51,7 +58,7 @@ func (f family) draw(size int, random *rand.Rand) []float64 {
 		case reinforcing:
 			shape[pattern] = math.Pow(sum, power)
 		case saturated:
-			shape[pattern] = below + (1-below)*random.Float64()
+			shape[pattern] = highestBelow + (1-highestBelow)*random.Float64()
 		}
 	}
 	shape[len(shape)-1] = 1
@@ -61,74 +68,126 @@ func (f family) draw(size int, random *rand.Rand) []float64 {
 // shapes holds the draws for items of one size, a column each.
 type shapes struct {
 	ends [families]int // where each family's columns end
-	// lenders names the bank item behind each borrowed shape.
-	lenders []*cdm.Item
+	// sources names the item behind each shape from the bank.
+	sources []*cdm.Item
 	// values has a row for each pattern, and products one for each pair of patterns.
 	values, products engine.Table
 }
 
-func newShapes(size int, seed uint64, examples []*cdm.Item) *shapes {
-	s, random := &shapes{}, rand.New(rand.NewPCG(seed, uint64(size)))
+func newShapes(size int, seed uint64, items []*cdm.Item) *shapes {
+	// With more attributes, the orders of a few draws would use up a family's number.
+	const mostPermuted = 3
+	s := &shapes{}
+	random := rand.New(rand.NewPCG(seed, uint64(size)))
 	var all [][]float64
-	for f := range borrowed {
-		wanted := len(all) + min(draws[f], 1+(size-1)*(size-1)*64)
+	for f := range fromBank {
+		wanted := len(all) + f.draws(size)
 		for len(all) < wanted {
 			shape := f.draw(size, random)
-			if all = append(all, shape); draws[f] > 1 && size <= 3 {
-				all = append(all, reordered(shape, size)...)
+			all = append(all, shape)
+			if f >= additive && size <= mostPermuted {
+				all = append(all, permutations(shape, size)...)
 			}
 		}
 		s.ends[f] = len(all)
 	}
-	for _, one := range borrow(examples, size) {
-		versions := append(reordered(one.shape, size), one.shape)
-		all, s.lenders = append(all, versions...), append(s.lenders, slices.Repeat([]*cdm.Item{one.lender}, len(versions))...)
-	}
-	s.ends[borrowed] = len(all)
-	patterns := 1 << size
-	s.values, s.products = engine.NewTable(patterns, len(all)), engine.NewTable(patterns*(patterns+1)/2, len(all))
-	for a, pair := 0, 0; a < patterns; a++ {
-		for column, shape := range all {
-			s.values.Row(a)[column] = shape[a]
-		}
-		for b := 0; b <= a; b, pair = b+1, pair+1 {
-			floats.MulTo(s.products.Row(pair), s.values.Row(a), s.values.Row(b))
+	for _, one := range bankShapes(items, size) {
+		for _, shape := range append(permutations(one.shape, size), one.shape) {
+			all = append(all, shape)
+			s.sources = append(s.sources, one.source)
 		}
 	}
+	s.ends[fromBank] = len(all)
+	s.tabulate(all, 1<<size)
 	return s
 }
 
-// means averages a figure over each family's shapes, less those borrowed from
-// the stranger, which may be nil. With none to borrow, saturated ones stand in.
-func (s *shapes) means(figures []float64, stranger *cdm.Item) (means [families]float64) {
-	from := 0
-	for f, to := range s.ends[:borrowed] {
-		means[f], from = floats.Sum(figures[from:to])/float64(to-from), to
-	}
-	sum, n := 0.0, 0.0
-	for i, lender := range s.lenders {
-		if lender != stranger {
-			sum, n = sum+figures[from+i], n+1
+func (s *shapes) tabulate(all [][]float64, patterns int) {
+	s.values = engine.NewTable(patterns, len(all))
+	s.products = engine.NewTable(patterns*(patterns+1)/2, len(all))
+	pair := 0
+	for a := range patterns {
+		for column, shape := range all {
+			s.values.Row(a)[column] = shape[a]
+		}
+		for b := range a + 1 {
+			floats.MulTo(s.products.Row(pair), s.values.Row(a), s.values.Row(b))
+			pair++
 		}
 	}
-	if means[borrowed] = means[saturated]; n > 0 {
-		means[borrowed] = sum / n
+}
+
+// means averages a figure over each family's shapes, less those of the excluded
+// item, which may be nil. If the bank has no other shape, saturated ones stand in.
+func (s *shapes) means(figures []float64, excluded *cdm.Item) (means [families]float64) {
+	from := 0
+	for f, to := range s.ends[:fromBank] {
+		means[f] = floats.Sum(figures[from:to]) / float64(to-from)
+		from = to
+	}
+	var sum, n float64
+	for i, source := range s.sources {
+		if source != excluded {
+			sum += figures[from+i]
+			n++
+		}
+	}
+	means[fromBank] = means[saturated]
+	if n > 0 {
+		means[fromBank] = sum / n
 	}
 	return means
 }
 
-// reordered returns a shape under every other order of its attributes, so that the draws favour none.
-func reordered(shape []float64, size int) (others [][]float64) {
-	for _, order := range combin.Permutations(size, size)[1:] {
+// permutations returns a shape under every other order of its attributes, so that the draws favour none.
+func permutations(shape []float64, size int) (others [][]float64) {
+	orders := combin.Permutations(size, size)
+	for _, order := range orders[1:] {
 		other := make([]float64, len(shape))
 		for pattern, value := range shape {
-			moved := 0
-			for from, to := range order {
-				moved |= pattern >> from & 1 << to
-			}
-			other[moved] = value
+			other[project(pattern, order, orders[0])] = value
 		}
 		others = append(others, other)
 	}
 	return others
+}
+
+// informsShape reports whether the bank's items of a size say anything about the families.
+// One attribute has one shape, and with many, no number of draws would come near an item.
+func informsShape(size int) bool { return 2 <= size && size <= 4 }
+
+// bankShape is the shape of an item of the bank.
+type bankShape struct {
+	shape  []float64
+	source *cdm.Item
+}
+
+// bankShapes returns the shapes of the bank's items of a size. Of too many it
+// takes an even selection, by a rule that ignores their order in the bank.
+func bankShapes(items []*cdm.Item, size int) (found []bankShape) {
+	const (
+		// With a smaller effect an item's shape is mostly noise.
+		leastEffect = 0.1
+		// With their permutations they cost about as much as the other families together.
+		mostShapes = 600
+	)
+	for _, it := range items {
+		if len(it.Attributes) != size || !informsShape(size) {
+			continue
+		}
+		shape := make([]float64, 1<<size)
+		for pattern := range shape {
+			shape[pattern] = angle(it.Chance(pattern)) - angle(it.Chance(0))
+		}
+		if effect := shape[len(shape)-1]; effect > leastEffect {
+			floats.Scale(1/effect, shape)
+			found = append(found, bankShape{shape, it})
+		}
+	}
+	slices.SortFunc(found, func(a, b bankShape) int { return slices.Compare(a.shape, b.shape) })
+	wanted := min(len(found), mostShapes/combin.NumPermutations(size, size))
+	for i := range wanted {
+		found[i] = found[i*len(found)/wanted]
+	}
+	return found[:wanted]
 }

@@ -33,7 +33,8 @@ func newAbilities(w *writer) (a *abilities, err error) {
 	if err != nil {
 		return nil, err
 	}
-	norm := a.model.Norm
+	// Where persons are scored by the norm, that is the population.
+	norm := a.model.Population.Pooled()
 	for dimension, name := range w.dimensionNames {
 		s := scale{name: name, mean: float64(norm.Mean), sd: float64(norm.SD)}
 		if a.model.Multidimensional() {

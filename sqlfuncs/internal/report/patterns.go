@@ -33,16 +33,11 @@ func newPattern(label string, p float64, se model.Number) pattern {
 	return pattern{label, table.Range{Low: centre - margin, At: p, High: centre + margin}}
 }
 
-// stepsOf returns an item's steps, or the item itself if it is scored right or wrong.
-func stepsOf(it *cdm.Item) []cdm.Item {
-	return []cdm.Item{*it}
-}
-
 func (s *skills) illustrate(c *card) {
 	c.Note = append(c.Note, s.Say("cards.patterns"))
-	steps := stepsOf(&s.model.Items[c.bank])
+	steps := s.model.Items[c.bank].Parts()
 	for k := range steps {
-		patterns, more := s.patterns(&steps[k])
+		patterns, more := s.patterns(steps[k])
 		for i := 0; len(steps) > 1 && i < len(patterns); i++ {
 			patterns[i].Label = s.Say("pattern.step", k+1, patterns[i].Label)
 		}
@@ -84,7 +79,7 @@ func (s *skills) patterns(it *cdm.Item) (patterns []pattern, more int) {
 }
 
 // clearlyDisordered reports whether one more skill lowers an item's chance by more than sampling explains.
-func clearlyDisordered(it cdm.Item) bool {
+func clearlyDisordered(it *cdm.Item) bool {
 	const leastFall = 0.02
 	for i, higher := range it.Patterns {
 		for bit := range it.Attributes {

@@ -22,7 +22,7 @@ func newSkills(w *writer) *skills { return &skills{writer: w, model: w.matched.M
 
 func (s *skills) describe(it *item) {
 	parameters := &s.model.Items[it.bank]
-	steps := stepsOf(parameters)
+	steps := parameters.Parts()
 	it.flags |= response.NotMonotone.If(slices.ContainsFunc(steps, clearlyDisordered))
 	if len(steps) == 1 {
 		it.Guess = parameters.Chance(0)

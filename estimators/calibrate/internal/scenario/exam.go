@@ -23,42 +23,101 @@ type Design struct {
 	// Correlation is that of the normal variables which, cut at 0, give the attributes.
 	Correlation float64
 	Bank        Items
+	// Leak is what each attribute adds to the chance of success on the items that
+	// do not list it. The bank knows nothing of it, and so fits only roughly.
+	Leak float64
 }
 
-// Exam is a bank, and persons who have taken an adaptive test from it.
+// Exam is a bank, and persons who have taken a test from it.
 type Exam struct {
 	Bank       *cdm.Model
 	Attributes []string
-	Profiles   []int
+	// Mastered has the attributes of each person.
+	Mastered []map[string]bool
 
+	leak    float64
 	job     *work.Job
 	random  *rand.Rand
 	answers *response.Data
 }
 
-// Give draws a bank and persons. Each gets an item at random, and the rest by PWKL.
-func (d Design) Give(seed uint64) (e *Exam, err error) {
-	e = &Exam{job: work.New(context.Background()), random: rand.New(rand.NewPCG(seed, 0x9e3779b97f4a7c15*seed))}
-	population := cdm.Population{Classes: cdm.Estimated}
+func (d Design) newExam(seed uint64) *Exam {
+	e := &Exam{
+		leak:    d.Leak,
+		job:     work.New(context.Background()),
+		random:  rand.New(rand.NewPCG(seed, 0x9e3779b97f4a7c15*seed)),
+		answers: &response.Data{Answers: make([][]response.Cell, d.Persons)},
+	}
 	for i := range d.Attributes {
 		e.Attributes = append(e.Attributes, "A"+strconv.Itoa(i+1))
-		population.Attributes = append(population.Attributes, cdm.Attribute{Name: e.Attributes[i], Prevalence: 0.5})
 	}
-	population.Blocks = []cdm.Block{{Attributes: e.Attributes, Proportions: d.proportions()}}
-	if e.Bank, err = cdm.NewModel(d.Bank.Draw(e.random, e.Attributes, "old", d.BankSize), population); err != nil {
+	for person := range d.Persons {
+		e.answers.Persons = append(e.answers.Persons, response.IntegerID(int64(person+1)))
+	}
+	return e
+}
+
+func (e *Exam) drawBank(d Design, population cdm.Population) (err error) {
+	e.Bank, err = cdm.NewModel(d.Bank.Draw(e.random, e.Attributes, "old", d.BankSize), population)
+	if err == nil {
+		e.answers.Items = e.Bank.Catalog().IDs
+	}
+	return err
+}
+
+// Give draws a bank and persons. Each gets an item at random, and the rest by PWKL.
+func (d Design) Give(seed uint64) (*Exam, error) {
+	e := d.newExam(seed)
+	block := cdm.Block{Attributes: e.Attributes, Proportions: d.proportions()}
+	population := cdm.Population{Classes: cdm.Estimated, Blocks: []cdm.Block{block}}
+	for _, name := range e.Attributes {
+		population.Attributes = append(population.Attributes, cdm.Attribute{Name: name})
+	}
+	if err := e.drawBank(d, population); err != nil {
 		return nil, err
 	}
-	e.answers = &response.Data{Items: e.Bank.Catalog().IDs, Answers: make([][]response.Cell, d.Persons)}
-	profiles := distuv.NewCategorical(population.Blocks[0].Proportions, e.random)
+	profiles := distuv.NewCategorical(block.Proportions, e.random)
 	for person := range d.Persons {
-		e.Profiles, e.answers.Persons = append(e.Profiles, int(profiles.Rand())), append(e.answers.Persons, response.IntegerID(int64(person+1)))
+		e.Mastered = append(e.Mastered, map[string]bool{})
+		for _, name := range block.Names(int(profiles.Rand())) {
+			e.Mastered[person][name] = true
+		}
 		item := e.random.IntN(d.BankSize)
 		e.answer(e.answers, person, item, &e.Bank.Items[item])
 	}
-	for step := 1; step < d.TestLength && err == nil; step++ {
-		err = e.giveNext()
+	for range d.TestLength - 1 {
+		if err := e.giveNext(); err != nil {
+			return nil, err
+		}
 	}
-	return e, err
+	return e, nil
+}
+
+// GiveAtRandom is [Design.Give] for any number of attributes. They rise with
+// one ability, whatever the Correlation, and all items are given at random.
+func (d Design) GiveAtRandom(seed uint64) (*Exam, error) {
+	// With this slope two attributes have a tetrachoric correlation of about 0.4.
+	const slope = 1.4
+	e := d.newExam(seed)
+	population := cdm.Population{Kind: cdm.ByAbility, Classes: cdm.HigherOrder, Route: cdm.Propagation}
+	for _, name := range e.Attributes {
+		attribute := cdm.Attribute{Name: name, Slope: new(model.Number(slope)), Intercept: new(model.Number(0))}
+		population.Attributes = append(population.Attributes, attribute)
+	}
+	if err := e.drawBank(d, population); err != nil {
+		return nil, err
+	}
+	for person := range d.Persons {
+		mastery := 1 / (1 + math.Exp(-slope*e.random.NormFloat64()))
+		e.Mastered = append(e.Mastered, map[string]bool{})
+		for _, name := range e.Attributes {
+			e.Mastered[person][name] = e.random.Float64() < mastery
+		}
+		for _, item := range e.random.Perm(d.BankSize)[:d.TestLength] {
+			e.answer(e.answers, person, item, &e.Bank.Items[item])
+		}
+	}
+	return e, nil
 }
 
 // proportions integrates over the factor that the attributes share.
@@ -79,8 +138,24 @@ func (d Design) proportions() []float64 {
 }
 
 func (e *Exam) answer(data *response.Data, person, item int, it *cdm.Item) {
+	pattern := 0
+	for bit, name := range it.Attributes {
+		if e.Mastered[person][name] {
+			pattern |= 1 << bit
+		}
+	}
+	p := it.Chance(pattern)
+	for i := 0; e.leak != 0 && i < len(e.Attributes); i++ {
+		switch name := e.Attributes[i]; {
+		case slices.Contains(it.Attributes, name):
+		case e.Mastered[person][name]:
+			p += e.leak / 2
+		default:
+			p -= e.leak / 2
+		}
+	}
 	score := 0
-	if e.random.Float64() < Chance(it, e.Attributes, e.Profiles[person]) {
+	if e.random.Float64() < p {
 		score = 1
 	}
 	data.Answers[person] = append(data.Answers[person], response.NewCell(item, score))
@@ -94,7 +169,7 @@ func (e *Exam) giveNext() error {
 	if err != nil {
 		return err
 	}
-	choices, err := assess.Next(e.job, matched, assess.Selection{Rule: assess.PWKL, Top: 1, Eligible: e.Bank.Catalog().Usable()})
+	choices, err := assess.Next(e.job, matched, assess.Selection{Rule: assess.PWKL, Top: 1})
 	for _, c := range choices {
 		e.answer(e.answers, c.Person, c.Item, &e.Bank.Items[c.Item])
 	}
@@ -109,9 +184,13 @@ func (e *Exam) Write(spec Items, n int) []cdm.Item {
 // Seed gives each new item to so many persons at random, and returns the
 // answers, old and new, of everyone who got one.
 func (e *Exam) Seed(items []cdm.Item, takers int) (*response.Data, error) {
-	data := &response.Data{Persons: e.answers.Persons, Items: slices.Clone(e.answers.Items), Answers: make([][]response.Cell, len(e.Profiles))}
+	data := &response.Data{
+		Persons: e.answers.Persons,
+		Items:   slices.Clone(e.answers.Items),
+		Answers: make([][]response.Cell, len(e.Mastered)),
+	}
 	for i := range items {
-		for _, person := range e.random.Perm(len(e.Profiles))[:takers] {
+		for _, person := range e.random.Perm(len(e.Mastered))[:takers] {
 			if data.Answers[person] == nil {
 				data.Answers[person] = slices.Clone(e.answers.Answers[person])
 			}

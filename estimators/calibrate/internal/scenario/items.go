@@ -39,9 +39,12 @@ func (spec Items) Draw(random *rand.Rand, attributes []string, prefix string, n 
 	for i := range items {
 		chosen := random.Perm(len(attributes))[:1+i%spec.Largest]
 		slices.Sort(chosen)
-		it := cdm.NewItem(response.TextID(prefix+strconv.Itoa(i+1)), spec.Kind, "", (&cdm.QMatrix{Attributes: attributes}).Names(chosen))
-		low, span := spec.Errors[0], spec.Errors[1]-spec.Errors[0]
-		guess, slip := low+span*random.Float64(), low+span*random.Float64()
+		it := cdm.NewItem(response.TextID(prefix+strconv.Itoa(i+1)), spec.Kind, "",
+			(&cdm.QMatrix{Attributes: attributes}).Names(chosen))
+		low := spec.Errors[0]
+		span := spec.Errors[1] - spec.Errors[0]
+		guess := low + span*random.Float64()
+		slip := low + span*random.Float64()
 		for pattern, height := range spec.heights(random, len(chosen)) {
 			it.Patterns[pattern].P = model.Number(guess + (1-slip-guess)*height)
 		}
@@ -65,7 +68,8 @@ func (spec Items) heights(random *rand.Rand, size int) []float64 {
 	}
 	floats.Scale(1/heights[len(heights)-1], heights)
 	for pattern := 1; pattern < len(heights)-1 && spec.Kind.Gated(); pattern++ {
-		if heights[pattern] = 0; spec.Kind == cdm.DINO {
+		heights[pattern] = 0
+		if spec.Kind == cdm.DINO {
 			heights[pattern] = 1
 		}
 	}
@@ -80,11 +84,13 @@ func (spec Items) saturated(random *rand.Rand, size int) []float64 {
 	for i := 1; i < len(values)-1; i++ {
 		values[i] = random.Float64()
 	}
-	if values[len(values)-1] = 1; spec.Disordered {
+	values[len(values)-1] = 1
+	if spec.Disordered {
 		return values
 	}
 	slices.Sort(values)
-	heights, dealt := make([]float64, len(values)), make([]bool, len(values))
+	heights := make([]float64, len(values))
+	dealt := make([]bool, len(values))
 	for next := 0; next < len(values); {
 		pattern := random.IntN(len(values))
 		ready := !dealt[pattern]
@@ -92,7 +98,9 @@ func (spec Items) saturated(random *rand.Rand, size int) []float64 {
 			ready = ready && dealt[pattern&^(1<<bits.TrailingZeros(rest))]
 		}
 		if ready {
-			heights[pattern], dealt[pattern], next = values[next], true, next+1
+			heights[pattern] = values[next]
+			dealt[pattern] = true
+			next = next + 1
 		}
 	}
 	return heights

@@ -27,18 +27,21 @@ func (l losses) cells(label string) []string {
 // crossValidate calibrates the hidden items, those where into is −1, on every
 // other person, predicts the rest from their old answers, and then swaps the halves.
 func crossValidate(bank *cdm.Model, data *response.Data, q *cdm.QMatrix, into []int) (l losses, err error) {
-	contestants := append(slices.Clone(methods[:]), method{Options: calibrate.Options{Known: q}})
+	compared := append(slices.Clone(methods[:]), method{Options: calibrate.Options{Known: q}})
 	for half := range 2 {
 		training := &response.Data{Persons: data.Persons, Items: data.Items, Answers: slices.Clone(data.Answers)}
 		for person := half; person < len(data.Answers); person += 2 {
-			training.Answers[person] = slices.DeleteFunc(slices.Clone(data.Answers[person]), func(c response.Cell) bool { return into[c.Item()] < 0 })
+			training.Answers[person] = slices.DeleteFunc(slices.Clone(data.Answers[person]), func(
+				c response.Cell,
+			) bool {
+				return into[c.Item()] < 0
+			})
 		}
 		if err := training.Count(oneThread()); err != nil {
 			return l, err
 		}
-		for m, one := range contestants {
-			one.Seed, one.SkipErrors, one.SkipQProb = *seed, true, true
-			grown, err := calibrate.Run(oneThread(), bank, training, one.Options)
+		for m, one := range compared {
+			grown, err := one.run(bank, training, "")
 			if err != nil {
 				return l, err
 			}

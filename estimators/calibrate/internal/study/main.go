@@ -9,7 +9,6 @@ import (
 	"log"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
@@ -22,38 +21,42 @@ import (
 var (
 	seed  = pflag.Uint64("seed", 1, "the seed of every random number")
 	banks = pflag.Int("banks", 3, "the number of banks, and of ways to hide real items, in each condition")
-	parts = pflag.StringSlice("parts", []string{"simulated", "unlike", "real"}, "the parts to run")
+	parts = pflag.StringSlice("parts", []string{"simulated", "unlike", "many", "real"}, "the parts to run")
 )
 
-// method is one contestant.
+// method is one of those compared.
 type method struct {
 	name string
 	calibrate.Options
 }
 
-// The positions in methods.
+// The positions in methods. Those before fixedPrior are the published rivals of bayes.
 const (
 	scad = iota
 	sie
 	jea
+	igeocm
+	gini
 	fixedPrior
 	bayes
 )
 
 var methods = [...]method{
-	scad:       {"scad", calibrate.Options{Method: calibrate.SCAD}},
-	sie:        {"sie", calibrate.Options{Method: calibrate.SIE}},
-	jea:        {"jea", calibrate.Options{Method: calibrate.JEA}},
-	fixedPrior: {"bayes, fixed prior", calibrate.Options{Method: calibrate.Bayes, FixedPrior: true}},
+	scad:       {"scad", calibrate.Options{Method: calibrate.SCAD, SkipQProb: true}},
+	sie:        {"sie", calibrate.Options{Method: calibrate.SIE, SkipQProb: true}},
+	jea:        {"jea", calibrate.Options{Method: calibrate.JEA, SkipQProb: true}},
+	igeocm:     {"igeocm", calibrate.Options{Method: calibrate.IGEOCM, SkipQProb: true}},
+	gini:       {"gini", calibrate.Options{Method: calibrate.Gini, SkipQProb: true}},
+	fixedPrior: {"bayes, unlearnt", calibrate.Options{Method: calibrate.Bayes, FixedPrior: true}},
 	bayes:      {"bayes", calibrate.Options{Method: calibrate.Bayes}},
 }
 
 func main() {
 	pflag.Parse()
-	all := map[string]func() error{"simulated": simulatedPart, "unlike": unlikePart, "real": realPart}
+	all := map[string]func() error{"simulated": simulatedPart, "unlike": unlikePart, "many": manyPart, "real": realPart}
 	for _, name := range *parts {
 		if all[name] == nil {
-			log.Fatalf("there is no part %q; the parts are simulated, unlike and real", name)
+			log.Fatalf("there is no part %q; the parts are simulated, unlike, many and real", name)
 		}
 		if err := all[name](); err != nil {
 			log.Fatal(err)
@@ -69,43 +72,54 @@ func oneThread() *work.Job {
 	return job
 }
 
-// contest has every method calibrate the new items, on one thread, and judges them against the truth.
-func contest(bank *cdm.Model, data *response.Data, kind cdm.Kind, truth []cdm.Item) (trials, error) {
+func (m method) run(bank *cdm.Model, data *response.Data, kind cdm.Kind) (*calibrate.Result, error) {
+	m.Model = kind
+	m.Seed = *seed
+	m.SkipErrors = true
+	m.Monotone = true // as in SQL
+	return calibrate.Run(oneThread(), bank, data, m.Options)
+}
+
+// compare has every method calibrate the new items, and judges them against the truth.
+func compare(bank *cdm.Model, data *response.Data, kind cdm.Kind, truth []cdm.Item) (trials, error) {
 	all := make(trials, len(truth))
 	for m, one := range methods {
-		began := time.Now()
-		one.Model, one.Seed = kind, *seed
-		result, err := calibrate.Run(oneThread(), bank, data, one.Options)
+		result, err := one.run(bank, data, kind)
 		if err != nil {
 			return nil, err
 		}
-		each := time.Since(began) / time.Duration(len(truth))
 		for i := range truth {
 			got := slices.IndexFunc(result.New, func(it cdm.Item) bool { return it.ID == truth[i].ID })
-			all[i][m] = judge(&result.New[got], &truth[i], bank.Population.Blocks[0].Attributes, each)
+			all[i].item = truth[i].ID
+			all[i].outcomes[m] = judge(&result.New[got], &truth[i])
 		}
 	}
 	return all, nil
 }
 
-// table prints the head of a Markdown table that has a column for each method.
-func table(title, first string, last ...string) {
-	names := []string{first}
-	for _, m := range methods {
-		names = append(names, m.name)
-	}
+// printHead prints the head of a Markdown table.
+func printHead(title string, columns ...string) {
 	fmt.Printf("\n%s\n\n", title)
-	row(append(names, last...)...)
-	fmt.Println("|---|" + strings.Repeat("--:|", len(methods)+len(last)))
+	printRow(columns...)
+	fmt.Println("|---|" + strings.Repeat("--:|", len(columns)-1))
 }
 
-func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
+// printMethods prints the head of a table that has a column for each method.
+func printMethods(title, first string, last ...string) {
+	columns := []string{first}
+	for _, m := range methods {
+		columns = append(columns, m.name)
+	}
+	printHead(title, append(columns, last...)...)
+}
 
-// figures prints a row with a figure for each method.
-func figures(label string, figure func(method int) string, last ...string) {
+func printRow(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
+
+// printFigures prints a row with a figure for each method.
+func printFigures(label string, figure func(method int) string, last ...string) {
 	cells := []string{label}
 	for m := range methods {
 		cells = append(cells, figure(m))
 	}
-	row(append(cells, last...)...)
+	printRow(append(cells, last...)...)
 }

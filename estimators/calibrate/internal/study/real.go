@@ -22,7 +22,7 @@ func realPart() error {
 		all         trials
 		predictions [][]string
 	)
-	table("Share of published Q-vectors recovered exactly (and of their entries)", "data and model", "mean q_prob of bayes")
+	printMethods("Share of published Q-vectors recovered exactly", "data and model", "lead of bayes", "its mean q_prob")
 	for _, set := range []struct {
 		name   string
 		hidden int
@@ -36,17 +36,18 @@ func realPart() error {
 			if err != nil {
 				return err
 			}
-			entries := t.show(func(o outcome) float64 { return o.entries })
 			label := fmt.Sprintf("%s, %s", set.name, kind)
-			figures(label, func(m int) string { return t.show(exact)(m) + " (" + entries(m) + ")" }, t.show(qProb)(bayes))
-			all, predictions = append(all, t...), append(predictions, losses.cells(label))
+			printFigures(label, t.recovered, t.lead(), t.claimed())
+			all = append(all, t...)
+			predictions = append(predictions, losses.cells(label))
 		}
 	}
-	table("Log loss on the answers of persons held out of the calibration (lower is better)", "data and model", "published Q-vector")
+	printMethods("Log loss on the answers of persons held out of the calibration (lower is better)", "data and model",
+		"published Q-vector")
 	for _, cells := range predictions {
-		row(cells...)
+		printRow(cells...)
 	}
-	all.printHonesty(0, 0.5, 0.9, 1)
+	all.printCalibration(0, 0.5, 0.9, 1)
 	return nil
 }
 
@@ -56,18 +57,23 @@ func hideInTurn(data *response.Data, q *cdm.QMatrix, kind cdm.Kind, atATime int)
 	for rounds := 0; rounds < *banks; {
 		round := slices.Collect(slices.Chunk(random.Perm(len(q.Items)), atATime))
 		if !slices.ContainsFunc(round, func(hidden []int) bool { return losesAttribute(q, hidden) }) {
-			turns, rounds = append(turns, round...), rounds+1
+			turns = append(turns, round...)
+			rounds++
 		}
 	}
-	results, lost := make([]trials, len(turns)), make([]losses, len(turns))
+	results := make([]trials, len(turns))
+	lost := make([]losses, len(turns))
 	err := newJob().Try(len(turns), func(_, turn int) error {
-		into, truth := make([]int, len(q.Items)), []cdm.Item{}
+		into := make([]int, len(q.Items))
+		truth := []cdm.Item{}
 		for _, item := range turns[turn] {
-			into[item], truth = -1, append(truth, cdm.NewItem(q.Items[item], cdm.DINA, "", q.Names(q.Needs[item])))
+			into[item] = -1
+			truth = append(truth, cdm.NewItem(q.Items[item], cdm.DINA, "", q.Names(q.Needs[item])))
 		}
-		bank, err := cdm.Fit(oneThread(), data.Split(into, 1)[0].Data, q, cdm.FitOptions{Model: kind, Seed: *seed, SkipErrors: true})
+		bank, err := cdm.Fit(oneThread(), data.Split(into, 1)[0].Data, q,
+			cdm.FitOptions{Model: kind, Seed: *seed, SkipErrors: true})
 		if err == nil {
-			results[turn], err = contest(bank, data, kind, truth)
+			results[turn], err = compare(bank, data, kind, truth)
 		}
 		if err == nil {
 			lost[turn], err = crossValidate(bank, data, q, into)
@@ -107,13 +113,18 @@ func readSet(name string) (*response.Data, *cdm.QMatrix, error) {
 			}
 		}
 	}
-	if rows, err = readCSV(name); err != nil {
+	rows, err = readCSV(name)
+	if err != nil {
 		return nil, nil, err
 	}
-	data, items, persons := &response.Data{Items: q.Items}, response.NewIndex(q.Items), response.Index{}
+	data := &response.Data{Items: q.Items}
+	items := response.NewIndex(q.Items)
+	persons := response.Index{}
 	for _, row := range rows[1:] {
 		if _, seen := persons[row[0]]; !seen {
-			persons[row[0]], data.Persons, data.Answers = len(persons), append(data.Persons, response.TextID(row[0])), append(data.Answers, nil)
+			persons[row[0]] = len(persons)
+			data.Persons = append(data.Persons, response.TextID(row[0]))
+			data.Answers = append(data.Answers, nil)
 		}
 		own := &data.Answers[persons[row[0]]]
 		*own = append(*own, response.NewCell(items[row[1]], int(row[2][0]-'0')))

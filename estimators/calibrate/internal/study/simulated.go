@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/psyql/psyql/estimators/calibrate/internal/scenario"
 	"github.com/psyql/psyql/estimators/cdm"
@@ -15,7 +14,14 @@ const newItems = 120 // for each bank and number of answers
 var answerCounts = []int{50, 100, 200, 500, 2000}
 
 func design(bank scenario.Items, correlation float64) scenario.Design {
-	return scenario.Design{Attributes: 5, BankSize: 300, TestLength: 20, Persons: 3000, Correlation: correlation, Bank: bank}
+	return scenario.Design{
+		Attributes:  5,
+		BankSize:    300,
+		TestLength:  20,
+		Persons:     3000,
+		Correlation: correlation,
+		Bank:        bank,
+	}
 }
 
 // setting is a testing programme and its new items, which are calibrated as the given kind or else the bank's.
@@ -40,7 +46,7 @@ func (s setting) run(stream int, counts []int) ([]trials, error) {
 			if err != nil {
 				return nil, err
 			}
-			more, err := contest(exam.Bank, data, s.kind, truth)
+			more, err := compare(exam.Bank, data, s.kind, truth)
 			if err != nil {
 				return nil, err
 			}
@@ -94,7 +100,12 @@ func simulatedPart() error {
 		for q, errors := range [][2]float64{scenario.Strong, scenario.Weak} {
 			for p, correlation := range []float64{0, 0.6} {
 				items := scenario.Items{Kind: kind, Errors: errors, Largest: 3}
-				settings = append(settings, setting{labels: []string{kindLabels[k], qualityLabels[q], populationLabels[p]}, Design: design(items, correlation), fresh: items})
+				settings = append(settings,
+					setting{
+						labels: []string{kindLabels[k], qualityLabels[q], populationLabels[p]},
+						Design: design(items, correlation),
+						fresh:  items,
+					})
 			}
 		}
 	}
@@ -106,26 +117,15 @@ func simulatedPart() error {
 	for _, n := range answerCounts {
 		countLabels = append(countLabels, answersLabel(n))
 	}
-	table("Share of Q-vectors recovered exactly", "condition", "fewer wrong than scad")
+	printMethods("Share of Q-vectors recovered exactly", "condition", "fewer wrong than scad")
 	for _, label := range slices.Concat(countLabels, kindLabels, qualityLabels, populationLabels, []string{""}) {
 		t := pooled(conditions, label)
-		figures(cmp.Or(label, "all"), t.show(exact), t.saved())
+		printFigures(cmp.Or(label, "all"), t.recovered, t.saved())
 	}
-	printWorst(conditions)
-	table("RMSE of the chance of success, and milliseconds for an item", "condition")
+	printMethods("RMSE of the chance of success", "condition")
 	for _, label := range countLabels {
-		t := pooled(conditions, label)
-		figures(label, func(method int) string { return t.rmse(method) + " (" + t.milliseconds(method) + " ms)" })
+		printFigures(label, pooled(conditions, label).rmse)
 	}
-	pooled(conditions, "").printHonesty(0, 0.3, 0.5, 0.7, 0.9, 0.99, 1)
+	pooled(conditions, "").printCalibration(0, 0.3, 0.5, 0.7, 0.9, 0.99, 1)
 	return nil
-}
-
-// printWorst names the condition in which bayes does least well against each rival.
-func printWorst(conditions []condition) {
-	fmt.Printf("\nThe least lead of bayes in %d conditions of %d items, in standard errors:\n\n", len(conditions), len(conditions[0].trials))
-	for rival, m := range methods[:bayes] {
-		worst := slices.MinFunc(conditions, func(a, b condition) int { return cmp.Compare(a.lead(rival), b.lead(rival)) })
-		fmt.Printf("- over %s: %+.1f (%.3f against %.3f; %s)\n", m.name, worst.lead(rival), worst.mean(bayes, exact), worst.mean(rival, exact), strings.Join(worst.labels, ", "))
-	}
 }

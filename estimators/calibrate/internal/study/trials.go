@@ -4,51 +4,53 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/psyql/psyql/estimators/calibrate/internal/scenario"
 	"github.com/psyql/psyql/estimators/cdm"
+	"github.com/psyql/psyql/estimators/response"
 )
 
 // outcome is how one method did on one item.
 type outcome struct {
 	exact float64 // 1 if the Q-vector is the true one
-	// entries is the share of its 0s and 1s that are right.
-	entries float64
 	// squaredError is that of the chance of success, averaged over the profiles.
 	squaredError float64
 	qProb        float64
-	took         time.Duration
 }
 
-func judge(got, truth *cdm.Item, attributes []string, took time.Duration) outcome {
-	o, right := outcome{took: took}, 0
+func judge(got, truth *cdm.Item) (o outcome) {
 	if got.Attributes == nil {
 		return o
 	}
-	for _, name := range attributes {
-		if slices.Contains(got.Attributes, name) == slices.Contains(truth.Attributes, name) {
-			right++
-		}
-	}
-	if right == len(attributes) && len(got.Attributes) == len(truth.Attributes) {
+	o.qProb = float64(got.QProb)
+	either := slices.Compact(slices.Sorted(slices.Values(slices.Concat(got.Attributes, truth.Attributes))))
+	if len(either) == len(got.Attributes) && len(either) == len(truth.Attributes) {
 		o.exact = 1
 	}
-	o.entries, o.qProb = float64(right)/float64(len(attributes)), float64(got.QProb)
 	// A real item has no true parameters.
-	for profile := 0; profile < 1<<len(attributes) && truth.Patterns[0].P.Known(); profile++ {
-		miss := scenario.Chance(got, attributes, profile) - scenario.Chance(truth, attributes, profile)
-		o.squaredError += math.Ldexp(miss*miss, -len(attributes))
+	if truth.Patterns[0].P.Known() {
+		profiles := 1 << len(either)
+		for profile := range profiles {
+			miss := scenario.Chance(got, either, profile) - scenario.Chance(truth, either, profile)
+			o.squaredError += miss * miss / float64(profiles)
+		}
 	}
 	return o
 }
 
-// trials has every method's outcome on each item.
-type trials [][len(methods)]outcome
+// trial is every method's outcome on an item.
+type trial struct {
+	item     response.ID
+	outcomes [len(methods)]outcome
+}
+
+type trials []trial
 
 func (t trials) mean(method int, figure func(outcome) float64) (mean float64) {
 	for i := range t {
-		mean += figure(t[i][method]) / float64(len(t))
+		mean += figure(t[i].outcomes[method]) / float64(len(t))
 	}
 	return mean
 }
@@ -56,23 +58,13 @@ func (t trials) mean(method int, figure func(outcome) float64) (mean float64) {
 func exact(o outcome) float64 { return o.exact }
 func qProb(o outcome) float64 { return o.qProb }
 
-// show returns the way to print each method's mean of a figure.
-func (t trials) show(figure func(outcome) float64) func(method int) string {
-	return func(method int) string { return fmt.Sprintf("%.3f", t.mean(method, figure)) }
-}
+// recovered returns a method's share of Q-vectors that are exactly right.
+func (t trials) recovered(method int) string { return fmt.Sprintf("%.2f", t.mean(method, exact)) }
+
+func (t trials) claimed() string { return fmt.Sprintf("%.2f", t.mean(bayes, qProb)) }
 
 func (t trials) rmse(method int) string {
 	return fmt.Sprintf("%.3f", math.Sqrt(t.mean(method, func(o outcome) float64 { return o.squaredError })))
-}
-
-// milliseconds is the median time, which other work on the machine disturbs less than the mean.
-func (t trials) milliseconds(method int) string {
-	times := make([]time.Duration, len(t))
-	for i := range t {
-		times[i] = t[i][method].took
-	}
-	slices.Sort(times)
-	return fmt.Sprintf("%.1f", times[len(times)/2].Seconds()*1000)
 }
 
 // saved is the share of scad's wrong Q-vectors that bayes does without.
@@ -80,24 +72,39 @@ func (t trials) saved() string {
 	return fmt.Sprintf("%.0f%%", 100*(1-(1-t.mean(bayes, exact))/(1-t.mean(scad, exact))))
 }
 
-// lead returns how many more items bayes got right than a rival, in standard errors (McNemar's z).
-func (t trials) lead(rival int) float64 {
-	var net, disputed float64
-	for i := range t {
-		difference := t[i][bayes].exact - t[i][rival].exact
-		net, disputed = net+difference, disputed+math.Abs(difference)
+// lead returns by how much bayes is ahead of the best rival, with the standard
+// error of that. A real item comes back in every round, and counts once.
+func (t trials) lead() string {
+	best := scad
+	for rival := range fixedPrior {
+		if t.mean(rival, exact) > t.mean(best, exact) {
+			best = rival
+		}
 	}
-	return net / math.Sqrt(max(disputed, 1))
+	byItem := map[response.ID]trials{}
+	for _, one := range t {
+		byItem[one.item] = append(byItem[one.item], one)
+	}
+	var differences []float64
+	for _, own := range byItem {
+		differences = append(differences, own.mean(bayes, exact)-own.mean(best, exact))
+	}
+	mean, sd := stat.MeanStdDev(differences, nil)
+	return fmt.Sprintf("%+.2f ± %.2f", mean, stat.StdErr(sd, float64(len(differences))))
 }
 
-// printHonesty sets the mean q_prob against the share that is right, in bands of q_prob.
-func (t trials) printHonesty(edges ...float64) {
-	table("Mean q_prob → share right (items)", "q_prob")
+// printCalibration sets the mean q_prob against the share that is right, in bands of q_prob.
+func (t trials) printCalibration(edges ...float64) {
+	printHead("Mean q_prob → share right (items)", "q_prob", methods[fixedPrior].name, methods[bayes].name)
 	for band := 1; band < len(edges); band++ {
-		low, high := edges[band-1], edges[band]
-		figures(fmt.Sprintf("%g–%g", low, high), func(method int) string {
-			within := slices.DeleteFunc(slices.Clone(t), func(one [len(methods)]outcome) bool { return one[method].qProb <= low || one[method].qProb > high })
+		low := edges[band-1]
+		high := edges[band]
+		cell := func(method int) string {
+			within := slices.DeleteFunc(slices.Clone(t), func(one trial) bool {
+				return one.outcomes[method].qProb <= low || one.outcomes[method].qProb > high
+			})
 			return fmt.Sprintf("%.2f → %.2f (%d)", within.mean(method, qProb), within.mean(method, exact), len(within))
-		})
+		}
+		printRow(fmt.Sprintf("%g–%g", low, high), cell(fixedPrior), cell(bayes))
 	}
 }
