@@ -179,7 +179,7 @@ func (m *Model) populationFor(curves []itemmodel.Curve) linking.Normal {
 		if a := c.Slope(); a != 0 {
 			slopes += math.Abs(a)
 			weights += a * a
-			centre += a * a * c.Report().B
+			centre += a * a * linking.Location(c)
 		}
 	}
 	slope := slopes / float64(len(curves))

@@ -17,16 +17,17 @@ import (
 type ratedPosterior struct {
 	space     *Space
 	responses *scoring.Responses
+	bank      []int       // the model's index of each of the data's items
 	logPriors model.Table // by group
 }
 
-func newRatedPosterior(space *Space, responses *scoring.Responses) *ratedPosterior {
+func newRatedPosterior(space *Space, responses *scoring.Responses, bank []int) *ratedPosterior {
 	logPriors := model.NewTable(len(space.Groups), space.Points())
 	for group := range space.Groups {
 		space.Population(group, logPriors.Row(group))
 	}
 	logPriors.Log()
-	return &ratedPosterior{space: space, responses: responses, logPriors: logPriors}
+	return &ratedPosterior{space: space, responses: responses, bank: bank, logPriors: logPriors}
 }
 
 func (p *ratedPosterior) Variables() int   { return 1 }
@@ -37,6 +38,14 @@ func (p *ratedPosterior) Points(int) int   { return p.space.Points() }
 func (p *ratedPosterior) Abilities(int) []float64 { return p.space.Nodes }
 
 func (p *ratedPosterior) Probabilities(item int, dst model.Table) { p.space.Probabilities(item, dst) }
+
+// RatedProbabilities implements [model.Rated].
+func (p *ratedPosterior) RatedProbabilities(person, answer int, dst model.Table) {
+	data := p.responses.Data
+	curve := p.space.model.curves[p.bank[data.Answers[person][answer].Item()]].Clone()
+	curve.Substitute(-p.responses.Severities[data.RatedBy[person][answer]], 1)
+	curve.Probabilities(p.space.Nodes, dst)
+}
 
 func (p *ratedPosterior) LogLikelihood(job *work.Job) (float64, error) {
 	data := p.responses.Data

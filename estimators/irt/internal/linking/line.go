@@ -24,6 +24,16 @@ func thresholds(c itemmodel.Curve) []float64 {
 	return []float64{reported.B}
 }
 
+// Location returns an item's difficulty. That of a nominal item is where its logits lie closest together.
+func Location(c itemmodel.Curve) float64 {
+	reported := c.Report()
+	if !c.Model.Nominal {
+		return reported.B
+	}
+	_, slope := stat.LinearRegression(reported.Slopes, reported.Intercepts, nil, false)
+	return -slope
+}
+
 // slopeRatio is the unit that makes the two sets of slopes equal on average.
 func slopeRatio(pairs []Pair) float64 {
 	var own, reference float64
@@ -61,8 +71,8 @@ func (p *Problem) start() (Line, error) {
 	for _, pair := range p.Pairs {
 		weight := math.Abs(pair.Own.Curve.Slope() * pair.Reference.Curve.Slope())
 		if weight > 0 {
-			own += weight * pair.Own.Curve.Report().B
-			reference += weight * pair.Reference.Curve.Report().B
+			own += weight * Location(pair.Own.Curve)
+			reference += weight * Location(pair.Reference.Curve)
 			weights += weight
 		}
 	}

@@ -139,7 +139,7 @@ func (p *Problem) jackknife(job *work.Job, pairs []Pair, line Line) Line {
 		return unknown
 	}
 	slices.SortStableFunc(pairs, func(a, b Pair) int {
-		return cmp.Compare(a.Reference.Curve.Report().B, b.Reference.Curve.Report().B)
+		return cmp.Compare(Location(a.Reference.Curve), Location(b.Reference.Curve))
 	})
 	origins, units := make([]float64, sets), make([]float64, sets)
 	err := job.Try(sets, func(_, set int) (err error) {

@@ -120,15 +120,18 @@ func (p *panels) visit(part panel) {
 		fall = 2.5 * negligibleFall
 		// Eight Gauss–Legendre nodes integrate three SDs of a normal curve, or six logits of an item, to 1e-6.
 		smooth = 9
+		// They do as well on an exponential that falls by this much, and a panel far below the top may fall further.
+		steady = 6
 		// Below this share of θ, a panel's nodes would coincide.
 		narrowest = 1e-13
 	)
 	width := part.width()
 	bending := p.curvature(part.Span) * width * width
 	nearestToMean := min(max(p.prior.Mean, part.Low), part.High)
+	even := bending <= smooth && math.Abs(part.atHigh-part.atLow) <= steady+(p.top-part.height())/2
 	switch {
 	case min(part.height()+bending/8, p.prior.logNormal(nearestToMean)) < p.top-fall:
-	case bending <= smooth || width < narrowest*max(math.Abs(part.Low), math.Abs(part.High)):
+	case even || width < narrowest*max(math.Abs(part.Low), math.Abs(part.High)):
 		p.integrate(part.Span)
 	default:
 		p.split(part.Span)

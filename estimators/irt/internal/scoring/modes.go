@@ -204,8 +204,11 @@ func (m *maximiser) highest(nodes, sums []float64) Estimate {
 func (m *maximiser) locate(nodes, sums []float64, q int) Estimate {
 	const (
 		mostRounds = 30
-		// The roughness at which the root is within about 1e-5 logits. At the edge of the nodes, errors are larger.
-		smoothInside, smoothAtEdge = 1e-4, 1e-6
+		// On the nodes of a scan, which resolve every item, this roughness puts the root within about 1e-5 logits.
+		smoothOnScan = 1e-4
+		// Eight nodes alone may have the root at their edge, where errors are a hundred times larger, and may be
+		// many standard errors apart.
+		smoothOnEight = 1e-7
 	)
 	var closer [kernel.Block]float64
 	for round := 0; ; round++ {
@@ -213,9 +216,9 @@ func (m *maximiser) locate(nodes, sums []float64, q int) Estimate {
 		gradient := interpolate(nodes, sums, q)
 		theta := gradient.root(bracket, 0)
 		information := -gradient.at(theta)[1]
-		smooth := smoothAtEdge
-		if kernel.Block/2-1 <= q && q < len(nodes)-kernel.Block/2 {
-			smooth = smoothInside
+		smooth := smoothOnScan
+		if len(nodes) == kernel.Block {
+			smooth = smoothOnEight / max(1, bracket.width()*math.Sqrt(information))
 		}
 		settled := information > 0 && gradient.roughness(information) < smooth
 		if m.objective == WeightedLikelihood {
