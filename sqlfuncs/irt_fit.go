@@ -66,6 +66,7 @@ func irtFit() *function.Function {
 		Arguments: []function.Argument{responsesArgument},
 		Options: fitOptions(
 			irtModelHandle.Spec, irtModelsHandle.Spec, irtScaleHandle.Spec, irtShapeHandle.Spec,
+			dimensionsHandle.Spec, correlatedHandle.Spec, rotateHandle.Spec, testletsHandle.Spec,
 			irtAnchorHandle.Spec, irtPurifyHandle.Spec, irtDriftHandle.Spec,
 			irtGroupHandle.Spec, irtReferenceHandle.Spec,
 			irtMethodHandle.Spec, chainsHandle.Spec, drawsKeptHandle.Spec, warmupHandle.Spec,
@@ -116,6 +117,9 @@ func irtFitOptions(c *function.Call) (options irt.FitOptions, err error) {
 		return options, fmt.Errorf("models=: %w", err)
 	}
 	if options.Anchor, err = optionalModel[*irt.Model](c, irtAnchorHandle.Key); err != nil {
+		return options, err
+	}
+	if options.Dimensions, err = fittedDimensions(c, options.Anchor); err != nil {
 		return options, err
 	}
 	options.Start, err = optionalModel[*irt.Model](c, startHandle.Key)

@@ -22,6 +22,8 @@ type FitOptions struct {
 	// Scale multiplies every slope in the formula: 1, or 1.7 for the normal metric.
 	Scale float64
 	Prior model.Prior
+	// Dimensions, unless nil, asks for several. An anchor that has several does so too.
+	Dimensions *Dimensions
 	// Histogram estimates the shape of the population.
 	Histogram bool
 	// Anchor fixes the items and raters that it has, and all of them are in the result. Its models and scale are
@@ -58,6 +60,9 @@ const usualDrift = 0.3
 // Fit estimates the items' parameters by marginal maximum likelihood, with priors as far as the data need them. If
 // the responses have raters, their severities are estimated too.
 func Fit(job *work.Job, data *response.Data, options FitOptions) (*Model, error) {
+	if options.Dimensions != nil || options.Anchor != nil && options.Anchor.Multidimensional() {
+		return fitDimensions(job, data, options)
+	}
 	plan, err := planFit(data, options)
 	if err != nil {
 		return nil, err
@@ -132,8 +137,6 @@ func (o FitOptions) withDefaults() (FitOptions, error) {
 // checkMethod refuses what the method of estimation cannot do.
 func (p *fitPlan) checkMethod() error {
 	switch {
-	case p.Anchor != nil && p.Anchor.Multidimensional():
-		return errors.New("anchor= has several dimensions; say which ones the new items measure with dimensions=")
 	case p.Histogram && p.data.RatedBy != nil:
 		return errors.New("rater= takes a normal population; leave out population=histogram")
 	case p.MCMC == nil:

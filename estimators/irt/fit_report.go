@@ -88,7 +88,7 @@ func (r *fitReporter) items(design designFlags) []Item {
 		*it = r.item(item)
 		if r.anchors[item] != nil {
 			it.Flags |= r.shared
-			r.setDisplacement(it, r.fit.Displacements[item])
+			it.setDisplacement(r.fit.Displacements[item], r.unit)
 			continue
 		}
 		it.Flags |= shared | design.items[item]
@@ -100,9 +100,9 @@ func (r *fitReporter) items(design designFlags) []Item {
 }
 
 // setDisplacement replaces the last verdict on an anchor, if enough persons answered it for a new one.
-func (r *fitReporter) setDisplacement(it *Item, d fitting.Displacement) {
+func (it *Item) setDisplacement(d fitting.Displacement, unit float64) {
 	if !math.IsNaN(d.Shift) {
-		it.Displacement = model.Number(r.unit * d.Shift)
+		it.Displacement = model.Number(unit * d.Shift)
 		it.Flags = it.Flags&^response.Drift | response.Drift.If(d.Drifted)
 	}
 }

@@ -34,7 +34,9 @@ func (s *Space) Points() int { return len(s.Nodes) }
 func (s *Space) Population(group int, dst []float64) { s.Groups[group].weigh(s.Nodes, dst) }
 
 // Probabilities sets a row for each score of an item.
-func (s *Space) Probabilities(item int, dst model.Table) { s.model.curves[item].Probabilities(s.Nodes, dst) }
+func (s *Space) Probabilities(item int, dst model.Table) {
+	s.model.curves[item].Probabilities(s.Nodes, dst)
+}
 
 // Coordinates returns the nodes.
 func (s *Space) Coordinates() (dimensions []int, values model.Table) {

@@ -143,46 +143,75 @@ func (s *Solver[T]) shapeOf(i int) shape {
 	return shape{m3 / norm3, (m4 - 3) / norm4, (m5 - 10*m3) / norm5, (m6 - 15*m4 + 30) / norm6}
 }
 
+// mostPaired is the number of factors up to which every pair is taken. With more, the core is known so well that
+// factors are nearly normal along it, and only those of one small testlet are still joined.
+const mostPaired = 128
+
 // addPairs sums R and its derivatives over the pairs of factors.
 func (c *correction) addPairs() {
-	for i := range c.factors {
-		f := &c.factors[i]
-		for j := range i {
-			g := &c.factors[j]
-			rho := 0.0
-			for d, e := range f.effective {
-				rho += e * g.withCore[d]
-			}
-			sameTestlet := f.testlet >= 0 && f.testlet == g.testlet
-			if sameTestlet {
-				rho += f.own * g.own * f.variance
-			}
-			// The pair's term of R, and its derivative by ρ.
-			power := rho * rho
-			derivative := 0.0
-			for k := range f.shape {
-				derivative += float64(firstDegree+k) * power * f.shape[k] * g.shape[k]
-				power *= rho
-				f.pull[k] += power * g.shape[k]
-				g.pull[k] += power * f.shape[k]
-			}
-			f.diagonal -= derivative * rho
-			g.diagonal -= derivative * rho
-			for d := range f.corePartner {
-				f.corePartner[d] += derivative * g.withCore[d]
-				g.corePartner[d] += derivative * f.withCore[d]
-			}
-			if sameTestlet {
-				f.testletPartner += derivative * g.own * f.variance
-				g.testletPartner += derivative * f.own * f.variance
+	if len(c.factors) <= mostPaired {
+		for i := range c.factors {
+			for j := range i {
+				c.factors[i].addPair(&c.factors[j])
 			}
 		}
+	} else {
+		c.addPairsInTestlets()
 	}
 	for i := range c.factors {
 		f := &c.factors[i]
 		c.loglik += floats.Dot(f.shape[:], f.pull[:]) / 2
 		floats.AddScaled(f.corePartner, f.diagonal, f.withCore)
 		f.testletPartner += f.diagonal * f.own * f.variance
+	}
+}
+
+func (c *correction) addPairsInTestlets() {
+	members := make([][]*correctedFactor, len(c.testlets))
+	for i := range c.factors {
+		if f := &c.factors[i]; f.testlet >= 0 {
+			members[f.testlet] = append(members[f.testlet], f)
+		}
+	}
+	for _, factors := range members {
+		for i := 0; i < len(factors) && len(factors) <= mostPaired; i++ {
+			for _, other := range factors[:i] {
+				factors[i].addPair(other)
+			}
+		}
+	}
+}
+
+// addPair adds the derivatives of one pair's term of R to both factors.
+func (f *correctedFactor) addPair(g *correctedFactor) {
+	rho := 0.0
+	for d, e := range f.effective {
+		rho += e * g.withCore[d]
+	}
+	sameTestlet := f.testlet >= 0 && f.testlet == g.testlet
+	if sameTestlet {
+		rho += f.own * g.own * f.variance
+	}
+	// The derivative by ρ is Σₖ k·ρᵏ⁻¹·h·h′.
+	power := rho * rho
+	degree := float64(firstDegree)
+	derivative := 0.0
+	for k := range f.shape {
+		derivative += degree * power * f.shape[k] * g.shape[k]
+		power *= rho
+		degree++
+		f.pull[k] += power * g.shape[k]
+		g.pull[k] += power * f.shape[k]
+	}
+	f.diagonal -= derivative * rho
+	g.diagonal -= derivative * rho
+	for d := range f.corePartner {
+		f.corePartner[d] += derivative * g.withCore[d]
+		g.corePartner[d] += derivative * f.withCore[d]
+	}
+	if sameTestlet {
+		f.testletPartner += derivative * g.own * f.variance
+		g.testletPartner += derivative * f.own * f.variance
 	}
 }
 

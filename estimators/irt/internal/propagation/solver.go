@@ -12,13 +12,12 @@ import (
 // end when it is below Absolute, or below Relative times that of the first sweep.
 type Accuracy struct {
 	Absolute, Relative float64
-	// Corrected takes away the leading error of the approximation, at a cost that
-	// grows with the square of a person's factors.
-	Corrected bool
+	// Corrections is the number of further sweeps, which take away the leading error of the approximation.
+	Corrections int
 }
 
 // Converged is the accuracy of results that users see.
-var Converged = Accuracy{Absolute: 1e-6, Corrected: true}
+var Converged = Accuracy{Absolute: 1e-6, Corrections: 4}
 
 // Solver finds one person's posterior at a time, and then describes it. It is for one goroutine.
 type Solver[T kernel.Float] struct {
@@ -44,8 +43,9 @@ type Solver[T kernel.Float] struct {
 	coefficients [3]T
 	moments      [2]T
 
-	correction correction
-	corrected  bool // whether the correction is in use
+	logLikelihood float64
+	correction    correction
+	corrected     bool // whether the correction is in use
 }
 
 // tilt is the latest sweep's work on one factor, in the grid's standard units.
@@ -99,22 +99,28 @@ func (s *Solver[T]) Solve(person int, sites *Sites, accuracy Accuracy) {
 	s.load(person, sites)
 	p := &s.priors[s.layout.Data.GroupOf(person)]
 	s.corrected = false
-	if !accuracy.Corrected || len(s.factors) < 2 {
-		s.propagate(p, accuracy)
-		s.noteDemand()
-		return
-	}
-	if sites == nil {
-		// The correction is small, so it can be worked out from a rough posterior.
-		s.propagate(p, Accuracy{Absolute: math.Sqrt(accuracy.Absolute)})
-	}
-	s.combine(p)
-	s.tilt()
-	s.correct()
-	s.corrected = true
 	s.propagate(p, accuracy)
 	s.noteDemand()
+	s.logLikelihood = s.plainLogLikelihood()
+	if accuracy.Corrections == 0 || len(s.factors) < 2 {
+		return
+	}
+	s.correct()
+	s.corrected = true
+	s.logLikelihood += s.correction.loglik
+	// The plain sites are kept for the next pass. The corrected ones start from them and take
+	// a fixed number of sweeps, so that they depend on the model alone and do so smoothly.
+	s.ownSites = append(s.ownSites[:0], s.sites...)
+	s.sites = s.ownSites
+	for range accuracy.Corrections {
+		s.combine(p)
+		s.tilt()
+		s.update(1)
+	}
 }
+
+// LogLikelihood returns the person's marginal log-likelihood.
+func (s *Solver[T]) LogLikelihood() float64 { return s.logLikelihood }
 
 func (s *Solver[T]) load(person int, sites *Sites) {
 	index := person / s.layout.blockSize
@@ -329,10 +335,10 @@ func (s *Solver[T]) noteDemand() {
 	}
 }
 
-// LogLikelihood returns the approximation of the person's marginal
+// plainLogLikelihood returns the approximation of the person's marginal
 // log-likelihood: the prior's expectation of the sites, each scaled so that it
 // has the same integral against its cavity as the true factor.
-func (s *Solver[T]) LogLikelihood() float64 {
+func (s *Solver[T]) plainLogLikelihood() float64 {
 	sum := 0.0
 	volume := newLogProduct()
 	cell := s.grid.spacing() * s.grid.spacing() / (2 * math.Pi)
@@ -341,9 +347,6 @@ func (s *Solver[T]) LogLikelihood() float64 {
 		precision := 1 / t.variance
 		sum += t.top - t.mean*t.mean*precision/2 + t.offset*(t.used.shift-t.used.precision*t.offset/2)
 		volume.times(t.total * t.total * cell * precision)
-	}
-	if s.corrected {
-		sum += s.correction.loglik
 	}
 	return sum + s.logIntegral(volume)
 }

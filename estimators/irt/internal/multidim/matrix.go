@@ -1,0 +1,65 @@
+package multidim
+
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/psyql/psyql/estimators/internal/engine"
+)
+
+// dense returns a copy of a symmetric matrix.
+func dense(s engine.Symmetric) *mat.SymDense {
+	return symmetric(s.N, func(d, e int) float64 { return *s.At(d, e) })
+}
+
+// symmetric returns the matrix with the given elements, of which it asks for those with e ≤ d.
+func symmetric(n int, element func(d, e int) float64) *mat.SymDense {
+	m := mat.NewSymDense(n, nil)
+	for d := range n {
+		for e := range d + 1 {
+			m.SetSym(d, e, element(d, e))
+		}
+	}
+	return m
+}
+
+// store is the inverse of dense.
+func store(s engine.Symmetric, m mat.Matrix) {
+	for d := range s.N {
+		for e := range d + 1 {
+			*s.At(d, e) = m.At(d, e)
+		}
+	}
+}
+
+// sandwich returns a·m·aᵀ.
+func sandwich(a, m mat.Matrix) *mat.SymDense {
+	var left, product mat.Dense
+	left.Mul(a, m)
+	product.Mul(&left, a.T())
+	n, _ := product.Dims()
+	return symmetric(n, product.At)
+}
+
+// mapEigenvalues returns the matrix with the same eigenvectors and changed eigenvalues.
+func mapEigenvalues(m *mat.SymDense, change func(float64) float64) *mat.SymDense {
+	var eigen mat.EigenSym
+	if !eigen.Factorize(m, true) {
+		return m
+	}
+	var vectors mat.Dense
+	eigen.VectorsTo(&vectors)
+	values := eigen.Values(nil)
+	for k, value := range values {
+		values[k] = change(value)
+	}
+	return sandwich(&vectors, mat.NewDiagDense(len(values), values))
+}
+
+// inverse returns that of a matrix, and whether it is positive definite.
+func inverse(m *mat.SymDense) (*mat.SymDense, bool) {
+	var cholesky mat.Cholesky
+	result := mat.NewSymDense(m.SymmetricDim(), nil)
+	return result, cholesky.Factorize(m) && cholesky.InverseTo(result) == nil
+}
+
+func positiveDefinite(m *mat.SymDense) bool { return new(mat.Cholesky).Factorize(m) }
