@@ -41,7 +41,8 @@ test: build
 	$(GO) test ./...
 
 lint:
-	@unformatted=$$(gofmt -l cli docs estimators extension sqlfuncs testdata) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
+	@unformatted=$$(gofmt -l cli docs estimators extension sqlfuncs testdata) && \
+		test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	$(GO) vet $(PACKAGES)
 	golangci-lint run $(PACKAGES)
 	cd $(GENERATOR) && $(GO) vet ./... && golangci-lint run ./...

@@ -36,7 +36,10 @@ func (s *shell) fromEachSchema(ctx context.Context, query, pattern string) ([]st
 }
 
 func patternOrAll(args []string) string {
-	return append(args, "%")[0]
+	if len(args) == 0 {
+		return "%"
+	}
+	return args[0]
 }
 
 func (s *shell) listTables(ctx context.Context, args []string) error {
@@ -59,9 +62,11 @@ func (s *shell) showSchema(ctx context.Context, args []string) error {
 }
 
 func (s *shell) listModels(ctx context.Context, _ []string) error {
-	if columns, err := s.db.List(ctx, "SELECT name FROM pragma_table_info('psyql_fits')"); err != nil {
+	columns, err := s.db.List(ctx, "SELECT name FROM pragma_table_info('psyql_fits')")
+	if err != nil {
 		return err
-	} else if len(columns) == 0 {
+	}
+	if len(columns) == 0 {
 		return errors.New("this database has no stored models: run SELECT psyql_init(), " +
 			"then insert a fit into psyql_models")
 	}

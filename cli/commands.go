@@ -23,28 +23,56 @@ const many = math.MaxInt
 func dotCommands() []dotCommand {
 	quit := func(*shell, context.Context, []string) error { return errQuit }
 	return []dotCommand{
-		{".exit", "", 0, 0, "the same as .quit", quit},
-		{".headers", "on|off", 1, 1, "start csv, tabs and list output with the column names", (*shell).setHeaders},
-		{".help", "[FUNCTION|COMMAND]", 0, 1, "list the commands and functions, or explain one", (*shell).help},
+		{name: ".exit", run: quit, help: "the same as .quit"},
 		{
-			".import", "[FLAGS] FILE TABLE", 2, many, "load a text file or an xlsx workbook; see .help import",
-			(*shell).importFile,
+			name: ".headers", arguments: "on|off", least: 1, most: 1, run: (*shell).setHeaders,
+			help: "start csv, tabs and list output with the column names",
 		},
-		{".mode", "[MODE]", 0, 1, "show or set the output mode: " + strings.Join(modeNames(), ", "), (*shell).setMode},
-		{".models", "", 0, 0, "list the stored models", (*shell).listModels},
-		{".once", "FILE", 1, 1, "write the next result to FILE, which may be .xlsx", (*shell).setOnce},
-		{".open", "[--readonly] [FILE]", 0, 2, "switch to another database, or to one in memory", (*shell).open},
-		{".output", "[FILE]", 0, 1, "write results to FILE, or to the screen again", (*shell).setOutput},
-		{".print", "[TEXT...]", 0, many, "print a line of text", (*shell).printWords},
-		{".quit", "", 0, 0, "leave the shell", quit},
-		{".read", "FILE", 1, 1, "run the script in FILE", (*shell).read},
 		{
-			".report", "RESPONSES MODEL FILE [KEY=VALUE...]", 3, many, "save psyql_report as an HTML page",
-			(*shell).report,
+			name: ".help", arguments: "[FUNCTION|COMMAND]", most: 1, run: (*shell).help,
+			help: "list the commands and functions, or explain one",
 		},
-		{".schema", "[PATTERN]", 0, 1, "show the CREATE statements, of tables LIKE PATTERN", (*shell).showSchema},
-		{".tables", "[PATTERN]", 0, 1, "list the tables and views, LIKE PATTERN", (*shell).listTables},
-		{".timer", "on|off", 1, 1, "tell how long each statement takes", (*shell).setTimer},
+		{
+			name: ".import", arguments: "[FLAGS] FILE TABLE", least: 2, most: many, run: (*shell).importFile,
+			help: "load a text file or an xlsx workbook; see .help import",
+		},
+		{
+			name: ".mode", arguments: "[MODE]", most: 1, run: (*shell).setMode,
+			help: "show or set the output mode: " + strings.Join(modeNames(), ", "),
+		},
+		{name: ".models", run: (*shell).listModels, help: "list the stored models"},
+		{
+			name: ".once", arguments: "FILE", least: 1, most: 1, run: (*shell).setOnce,
+			help: "write the next result to FILE, which may be .xlsx",
+		},
+		{
+			name: ".open", arguments: "[--readonly] [FILE]", most: 2, run: (*shell).open,
+			help: "switch to another database, or to one in memory",
+		},
+		{
+			name: ".output", arguments: "[FILE]", most: 1, run: (*shell).setOutput,
+			help: "write results to FILE, or to the screen again",
+		},
+		{name: ".print", arguments: "[TEXT...]", most: many, run: (*shell).printWords, help: "print a line of text"},
+		{name: ".quit", run: quit, help: "leave the shell"},
+		{name: ".read", arguments: "FILE", least: 1, most: 1, run: (*shell).read, help: "run the script in FILE"},
+		{
+			name: ".report", arguments: "RESPONSES MODEL FILE [KEY=VALUE...]", least: 3, most: many,
+			run:  (*shell).report,
+			help: "save psyql_report as an HTML page",
+		},
+		{
+			name: ".schema", arguments: "[PATTERN]", most: 1, run: (*shell).showSchema,
+			help: "show the CREATE statements, of tables LIKE PATTERN",
+		},
+		{
+			name: ".tables", arguments: "[PATTERN]", most: 1, run: (*shell).listTables,
+			help: "list the tables and views, LIKE PATTERN",
+		},
+		{
+			name: ".timer", arguments: "on|off", least: 1, most: 1, run: (*shell).setTimer,
+			help: "tell how long each statement takes",
+		},
 	}
 }
 
@@ -59,7 +87,8 @@ func findDotCommand(name string) (dotCommand, error) {
 	for _, command := range dotCommands() {
 		if command.name == name {
 			return command, nil
-		} else if strings.HasPrefix(command.name, name) {
+		}
+		if strings.HasPrefix(command.name, name) {
 			found = command
 			candidates = append(candidates, command.name)
 		}

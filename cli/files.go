@@ -12,6 +12,7 @@ import (
 	"github.com/psyql/psyql/cli/internal/database"
 )
 
+// deepestRead stops a script that reads itself.
 const deepestRead = 20
 
 func (s *shell) read(ctx context.Context, args []string) error {
@@ -36,19 +37,25 @@ func (s *shell) open(ctx context.Context, args []string) error {
 	flags := pflag.NewFlagSet(".open", pflag.ContinueOnError)
 	readOnly := flags.Bool("readonly", false, "")
 	names, err := parseFlags(flags, args)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if len(names) > 1 {
+	case len(names) > 1:
 		return errUsage
-	} else if s.db.InTransaction() {
+	case s.db.InTransaction():
 		return errors.New("a transaction is open: COMMIT or ROLLBACK before .open")
 	}
-	db, err := database.Open(ctx, append(names, database.Memory)[0], *readOnly || s.readOnly)
+	name := database.Memory
+	if len(names) == 1 {
+		name = names[0]
+	}
+	db, err := database.Open(ctx, name, *readOnly || s.readOnly)
 	if err != nil {
 		return err
 	}
-	db, s.db = s.db, db
-	return db.Close()
+	old := s.db
+	s.db = db
+	return old.Close()
 }
 
 func (s *shell) report(ctx context.Context, args []string) error {

@@ -40,8 +40,8 @@ func TestFailedReportLeavesTheOldPage(t *testing.T) {
 	old := map[string]string{"page.html": "old"}
 	inScratchFolder(t, old)
 	var stderr strings.Builder
-	if status := Main([]string{":memory:", ".report nowhere mock page.html"}, nil, os.Stdout,
-		&stderr); status != exitFailure || !strings.Contains(stderr.String(), "psyql_report") {
+	status := Main([]string{":memory:", ".report nowhere mock page.html"}, nil, os.Stdout, &stderr)
+	if status != exitFailure || !strings.Contains(stderr.String(), "psyql_report") {
 		t.Errorf("status %d, message %q", status, &stderr)
 	}
 	expectFiles(t, old)

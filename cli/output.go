@@ -72,11 +72,13 @@ func (s *shell) printRows(ctx context.Context, rows driver.Rows) error {
 	}
 	mode := s.mode
 	options := render.Options{Headers: s.headers == switchedOn}
-	if r := s.redirected(); r != nil && r.book != nil {
+	r := s.redirected()
+	if r != nil && r.book != nil {
 		s.onceUsed = true
 		return r.book.Add(rows)
-	} else if r != nil && mode.Name == render.Modes[0].Name {
-		// Nobody wants a box drawn in scores.csv.
+	}
+	if r != nil && mode.Name == render.Modes[0].Name {
+		// In the default mode the file's name decides, so that scores.csv holds CSV and not a box.
 		for _, other := range render.Modes {
 			if other.Extension != "" && other.Extension == r.extension {
 				mode = other

@@ -48,8 +48,8 @@ func (p *process) interrupt(t *testing.T) {
 		t.Fatal(err)
 	}
 	_ = p.Wait()
-	if status := p.ProcessState.ExitCode(); status != exitInterrupted || !strings.HasSuffix(p.stderr.String(),
-		"interrupted\n") {
+	status := p.ProcessState.ExitCode()
+	if status != exitInterrupted || !strings.HasSuffix(p.stderr.String(), "interrupted\n") {
 		t.Errorf("status %d, message %q", status, &p.stderr)
 	}
 }
@@ -126,8 +126,8 @@ func TestLockedDatabaseIsWaitedFor(t *testing.T) {
 func TestKilledImportLeavesTheOldState(t *testing.T) {
 	for journal, grows := range map[string]string{"DELETE": "exam.db", "WAL": "exam.db-wal"} {
 		t.Run(journal, func(t *testing.T) {
-			inScratchFolder(t, map[string]string{"rows.csv": "a\n" + strings.Repeat(strings.Repeat("x", 100)+"\n",
-				60_000) + "stall\n"})
+			rows := strings.Repeat(strings.Repeat("x", 100)+"\n", 60_000)
+			inScratchFolder(t, map[string]string{"rows.csv": "a\n" + rows + "stall\n"})
 			// The trigger holds the import at its last row, so the kill cannot come late.
 			output(t, "exam.db", "PRAGMA journal_mode = "+journal, "CREATE TABLE t AS SELECT 'old' a",
 				"CREATE TRIGGER stall AFTER INSERT ON t WHEN new.a = 'stall' BEGIN "+endless+" END")

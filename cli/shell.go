@@ -84,9 +84,11 @@ func (s *shell) runScript(ctx context.Context, source io.Reader, place string) e
 			commands = append(commands, splitter.Finish()...)
 		}
 		for _, command := range commands {
-			if err := s.execute(ctx, command); err != nil && place != "" {
-				return fmt.Errorf("%s %d: %w", place, command.Line, err)
-			} else if err != nil {
+			err := s.execute(ctx, command)
+			if err != nil && place != "" {
+				err = fmt.Errorf("%s %d: %w", place, command.Line, err)
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -106,7 +108,8 @@ func (s *shell) execute(ctx context.Context, command script.Command) error {
 	}
 	s.bar.Reset()
 	err = explainInterrupt(ctx, err)
-	if s.onceUsed || err != nil && !errors.Is(err, errQuit) {
+	failed := err != nil && !errors.Is(err, errQuit)
+	if s.onceUsed || failed {
 		s.onceUsed = false
 		err = s.endRedirection(&s.once, err)
 	}

@@ -15,10 +15,10 @@ func TestConcurrentConnectionsBesideAWriter(t *testing.T) {
 	db := openForModelCalls(t)
 	sqltest.Exec(t, db, "CREATE TABLE log(n); INSERT INTO psyql_models(name, json) VALUES ('irt', irt_fit('lsat')), "+
 		"('cdm', gdina_fit('lsat', 'q'))")
-	const work = `SELECT (SELECT sum(theta) FROM irt_eap('lsat', 'irt')), (SELECT sum(theta) FROM irt_score('lsat',
-		'irt', 'method=wle', 'pop_sd=2')),
-		(SELECT sum(p) FROM cdm_mastery('lsat', 'cdm')), (SELECT sum(p) FROM cdm_classify('lsat', 'cdm',
-			'classes=estimate')),
+	const work = `SELECT (SELECT sum(theta) FROM irt_eap('lsat', 'irt')),
+		(SELECT sum(theta) FROM irt_score('lsat', 'irt', 'method=wle', 'pop_sd=2')),
+		(SELECT sum(p) FROM cdm_mastery('lsat', 'cdm')),
+		(SELECT sum(p) FROM cdm_classify('lsat', 'cdm', 'classes=estimate')),
 		(SELECT item FROM psyql_next('{"L1": 1}', 'irt')), (SELECT item FROM psyql_next('{"L1": 1}', 'cdm')),
 		(SELECT sum(expected) FROM psyql_predict('{"L1": 1}', 'irt')), (SELECT sum(score)
 			FROM psyql_simulate('cdm', 'persons=50', 'seed=1')),
@@ -41,8 +41,8 @@ func TestConcurrentConnectionsBesideAWriter(t *testing.T) {
 			default:
 			}
 			// The count is work between writes, in which the others get the lock.
-			if _, err := writer.Exec("INSERT INTO log VALUES (?); SELECT count(*) FROM lsat, q WHERE score",
-				written); err != nil {
+			_, err := writer.Exec("INSERT INTO log VALUES (?); SELECT count(*) FROM lsat, q WHERE score", written)
+			if err != nil {
 				t.Error(err)
 				return
 			}
@@ -55,8 +55,9 @@ func TestConcurrentConnectionsBesideAWriter(t *testing.T) {
 				if got, err := table(db, work); got != want {
 					t.Errorf("got %s (%v), want %s", got, err, want)
 				}
-				if _, err := db.Exec("INSERT INTO psyql_models(name, json) VALUES (?, irt_fit('lsat'))",
-					fmt.Sprint(i, "/", round)); err != nil {
+				_, err := db.Exec("INSERT INTO psyql_models(name, json) VALUES (?, irt_fit('lsat'))",
+					fmt.Sprint(i, "/", round))
+				if err != nil {
 					t.Error(err)
 				}
 			}

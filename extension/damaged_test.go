@@ -16,12 +16,17 @@ func TestDamagedModels(t *testing.T) {
 	for _, fit := range []string{"irt_fit('lsat')", "gdina_fit('lsat', 'q')"} {
 		whole := sqltest.Value[string](t, db, "SELECT "+fit)
 		for damage, words := range map[string]string{
-			"substr(?1, 1, length(?1) / 2)": "damaged", "substr(?1, 1, length(?1) - 1)": "damaged",
-			"substr(?1, 2)": "damaged", "?1 || ?1": "damaged",
-			"substr(?1, 1, 0)": "damaged", "zeroblob(length(?1))": "damaged", "json_array(?1)": "damaged",
-			"json_remove(?1, '$.items')": "damaged",
-			"json_set(?1, '$.items', 5)": "damaged", "json_set(?1, '$.family', 'sem')": "damaged",
-			"json_remove(?1, '$.format')":                             "damaged",
+			"substr(?1, 1, length(?1) / 2)":   "damaged",
+			"substr(?1, 1, length(?1) - 1)":   "damaged",
+			"substr(?1, 2)":                   "damaged",
+			"?1 || ?1":                        "damaged",
+			"substr(?1, 1, 0)":                "damaged",
+			"zeroblob(length(?1))":            "damaged",
+			"json_array(?1)":                  "damaged",
+			"json_remove(?1, '$.items')":      "damaged",
+			"json_set(?1, '$.items', 5)":      "damaged",
+			"json_set(?1, '$.family', 'sem')": "damaged",
+			"json_remove(?1, '$.format')":     "damaged",
 			"json_set(?1, '$.format', 2, '$.items', 'laid out anew')": "upgrade psyql",
 		} {
 			store(damage, whole)
@@ -42,9 +47,9 @@ func TestEveryMemberOfAModelDamaged(t *testing.T) {
 	} {
 		whole := sqltest.Value[string](t, db, "SELECT "+fit)
 		// The first element of an array stands for the others.
-		for path := range strings.Lines(mustRows(t, db,
-			"SELECT fullkey FROM json_tree("+fit+
-				") WHERE id > 0 AND fullkey NOT GLOB '*[[][1-9]*' AND path NOT LIKE '$.options%'")) {
+		members := "SELECT fullkey FROM json_tree(" + fit + ") " +
+			"WHERE id > 0 AND fullkey NOT GLOB '*[[][1-9]*' AND path NOT LIKE '$.options%'"
+		for path := range strings.Lines(mustRows(t, db, members)) {
 			path = strings.TrimSpace(path)
 			for _, value := range []string{"null", "-1", "1e300", `""`, "[]", "{}", "[null]"} {
 				sqltest.Exec(t, db, "REPLACE INTO psyql_models(name, json) VALUES ('m', json_set(?, ?, json(?)))",

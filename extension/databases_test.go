@@ -72,8 +72,8 @@ func TestLockedSourceIsReportedAsBusy(t *testing.T) {
 	mustRows(t, reader, "SELECT count(*) FROM lsat")
 	sqltest.Exec(t, writer, "BEGIN EXCLUSIVE")
 	var failure sqlite3.Error
-	if _, err := sqltest.Rows(reader, "SELECT irt_fit('lsat')"); !errors.As(err,
-		&failure) || failure.Code != sqlite3.ErrBusy {
+	_, err := sqltest.Rows(reader, "SELECT irt_fit('lsat')")
+	if !errors.As(err, &failure) || failure.Code != sqlite3.ErrBusy {
 		t.Errorf("got the error %v, with code %d", err, failure.Code)
 	}
 	sqltest.Exec(t, writer, "COMMIT")

@@ -174,8 +174,8 @@ func TestAnyDataGiveUsableFiguresThatSurviveStoring(t *testing.T) {
 			queries = append(queries, "SELECT * FROM "+use+"('r', 'm')")
 		}
 		for _, query := range queries {
-			if text := fmt.Sprint(rowsOf(t, db, query)); strings.Contains(text, "NaN") || strings.Contains(text,
-				"Inf") {
+			text := fmt.Sprint(rowsOf(t, db, query))
+			if strings.Contains(text, "NaN") || strings.Contains(text, "Inf") {
 				t.Fatalf("%s gives %s", query, text)
 			}
 		}

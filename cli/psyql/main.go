@@ -14,11 +14,11 @@ func main() {
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// postponeFirstCollection moves it from 4 MB of heap to 16. The tables that
-// packages build at start-up fill a third of those 4, and a collection would
-// add a tenth to the time of a small fit.
+// postponeFirstCollection has Go collect garbage first at 16 MB of heap, and not at 4. Tables that packages build at
+// start-up fill a third of those 4, and one collection would add a tenth to the time of a small fit.
 func postponeFirstCollection() {
 	usual := debug.SetGCPercent(400)
-	// The object is garbage at once, and too large to share a block with others.
+	// The first collection frees this object, which restores the usual setting. A smaller one could share its
+	// allocation with a live object, and never be freed.
 	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

@@ -10,7 +10,8 @@ db.loadExtension(library);
 /** @type {string} */
 const model = db.prepare("SELECT irt_fit('lsat')").pluck().get();
 const statement = db.prepare(
-  "SELECT e.theta, e.se, n.item AS next FROM irt_eap(:answers, :model) AS e LEFT JOIN psyql_next(:answers, :model) AS n",
+  `SELECT e.theta, e.se, n.item AS next
+   FROM irt_eap(:answers, :model) AS e LEFT JOIN psyql_next(:answers, :model) AS n`,
 );
 
 /**

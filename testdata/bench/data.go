@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/bits"
@@ -12,22 +13,28 @@ import (
 
 // workload is a simulated test and the model that fits it.
 type workload struct {
-	name, model                         string
-	persons, items, answers, attributes int
+	name, model    string
+	persons, items int
+	answers        int // of each person; 0 is every item
+	attributes     int // for a diagnosis model
 }
 
 var (
-	class    = workload{"class", "2pl", 30, 20, 20, 0}
-	form     = workload{"2pl-form", "2pl", 100_000, 60, 60, 0}
-	practice = workload{"2pl-log", "2pl", 12_000, 1000, 83, 0}
+	class    = workload{name: "class", model: "2pl", persons: 30, items: 20}
+	form     = workload{name: "2pl-form", model: "2pl", persons: 100_000, items: 60}
+	practice = workload{name: "2pl-log", model: "2pl", persons: 12_000, items: 1000, answers: 83}
 
 	workloads = []workload{
-		{"2pl-small", "2pl", 1000, 40, 40, 0}, practice, form,
-		{"3pl-form", "3pl", 20_000, 50, 50, 0}, {"grm-form", "grm", 20_000, 30, 30, 0},
-		{"gpcm-form", "gpcm", 20_000, 30, 30, 0},
-		{"dina-k5", "dina", 100_000, 30, 30, 5}, {"dina-k10", "dina", 10_000, 50, 50, 10},
-		{"gdina-k8", "gdina", 20_000, 40, 40, 8},
-		{"dina-k15", "dina", 700, 25, 25, 15},
+		{name: "2pl-small", model: "2pl", persons: 1000, items: 40},
+		practice,
+		form,
+		{name: "3pl-form", model: "3pl", persons: 20_000, items: 50},
+		{name: "grm-form", model: "grm", persons: 20_000, items: 30},
+		{name: "gpcm-form", model: "gpcm", persons: 20_000, items: 30},
+		{name: "dina-k5", model: "dina", persons: 100_000, items: 30, attributes: 5},
+		{name: "dina-k10", model: "dina", persons: 10_000, items: 50, attributes: 10},
+		{name: "gdina-k8", model: "gdina", persons: 20_000, items: 40, attributes: 8},
+		{name: "dina-k15", model: "dina", persons: 700, items: 25, attributes: 15},
 	}
 )
 
@@ -62,7 +69,7 @@ func (w workload) database() string {
 		}
 		return "SELECT psyql_init();\n" + bank(random) + fmt.Sprintf(
 			"CREATE TABLE responses AS SELECT person, item, score FROM psyql_simulate('truth', 'persons=%d', "+
-				"'test_length=%d');", w.persons, w.answers)
+				"'test_length=%d');", w.persons, cmp.Or(w.answers, w.items))
 	})
 }
 
@@ -78,8 +85,8 @@ func (w workload) irtBank(random *rand.Rand) string {
 		case "grm", "gpcm":
 			steps = fmt.Sprintf("'[%f, %f, %f, %f]'", b/2-1.5, b/2-0.5, b/2+0.5, b/2+1.5)
 		}
-		rows[i] = fmt.Sprintf("(%d, '%s', %f, %f, %f, %s)", i+1, w.model, math.Exp(0.1+0.3*random.NormFloat64()), b,
-			c, steps)
+		a := math.Exp(0.1 + 0.3*random.NormFloat64())
+		rows[i] = fmt.Sprintf("(%d, '%s', %f, %f, %f, %s)", i+1, w.model, a, b, c, steps)
 	}
 	return "CREATE TABLE bank(item, model, a, b, c, steps); INSERT INTO bank VALUES " + strings.Join(rows, ",") +
 		";\nINSERT INTO psyql_models(name, json) VALUES ('truth', irt_bank('bank'));\n"
@@ -115,11 +122,12 @@ func (w workload) diagnosisBank(random *rand.Rand) string {
 		k := float64(bits.OnesCount(profile))
 		shares = append(shares, fmt.Sprint(beta(k+1.5, float64(w.attributes)-k+1.5)/beta(1.5, 1.5)))
 	}
-	return "CREATE TABLE bank(item, attributes, pattern, p); INSERT INTO bank VALUES " + strings.Join(rows, ",") + `;
+	return fmt.Sprintf(`CREATE TABLE bank(item, attributes, pattern, p);
+INSERT INTO bank VALUES %s;
 CREATE TABLE qmatrix AS SELECT DISTINCT item, value AS attribute FROM bank, json_each(attributes);
 INSERT INTO psyql_models(name, json) VALUES ('truth',
-  json_set(cdm_bank('bank', 'classes=uniform'), '$.population.blocks[0].proportions', json('[` + strings.Join(shares,
-		",") + "]')));\n"
+  json_set(cdm_bank('bank', 'classes=uniform'), '$.population.blocks[0].proportions', json('[%s]')));
+`, strings.Join(rows, ","), strings.Join(shares, ","))
 }
 
 // derived makes a database whose responses are a query on a workload's, which it calls tidy.
@@ -127,7 +135,8 @@ func (w workload) derived(name, query string) string {
 	return made(name, func() string {
 		return fmt.Sprintf(`ATTACH '%s' AS w; CREATE TEMP VIEW tidy AS SELECT * FROM w.responses;
 CREATE TABLE main.responses AS %s;
-SELECT psyql_init(); INSERT INTO main.psyql_models SELECT * FROM w.psyql_models WHERE name = 'truth';`, w.database(),
-			query)
+SELECT psyql_init();
+INSERT INTO main.psyql_models(name, json) SELECT name, json FROM w.psyql_models WHERE name = 'truth';`,
+			w.database(), query)
 	})
 }

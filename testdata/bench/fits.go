@@ -90,7 +90,8 @@ func scale() {
 	fmt.Println()
 	header("100 million responses", "seconds", "scans", "MiB")
 	for _, w := range []workload{
-		{"huge-form", "2pl", 1_000_000, 100, 100, 0}, {"huge-log", "2pl", 1_000_000, 1000, 100, 0},
+		{name: "huge-form", model: "2pl", persons: 1_000_000, items: 100},
+		{name: "huge-log", model: "2pl", persons: 1_000_000, items: 1000, answers: 100},
 	} {
 		if wanted(w.name) {
 			t := shell(w.database(), "SELECT count(theta) FROM irt_eap('responses', "+w.fit()+")")

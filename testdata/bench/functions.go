@@ -86,7 +86,7 @@ func functions() {
 	names := "shell / Go"
 	if installed("sqlite3") {
 		hosts = append(hosts, library)
-		names = names + " / library"
+		names += " / library"
 	}
 	header("scans: "+names, "class, "+class.size(), "form, "+form.size(), "log, "+practice.size())
 	for _, job := range jobs {
@@ -96,7 +96,7 @@ func functions() {
 		cells := []string{job.name}
 		for _, w := range []workload{class, form, practice} {
 			if job.diagnosis {
-				w.name = w.name + "-k5"
+				w.name += "-k5"
 				w.model = "dina"
 				w.attributes = 5
 			}

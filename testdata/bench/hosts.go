@@ -37,7 +37,7 @@ func shell(database, query string) timing {
 	return process(filepath.Join(*builds, "psyql"), "--csv", "--noheader", database, query)
 }
 
-// plainShell is the shell with the assembly switched off.
+// plainShell is the shell with the assembly switched off, on amd64.
 func plainShell(database, query string) timing {
 	check(os.Setenv("GODEBUG", "cpu.avx2=off"))
 	defer func() { check(os.Unsetenv("GODEBUG")) }()
@@ -78,7 +78,8 @@ func against(job, yardstick func() timing) (t timing, ratio float64) {
 	var seconds, ratios []float64
 	for range *rounds {
 		one := job()
-		seconds, ratios = append(seconds, one.seconds), append(ratios, one.seconds/yardstick().seconds)
+		seconds = append(seconds, one.seconds)
+		ratios = append(ratios, one.seconds/yardstick().seconds)
 		t.mebibytes = max(t.mebibytes, one.mebibytes)
 		t.result = one.result
 	}

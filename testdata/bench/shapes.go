@@ -19,9 +19,12 @@ func shapes() {
 		return func() string { return w.derived(name, query) }
 	}
 	// Each person gets the items nearest to their ability, as an adaptive test would give them.
-	adaptive := fmt.Sprintf(`SELECT person, item, score FROM psyql_simulate((SELECT json FROM w.psyql_models
-		WHERE name = 'truth'), 'persons=%d') JOIN w.bank USING (item)
+	adaptive := fmt.Sprintf(`SELECT person, item, score
+		FROM psyql_simulate((SELECT json FROM w.psyql_models WHERE name = 'truth'), 'persons=%d')
+		JOIN w.bank USING (item)
 		WHERE abs(b - truth - (person * 37 %% 101 - 50) / 50.0) < 0.15`, practice.persons)
+	thin := workload{name: "thin", model: "2pl", persons: 20_000, items: 50_000, answers: 50}
+	long := workload{name: "long", model: "2pl", persons: 1000, items: 2000}
 	jobs := []struct {
 		name          string
 		database      func() string
@@ -63,8 +66,8 @@ func shapes() {
 		},
 		{name: "sparse log", database: practice.database},
 		{name: "adaptive log", database: from(practice, "adaptive", adaptive)},
-		{name: "50,000 items of 20 answers", database: workload{"thin", "2pl", 20_000, 50_000, 50, 0}.database},
-		{name: "2,000 answers a person", database: workload{"long", "2pl", 1000, 2000, 2000, 0}.database},
+		{name: "50,000 items of 20 answers", database: thin.database},
+		{name: "2,000 answers a person", database: long.database},
 	}
 	header("2PL", "fit, ms", "fit, scans", "against the tidy form", "MiB", "with standard errors", "`irt_eap`, scans")
 	for _, job := range jobs {

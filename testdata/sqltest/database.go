@@ -93,8 +93,8 @@ func Load(t testing.TB, db *sql.DB, names ...string) {
 		for _, record := range records[1:] {
 			rows = append(rows, strings.ReplaceAll("('"+strings.Join(record, "','")+"')", "''", "NULL"))
 		}
-		Exec(t, db, fmt.Sprintf("CREATE TABLE %s(%s); INSERT INTO %[1]s VALUES %[3]s", name,
-			strings.Join(columns, ","), strings.Join(rows, ",")))
+		Exec(t, db, "CREATE TABLE "+name+"("+strings.Join(columns, ",")+")")
+		Exec(t, db, "INSERT INTO "+name+" VALUES "+strings.Join(rows, ","))
 	}
 }
 

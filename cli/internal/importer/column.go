@@ -44,9 +44,11 @@ func (j *job) settleTypes() error {
 			j.noteText(c, marks)
 		}
 	}
+	// Where commas separate the cells, a point settles the matter. Elsewhere the other columns must agree.
 	for _, c := range undecided {
+		hasPoint := strings.Contains(c.marked.cell, ".")
 		switch {
-		case sawPoint && (!sawComma || j.usesPoint), j.usesPoint && !sawComma && strings.Contains(c.marked.cell, "."):
+		case sawPoint && !sawComma, sawPoint && j.usesPoint, j.usesPoint && !sawComma && hasPoint:
 			c.decimal = '.'
 		case sawComma && !sawPoint && !j.usesPoint:
 			c.decimal = ','
@@ -61,7 +63,8 @@ func (j *job) settleTypes() error {
 
 // noteText explains a text column that is mostly numbers.
 func (j *job) noteText(c *column, marks []byte) {
-	if c.keepText || 2*(c.integers+max(c.point.numbers, c.comma.numbers)) <= c.filled-c.placeholders {
+	numbers := c.integers + max(c.point.numbers, c.comma.numbers)
+	if c.keepText || 2*numbers <= c.filled-c.placeholders {
 		return
 	}
 	best := c.under(marks[0])
@@ -69,12 +72,13 @@ func (j *job) noteText(c *column, marks []byte) {
 		best = &c.comma
 	}
 	advice := ""
-	obstacle := best.obstacle()
-	if obstacle.line == 0 {
+	counterexample := best.counterexample()
+	if counterexample.line == 0 {
 		advice = "; if that is a number, give --decimal comma"
-		obstacle = c.point.obstacle()
+		counterexample = c.point.counterexample()
 	}
-	j.note("column %s stays text because of %s on %s%s", c.name, excerpt(obstacle.cell), j.place(obstacle.line), advice)
+	j.note("column %s stays text because of %s on %s%s", c.name, excerpt(counterexample.cell),
+		j.place(counterexample.line), advice)
 }
 
 func (c *column) declaredType() string {

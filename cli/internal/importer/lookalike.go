@@ -21,11 +21,14 @@ func sqliteWouldConvert(cell string) bool {
 	// Most text ends here, which spares ParseFloat the making of an error.
 	for i := range len(cell) {
 		c := cell[i]
-		isSign := (c == '+' || c == '-') && (i == 0 || cell[i-1]|0x20 == 'e')
-		if c-'0' > 9 && c != '.' && c|0x20 != 'e' && !isSign {
+		isSign := (c == '+' || c == '-') && (i == 0 || isE(cell[i-1]))
+		if !isDigit(c) && c != '.' && !isE(c) && !isSign {
 			return false
 		}
 	}
 	value, err := strconv.ParseFloat(cell, 64)
 	return err == nil || math.IsInf(value, 0)
 }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func isE(c byte) bool     { return c == 'e' || c == 'E' }

@@ -79,12 +79,16 @@ func (n *number) parse(cell string, decimal byte) bool {
 		return false
 	}
 	if whole != "" && whole != "0" && len(whole) <= 3 {
-		for thousands := '.' + ',' - decimal; len(rest) > 3 && rest[0] == thousands && len(whole) <= mostDigits; {
+		thousands := byte(',')
+		if decimal == ',' {
+			thousands = '.'
+		}
+		for len(rest) > 3 && rest[0] == thousands && len(whole) <= mostDigits {
 			group, after := leadingDigits(rest[1:])
 			if len(group) != 3 {
 				return false
 			}
-			whole = whole + group
+			whole += group
 			rest = after
 		}
 	}
@@ -107,7 +111,7 @@ func (n *number) parse(cell string, decimal byte) bool {
 
 func leadingDigits(text string) (digits, rest string) {
 	n := 0
-	for n < len(text) && text[n]-'0' <= 9 {
+	for n < len(text) && isDigit(text[n]) {
 		n++
 	}
 	return text[:n], text[n:]
@@ -115,7 +119,7 @@ func leadingDigits(text string) (digits, rest string) {
 
 // isExponent accepts one without a sign only after a fraction: 1.5e3, 1e-05.
 func isExponent(text string, afterFraction bool) bool {
-	if len(text) < 2 || text[0]|0x20 != 'e' {
+	if len(text) < 2 || !isE(text[0]) {
 		return false
 	}
 	signed := text[1] == '+' || text[1] == '-'

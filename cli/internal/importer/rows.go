@@ -15,7 +15,7 @@ func (j *job) eachRow(ctx context.Context, stage string, visit func(record) erro
 	first := j.layout.first
 	width := j.layout.width
 	hasHeader := j.options.Header != HeaderAbsent
-	var held []record // the latest rows, until enough others follow
+	var held []record // the last SkipLast rows so far
 	count := 0
 	err = j.scan(stage, func(r record) error {
 		count++

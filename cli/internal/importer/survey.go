@@ -21,9 +21,9 @@ func (e *example) keepFirst(line int, cell string) {
 
 // reading is what a column's cells come to under one decimal mark.
 type reading struct {
-	numbers int     // that are not plain integers
-	real    bool    // some number is not whole
-	misfit  example // no number
+	numbers   int     // that are not plain integers
+	real      bool    // some number is not whole
+	nonNumber example // the first cell that is no number
 
 	// Together these tell question 1.10 from question 1.1.
 	padded       example // the longest fraction that ends in a needless zero
@@ -34,7 +34,7 @@ type reading struct {
 func (r *reading) add(line int, cell string, decimal byte) bool {
 	var n number
 	if !n.parse(cell, decimal) {
-		r.misfit.keepFirst(line, cell)
+		r.nonNumber.keepFirst(line, cell)
 		return false
 	}
 	r.numbers++
@@ -51,12 +51,12 @@ func (r *reading) add(line int, cell string, decimal byte) bool {
 	return true
 }
 
-// obstacle is the cell that keeps the column from being numbers, if any.
-func (r *reading) obstacle() example {
-	if r.misfit.line == 0 && r.paddedDigits > r.fewestDigits {
+// counterexample is the cell that keeps the column from being numbers, if any.
+func (r *reading) counterexample() example {
+	if r.nonNumber.line == 0 && r.paddedDigits > r.fewestDigits {
 		return r.padded
 	}
-	return r.misfit
+	return r.nonNumber
 }
 
 // survey is what the first pass learns of a column.
@@ -80,7 +80,7 @@ func (s *survey) add(line int, cell string) (isText bool) {
 	}
 	isNumber := s.point.add(line, cell, '.')
 	// Once the comma is ruled out, its count only serves to word a note.
-	if !isNumber || s.comma.misfit.line == 0 {
+	if !isNumber || s.comma.nonNumber.line == 0 {
 		isNumber = s.comma.add(line, cell, ',') || isNumber
 	}
 	if isNumber {
@@ -104,7 +104,7 @@ func (s *survey) under(decimal byte) *reading {
 
 // holdsNumbers reports whether the column is numbers under a decimal mark.
 func (s *survey) holdsNumbers(decimal byte) bool {
-	return s.filled > s.placeholders && s.under(decimal).obstacle().line == 0
+	return s.filled > s.placeholders && s.under(decimal).counterexample().line == 0
 }
 
 func (j *job) surveyColumns(ctx context.Context) error {

@@ -77,14 +77,14 @@ func (j *job) matchTable(table string, existing [][]string) error {
 		return err
 	}
 	for _, c := range numeric {
-		spoilt := c.code
-		if spoilt.line == 0 && c.point.misfit.line == 0 {
-			spoilt = c.point.obstacle()
+		changed := c.code
+		if changed.line == 0 && c.point.nonNumber.line == 0 {
+			changed = c.point.counterexample()
 		}
-		if c.decimal == 0 && spoilt.line != 0 {
+		if c.decimal == 0 && changed.line != 0 {
 			return fmt.Errorf("%s on %s would turn into a number in column %s of table %s: "+
 				"declare that column TEXT, or import into a new table",
-				excerpt(spoilt.cell), j.place(spoilt.line), c.name, table)
+				excerpt(changed.cell), j.place(changed.line), c.name, table)
 		}
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/psyql/psyql/cli/internal/database"
 )
 
+// mostDecimals is as many as a table of item parameters or abilities is read with.
 const mostDecimals = 3
 
 // column is a result column made ready for reading, in box and Markdown.
@@ -115,8 +116,10 @@ func Printable(text string) string {
 	var shown strings.Builder
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
-		if r != '\n' && unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control,
-			r) || r == utf8.RuneError && size == 1 {
+		isControl := r != '\n' && unicode.IsControl(r)
+		changesDirection := r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r)
+		isInvalid := r == utf8.RuneError && size == 1
+		if isControl || changesDirection || isInvalid {
 			shown.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
 		} else {
 			shown.WriteString(text[:size])

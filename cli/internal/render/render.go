@@ -26,12 +26,12 @@ type Mode struct {
 
 // Modes lists every mode, the default first.
 var Modes = []Mode{
-	{"box", "", "aligned tables, rounded for reading (the default)", writeBox},
-	{"csv", ".csv", "comma-separated values", separated{',', true}.write},
-	{"tabs", ".tsv", "tab-separated values", separated{'\t', true}.write},
-	{"json", ".json", "an array with an object per row", writeJSON},
-	{"markdown", ".md", "Markdown tables, rounded for reading", writeMarkdown},
-	{"list", "", "values as they are, separated by |", separated{'|', false}.write},
+	{Name: "box", Help: "aligned tables, rounded for reading (the default)", Write: writeBox},
+	{Name: "csv", Extension: ".csv", Help: "comma-separated values", Write: separated{',', true}.write},
+	{Name: "tabs", Extension: ".tsv", Help: "tab-separated values", Write: separated{'\t', true}.write},
+	{Name: "json", Extension: ".json", Help: "an array with an object per row", Write: writeJSON},
+	{Name: "markdown", Extension: ".md", Help: "Markdown tables, rounded for reading", Write: writeMarkdown},
+	{Name: "list", Help: "values as they are, separated by |", Write: separated{'|', false}.write},
 }
 
 // Exact returns a value as text that loses nothing, and NULL as "".

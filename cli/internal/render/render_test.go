@@ -179,16 +179,16 @@ func TestCSVAndJSONLoseNothing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if back, _ := strconv.ParseFloat(records[1][1],
-			64); records[1][0] != text || back != x || !strings.ContainsAny(records[1][1], ".e") {
+		back, _ := strconv.ParseFloat(records[1][1], 64)
+		if records[1][0] != text || back != x || !strings.ContainsAny(records[1][1], ".e") {
 			t.Fatalf("%q and %v come back from CSV as %q", text, x, records[1])
 		}
 		var objects []struct {
 			Text string
 			X    float64
 		}
-		if err := json.Unmarshal([]byte(rows.in(t, "json", 0)),
-			&objects); err != nil || objects[0].Text != text || objects[0].X != x {
+		err = json.Unmarshal([]byte(rows.in(t, "json", 0)), &objects)
+		if err != nil || objects[0].Text != text || objects[0].X != x {
 			t.Fatalf("%q and %v come back from JSON as %v, %v", text, x, objects, err)
 		}
 	}

@@ -85,7 +85,7 @@ func (s *Splitter) scan(text string) (token string, size int) {
 		inside, _, closed := strings.Cut(text, s.closer)
 		size = len(inside)
 		if closed {
-			size = size + len(s.closer)
+			size += len(s.closer)
 			s.closer = ""
 		}
 		return "", size

@@ -59,8 +59,8 @@ func giveTest(ctx context.Context, db *sql.DB, out io.Writer) error {
 			score int
 			theta float64
 		)
-		if err := db.QueryRowContext(ctx, "SELECT item FROM psyql_next(?, 'bank')",
-			string(asJSON)).Scan(&item); err != nil {
+		err := db.QueryRowContext(ctx, "SELECT item FROM psyql_next(?, 'bank')", string(asJSON)).Scan(&item)
+		if err != nil {
 			return err
 		}
 		// This examinee gets right every item easier than 1.
@@ -69,8 +69,8 @@ func giveTest(ctx context.Context, db *sql.DB, out io.Writer) error {
 		}
 		answers[item] = score
 		asJSON, _ = json.Marshal(answers)
-		if err := db.QueryRowContext(ctx, "SELECT theta, se FROM irt_eap(?, 'bank')", string(asJSON)).Scan(&theta,
-			&se); err != nil {
+		err = db.QueryRowContext(ctx, "SELECT theta, se FROM irt_eap(?, 'bank')", string(asJSON)).Scan(&theta, &se)
+		if err != nil {
 			return err
 		}
 		_, _ = fmt.Fprintf(out, "%-3s scored %d: theta %.2f, se %.2f\n", item, score, theta, se)

@@ -19,8 +19,8 @@ func TestFindsTheAbilityWithFewItems(t *testing.T) {
 		asked     = map[string]bool{}
 	)
 	for line := range strings.Lines(printed.String()) {
-		if _, err := fmt.Sscanf(line, "%s scored %d: theta %f, se %f", &item, &score, &theta,
-			&se); err != nil || asked[item] {
+		_, err := fmt.Sscanf(line, "%s scored %d: theta %f, se %f", &item, &score, &theta, &se)
+		if err != nil || asked[item] {
 			t.Fatalf("%q is unreadable or repeats an item: %v", line, err)
 		}
 		asked[item] = true

@@ -32,8 +32,8 @@ func TestPythonExample(t *testing.T) {
 
 func TestRExample(t *testing.T) {
 	t.Parallel()
-	expectExample(t, "SELECT printf('%s %.2f', attribute, avg(p)) FROM cdm_mastery('ecpe', dina_fit('ecpe', "+
-		"'ecpe_q')) GROUP BY attribute",
+	expectExample(t, `SELECT printf('%s %.2f', attribute, avg(p))
+		FROM cdm_mastery('ecpe', dina_fit('ecpe', 'ecpe_q')) GROUP BY attribute`,
 		rscript(t), "mastery.R", sqltest.Testdata("ecpe.csv"), sqltest.Testdata("ecpe_q.csv"))
 }
 

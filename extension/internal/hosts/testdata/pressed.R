@@ -2,7 +2,8 @@
 arguments <- commandArgs(trailingOnly = TRUE)
 db <- DBI::dbConnect(RSQLite::SQLite(), arguments[2])
 invisible(DBI::dbGetQuery(db, "SELECT load_extension(?)", params = list(arguments[1])))
-fit <- function() DBI::dbGetQuery(db, "SELECT sum(a) + (SELECT sum(irt_prob(person, 1, score)) FROM lsat) FROM irt_fit('lsat', 'model=3pl')")
+query <- "SELECT sum(a) + (SELECT sum(irt_prob(person, 1, score)) FROM lsat) FROM irt_fit('lsat', 'model=3pl')"
+fit <- function() DBI::dbGetQuery(db, query)
 expected <- fit()
 suspendInterrupts({
   cat("ready\n")

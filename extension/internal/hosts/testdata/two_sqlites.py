@@ -10,7 +10,8 @@ from host import LIBRARY, connect, fitted_items
 
 db = connect()
 ctypes.CDLL(ctypes.util.find_library("sqlite3"))
-original = next(line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "libsqlite3.so" in line)
+mappings = Path("/proc/self/maps").read_text().splitlines()
+original = next(line.split()[-1] for line in mappings if "libsqlite3.so" in line)
 with tempfile.TemporaryDirectory() as folder:
     other = ctypes.CDLL(shutil.copy(original, folder))
 
