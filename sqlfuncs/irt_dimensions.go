@@ -204,6 +204,26 @@ func irtMoments() *function.Function {
 	}
 }
 
+// momentsView is irt_moments for the stored models that have dimensions.
+func momentsView() storage.View {
+	const groupJSON = "g.value"
+	groups := fmt.Sprintf("coalesce(%s, json_array(%s))",
+		storage.Extract(storage.Model, "population.groups"), storage.Extract(storage.Model, "population"))
+	other := map[string]string{"group": storage.Extract(groupJSON, "group")}
+	for _, moment := range []string{"mean", "sd"} {
+		other[moment] = fmt.Sprintf("CASE WHEN instr(%s, '%s') THEN NULL ELSE %s END",
+			storage.Extract(elementJSON, "flags"), response.NoResponses, storage.Extract(elementJSON, moment))
+	}
+	columns := typed("group, dimension TEXT, mean REAL, sd REAL, se_mean REAL, se_sd REAL, flags TEXT")
+	return storage.View{
+		Name:     "psyql_moments",
+		Families: irtModels,
+		Columns:  members(elementJSON, columns, other),
+		Joins:    []string{storage.Each(groups, "g"), storage.Each(groupJSON+", '$.dimensions'", "e")},
+		Where:    "g.type = 'object' AND e.type = 'object'",
+	}
+}
+
 func momentRows(population irt.Population) (rows []momentRow) {
 	groups := population.Groups
 	if groups == nil {

@@ -23,6 +23,8 @@ func sections() []Section {
 			irtRaters(),
 			irtLink(),
 			irtBank(),
+			irtDimensions(),
+			irtMoments(),
 			irtCurves(),
 			irtProb(),
 			irtInfo(),

@@ -16,6 +16,8 @@ func views() []storage.View {
 	return []storage.View{
 		fitsView(),
 		irtItemsView(),
+		dimensionsView(),
+		momentsView(),
 		arrayView("psyql_groups", slices.Concat(irtModels, diagnosisModels), "population.groups",
 			typed("group, n INTEGER, mean REAL, sd REAL, reference INTEGER, flags TEXT, se_mean REAL, se_sd REAL")),
 		arrayView("psyql_raters", irtModels, "raters", columnsOf(raterColumns())),
