@@ -83,7 +83,7 @@ func Fit(job *work.Job, data *response.Data, options FitOptions) (*Model, error)
 			return nil, err
 		}
 	}
-	return reportFit(plan, fit, fit.Estimate, covariance)
+	return reportFit(plan, fit, fit.Predictive(), covariance)
 }
 
 // sample runs the chains from around the mode, and reports posterior means.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 )
 
 // evaluatorFor returns a worker's evaluator, set to some nodes and to an item's curve at x.
@@ -14,15 +15,18 @@ func (f *Fit) evaluatorFor(worker, item int, x, nodes []float64) *evaluator {
 	return e
 }
 
-// tabulate gives the integrator the model at x.
-func (f *Fit) tabulate(x []float64) error {
+// tabulate gives the integrator the model at x, with thin items averaged over their posteriors or taken as they are.
+func (f *Fit) tabulate(x []float64, averaged bool) error {
 	g := f.integrator
 	f.Population.tabulate(x, g.Nodes, g.GroupLogP)
 	copy(g.Severities, f.Raters.Severities(x))
 	return g.EachItem(func(worker, item int) {
+		var spread itemmodel.Spread
+		if averaged {
+			spread = f.Table.Items[item].Spread
+		}
 		e := f.evaluatorFor(worker, item, x, g.ItemNodes)
-		e.Probabilities(e.curve).Log()
-		g.SetItem(item, e.P)
+		g.SetItem(item, e.LogProbabilities(e.curve, spread))
 	})
 }
 
@@ -32,7 +36,7 @@ func (f *Fit) logPriorAt(x []float64) float64 {
 
 // Evaluate is the E step (Bock & Aitkin 1981). It returns the log-posterior.
 func (f *Fit) Evaluate(x []float64) (float64, error) {
-	if err := f.tabulate(x); err != nil {
+	if err := f.tabulate(x, true); err != nil {
 		return 0, err
 	}
 	loglik, err := f.integrator.Expect()
@@ -62,10 +66,10 @@ func (f *Fit) Update(x, next []float64) error {
 		return err
 	}
 	g := f.integrator
-	f.Table.Learn(x, f.Cohort)
+	change := f.Table.Learn(x, f.Cohort)
 	f.Population.learn(x, g.Nodes, g.GroupCounts, f.Cohort)
 	f.Raters.learn(x, g.Raters, f.Cohort)
-	change := f.logPriorAt(x) - f.logPrior
+	change += f.logPriorAt(x) - f.logPrior
 	f.offset -= change
 	f.lastChange = math.Abs(change)
 

@@ -6,6 +6,7 @@ package fitting
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
@@ -85,6 +86,7 @@ func newFit(job *work.Job, problem Problem) (*Fit, error) {
 	f := &Fit{Problem: problem, job: job}
 	f.evaluators = work.NewPerWorker(job, func() *evaluator { return &evaluator{} })
 	f.Table, f.Estimate.X = parameter.NewTable(job, problem.Items, problem.FixedSlope, problem.Prior)
+	f.Table.Average()
 	f.Population = newPopulation(&f.Problem, f.Table, &f.Estimate.X)
 	f.Raters = newRaters(&f.Problem, f.Table, &f.Estimate.X)
 	categories := make([]int, len(problem.Items))
@@ -165,10 +167,18 @@ func (f *Fit) weighAt(x []float64) error {
 
 // LogLikelihood returns the marginal log-likelihood at x.
 func (f *Fit) LogLikelihood(x []float64) (float64, error) {
-	if err := f.tabulate(x); err != nil {
+	if err := f.tabulate(x, false); err != nil {
 		return 0, err
 	}
 	return f.integrator.LogLikelihood()
+}
+
+// Predictive returns the estimate with each thin item as the curve that predicts a new answer.
+func (f *Fit) Predictive() engine.Estimate {
+	estimate := f.Estimate
+	estimate.X = slices.Clone(estimate.X)
+	f.Table.Attenuate(estimate.X)
+	return estimate
 }
 
 // FreeParameters returns the number of parameters that were estimated.

@@ -110,7 +110,7 @@ func (f *Fit) freeShape() error {
 
 // revive gives new life to the nearly empty nodes that the likelihood wants larger, and reports whether there were any.
 func (f *Fit) revive() (revived bool, err error) {
-	if err := f.tabulate(f.Estimate.X); err != nil {
+	if err := f.tabulate(f.Estimate.X, true); err != nil {
 		return false, err
 	}
 	if err := f.integrator.ExpectExactly(); err != nil {

@@ -37,7 +37,7 @@ func (in *information) size() int { return in.blocks[len(in.blocks)-1].To }
 // newInformation works out all but the missing information, at the estimate.
 func (f *Fit) newInformation() (*information, error) {
 	x := f.Estimate.X
-	if err := f.tabulate(x); err != nil {
+	if err := f.tabulate(x, true); err != nil {
 		return nil, err
 	}
 	if err := f.integrator.ExpectExactly(); err != nil {

@@ -13,6 +13,8 @@ import (
 // valid until the next call that sets the same field.
 type Evaluator struct {
 	Nodes []float64
+	// Spread is what LogLikelihood and Derivatives average over.
+	Spread Spread
 	// P and S are the latest probabilities and scores.
 	P, S engine.Table
 
@@ -90,8 +92,7 @@ func (e *Evaluator) Expected(c Curve, dst []float64) {
 
 // LogLikelihood returns Σ counts·log P over the categories and nodes. It overwrites P.
 func (e *Evaluator) LogLikelihood(c Curve, counts engine.Table) float64 {
-	e.Probabilities(c).Log()
-	return floats.Dot(e.P.Values, counts.Values)
+	return floats.Dot(e.LogProbabilities(c, e.Spread).Values, counts.Values)
 }
 
 // firstRows lists the rows of a table that has one for each parameter of the largest item.
@@ -101,8 +102,8 @@ var firstRows = kernel.Sequence(2 * response.MaxCategories)
 // information, given the curve's probabilities p. Both have the size of the
 // curve's parameters. It may overwrite S.
 func (e *Evaluator) Derivatives(c Curve, p, counts engine.Table, gradient []float64, information engine.Symmetric) {
-	if len(c.Parameters) == 2 {
-		binaryDerivatives(e.Nodes, p, counts, gradient, information.Values)
+	if c.TwoParameter() {
+		twoParameterDerivatives(e.Nodes, e.Spread, p, counts, gradient, information.Values)
 		return
 	}
 	s, size := e.Scores(c, p).Values, len(counts.Values)

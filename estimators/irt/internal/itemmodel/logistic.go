@@ -97,24 +97,3 @@ func (c Curve) BinaryInformation(above, below, dst []float64) {
 		dst[q] = factor * sigma * below[q] * (sigma / (guessing + (1-guessing)*sigma))
 	}
 }
-
-// binaryDerivatives is [Evaluator.Derivatives] for two categories without
-// guessing, in one pass. With n answers at a node of which r are right, the
-// intercept's gradient is Σ (r − n·P) and its information Σ n·P·(1 − P); the
-// slope's terms have a further θ.
-func binaryDerivatives(nodes []float64, p, counts engine.Table, gradient, information []float64) {
-	pWrong, pRight := p.Row(0)[:len(nodes)], p.Row(1)[:len(nodes)]
-	wrong, right := counts.Row(0)[:len(nodes)], counts.Row(1)[:len(nodes)]
-	var ga, gd, iaa, iad, idd float64
-	for q, theta := range nodes {
-		residual := right[q]*pWrong[q] - wrong[q]*pRight[q]
-		weight := (right[q] + wrong[q]) * pRight[q] * pWrong[q]
-		gd += residual
-		ga += residual * theta
-		idd += weight
-		iad += weight * theta
-		iaa += weight * theta * theta
-	}
-	gradient[0], gradient[1] = ga, gd
-	information[0], information[2], information[3] = iaa, iad, idd
-}

@@ -251,6 +251,7 @@ func (t *Table) SetAnchored(item int, fixed bool) {
 	it := &t.Items[item]
 	it.Regularised = it.needsPrior && !fixed
 	it.runaway = false
+	it.Spread = itemmodel.Spread{}
 	shape := it.Model.NewCurve(it.Steps)
 	for k, i := range it.Index {
 		t.Parameters[i].Prior = Prior{}

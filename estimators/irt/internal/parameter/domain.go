@@ -75,6 +75,7 @@ func (t *Table) Substitute(x []float64, origin, unit float64) {
 // SubstituteItem is [Table.Substitute] for the parameters that one item has to itself.
 func (t *Table) SubstituteItem(x []float64, item int, origin, unit float64) {
 	it := &t.Items[item]
+	it.Spread = it.Spread.Substitute(origin, unit)
 	slopes := it.Model.Slopes(it.Steps)
 	for k := slopes; k < slopes+it.Model.Intercepts(it.Steps); k++ {
 		if p := &t.Parameters[it.Index[k]]; !p.Fixed {

@@ -19,6 +19,8 @@ type Evidence struct {
 	Information engine.Symmetric
 	// TakersMean is the mean ability of those who answered.
 	TakersMean float64
+	// Association is Σ (score − its mean)·θ over the answers, and ScoreSquares is Σ (score − its mean)².
+	Association, ScoreSquares float64
 }
 
 // allocate takes the memory for n parameters from room, and returns the rest.
@@ -37,18 +39,31 @@ func (t *Table) Weigh(x []float64, expected Counts) error {
 		}
 		nodes, p, counts := expected(item)
 		s.Nodes = nodes
+		s.Spread = it.Spread
 		s.curve = it.Curve(x, s.curve.Parameters)
 		if p.Values == nil {
 			p = s.Probabilities(s.curve)
 		}
 		s.Derivatives(s.curve, p, counts, it.Evidence.Gradient, it.Evidence.Information)
-		var sum, answers float64
-		for category := range it.Steps + 1 {
-			sum += floats.Dot(counts.Row(category), nodes)
-			answers += floats.Sum(counts.Row(category))
-		}
-		it.Evidence.TakersMean = sum / max(answers, leastPrecision)
+		it.Evidence.describeTakers(nodes, counts)
 	})
+}
+
+func (e *Evidence) describeTakers(nodes []float64, counts engine.Table) {
+	var answers, abilities, scores, squares, products float64
+	for category := range counts.Len() {
+		row, score := counts.Row(category), float64(category)
+		n, sum := floats.Sum(row), floats.Dot(row, nodes)
+		answers += n
+		abilities += sum
+		scores += score * n
+		squares += score * score * n
+		products += score * sum
+	}
+	answers = max(answers, leastPrecision)
+	e.TakersMean = abilities / answers
+	e.Association = products - scores*e.TakersMean
+	e.ScoreSquares = squares - scores*scores/answers
 }
 
 // logitInformation returns the information on a shift of all the intercepts of an item that has one slope.
@@ -62,16 +77,39 @@ func (it *Item) logitInformation() (sum float64) {
 	return sum
 }
 
-// turning returns the gradient and the information of the slope when the curve turns about an ability.
-func (it *Item) turning(pivot float64) (gradient, information float64) {
+// turning is the log-likelihood's derivatives in two directions: a turn of the curve about some ability, which
+// changes its slope, and a rise of all its logits.
+type turning struct {
+	turnGradient, riseGradient              float64
+	turnInformation, cross, riseInformation float64
+}
+
+func (it *Item) turningAbout(pivot float64) turning {
 	e := &it.Evidence
-	gradient = e.Gradient[0]
-	information = e.Information.Values[0] + pivot*pivot*it.logitInformation()
+	t := turning{riseInformation: it.logitInformation()}
 	for k := 1; k <= it.Model.Intercepts(it.Steps); k++ {
-		gradient -= pivot * e.Gradient[k]
-		information -= 2 * pivot * *e.Information.At(k, 0)
+		t.riseGradient += e.Gradient[k]
+		t.cross += e.Information.Values[k*e.Information.N]
 	}
-	return gradient, information
+	t.turnGradient = e.Gradient[0] - pivot*t.riseGradient
+	t.turnInformation = e.Information.Values[0] - 2*pivot*t.cross + pivot*pivot*t.riseInformation
+	t.cross -= pivot * t.riseInformation
+	return t
+}
+
+// slopeEvidence returns the gradient and the information of an item's slope when its intercepts are free to follow,
+// under their priors.
+func (t *Table) slopeEvidence(it *Item, x []float64) (gradient, information float64) {
+	var pull, precision float64
+	pivot := t.Parameters[it.Index[1]].Prior.At
+	for _, row := range it.Index[1:][:it.Model.Intercepts(it.Steps)] {
+		prior := &t.Parameters[row].Prior
+		pull += prior.Precision * (prior.Mean - x[row] - prior.At*it.Slope(x))
+		precision += prior.Precision
+	}
+	turn := it.turningAbout(pivot)
+	follow := turn.cross / (max(turn.riseInformation, leastPrecision) + precision)
+	return turn.turnGradient - follow*(turn.riseGradient+pull), turn.turnInformation - follow*turn.cross
 }
 
 // InterceptInformation returns the information on the item's least determined intercept.
@@ -114,11 +152,8 @@ func (t *Table) Cohort(x []float64, persons, sd float64) Cohort {
 // SlopeError returns about the standard error of an item's own slope, from its [Evidence] and its prior alone.
 func (t *Table) SlopeError(item int, cohort Cohort) float64 {
 	it := &t.Items[item]
-	// The information is least for turns about the ability at which the item tells most.
-	cross := 0.0
-	for k := 1; k <= it.Model.Intercepts(it.Steps); k++ {
-		cross += *it.Evidence.Information.At(k, 0)
-	}
-	_, information := it.turning(cross / max(it.logitInformation(), leastPrecision))
+	// The information is that which is left when the intercepts are free.
+	turn := it.turningAbout(0)
+	information := turn.turnInformation - turn.cross*turn.cross/max(turn.riseInformation, leastPrecision)
 	return 1 / math.Sqrt(max(0, information)*cohort.Reliability+t.Parameters[it.Index[0]].Prior.Precision)
 }

@@ -87,16 +87,17 @@ func (t *Table) AnyRegularised() bool {
 }
 
 // Learn estimates the distribution of the items from their [Evidence] at x, and makes it the prior of the
-// regularised ones.
-func (t *Table) Learn(x []float64, cohort Cohort) {
+// regularised ones. It returns the change in the expected log-likelihood from their new Spread.
+func (t *Table) Learn(x []float64, cohort Cohort) (change float64) {
 	if !t.AnyRegularised() {
-		return
+		return 0
 	}
 	for _, pool := range t.Pools() {
 		pool.Members = pool.Members[:0]
 	}
 	t.learnIntercepts(x, cohort)
 	t.learnSlopes(x, cohort)
+	return t.updateSpreads()
 }
 
 // teaches reports whether an item's estimates say something about the other items.
@@ -194,7 +195,7 @@ func (t *Table) learnSlopes(x []float64, cohort Cohort) {
 		Centre: usual, CentreSD: usual, UsualSD: usualSlopeSpread * size, LeastSD: leastSlopeSpread * size,
 	}
 	p.slopes.Learn()
-	t.chooseSigns()
+	t.chooseSigns(cohort)
 
 	for i, member := range p.slopes.Members {
 		if t.Items[p.slopeItems[i]].Regularised {
@@ -214,12 +215,7 @@ func (t *Table) learnSlopes(x []float64, cohort Cohort) {
 }
 
 func (t *Table) observeSlope(it *Item, x []float64, cohort Cohort) Member {
-	intercept := t.Parameters[it.Index[1]].Prior
-	pivot := it.Evidence.TakersMean
-	if it.Regularised {
-		pivot = intercept.At
-	}
-	gradient, information := it.turning(pivot)
+	gradient, information := t.slopeEvidence(it, x)
 	// Only the known part of the abilities' variance tells a slope.
 	member := Observe(int(it.Index[0]), it.Slope(x), gradient, information*cohort.Reliability)
 	member = t.exactIfFixed(member, it.Slope(x))
@@ -227,48 +223,12 @@ func (t *Table) observeSlope(it *Item, x []float64, cohort Cohort) Member {
 		member.Value = -member.Value
 		member.Sign = -1
 	}
-	if it.Regularised {
-		// A curve whose logit is uncertain, with variance v, predicts like one that is flatter by
-		// κ = 1/√(1 + π·v/8) (MacKay 1992). So a thin item has less say in scores and is chosen less.
-		variance := 1 / (max(0, it.logitInformation()) + intercept.Precision)
-		member.Weight = 1 / math.Sqrt(1+math.Pi*variance/8)
+	if it.Regularised && !t.averaged(it) {
+		// The mode of any other thin item is itself the curve that predicts: see [Table.Attenuate].
+		precision := max(0, it.logitInformation()) + t.Parameters[it.Index[1]].Prior.Precision
+		member.Weight = itemmodel.Attenuation(1 / precision)
 	}
 	return member
-}
-
-// chooseSigns puts each item's slope in the pool or in its mirror image, whichever is likelier.
-func (t *Table) chooseSigns() {
-	const (
-		// margin, in log-odds, keeps an item on the border from changing sides at every step.
-		margin = 0.5
-		// A slope this many standard errors on the other side changes sides whatever the pool says.
-		decisive = 3
-	)
-	p := t.priors
-	priorOdds := math.Log(p.reversedShare / (1 - p.reversedShare))
-	reversed := reversedItems
-	for i := range p.slopes.Members {
-		m, it := &p.slopes.Members[i], &t.Items[p.slopeItems[i]]
-		// The log-odds of the other side against the present one.
-		odds := -2*m.Value*m.Weight*p.slopes.Mean*p.slopes.marginalPrecision(m) + float64(m.Sign)*priorOdds
-		significance := m.Value * math.Abs(m.Value) * m.Precision
-		if significance < -decisive*decisive || odds > margin && significance < decisive*decisive {
-			it.reversed = !it.reversed
-			m.Value = -m.Value
-			m.Sign = -m.Sign
-		}
-		if it.reversed {
-			reversed++
-		}
-	}
-	p.reversedShare = reversed / (float64(len(p.slopes.Members)) + reversedItems + straightItems)
-}
-
-// Orient puts each slope's prior on the side on which the slope is at x, for a start or after the scale is turned.
-func (t *Table) Orient(x []float64) {
-	for item := range t.Items {
-		t.Items[item].reversed = t.Items[item].Slope(x) < 0
-	}
 }
 
 // RestrainRunaways gives a prior, for good, to the items that are heading for a step function or for certainty. It

@@ -106,6 +106,7 @@ func (s *scorer) differentiate(x []float64, b block, weighed bool) {
 		if !weighed {
 			var counts engine.Table
 			s.Nodes, _, counts = b.expected(item)
+			s.Spread = s.table.Items[item].Spread
 			s.Derivatives(s.curve, s.Probabilities(s.curve), counts, s.itemGradient, s.itemInformation)
 			floats.Add(s.step, s.itemGradient)
 			floats.Add(s.information.Values, s.itemInformation.Values)
@@ -164,6 +165,7 @@ func (s *scorer) objective(x []float64, b block) (sum float64) {
 	for _, item := range b.items {
 		var counts engine.Table
 		s.Nodes, _, counts = b.expected(item)
+		s.Spread = s.table.Items[item].Spread
 		s.curve = s.table.Items[item].Curve(x, s.curve.Parameters)
 		sum += s.LogLikelihood(s.curve, counts) + s.table.LogPrior(item, s.curve.Parameters)
 	}

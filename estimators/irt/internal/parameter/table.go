@@ -52,10 +52,11 @@ type Table struct {
 	Thin bool
 
 	// sharers lists, for each set of shared parameters, the items that refer to it.
-	sharers [][]int
-	priors  *itemPriors // nil under maximum likelihood
-	job     *work.Job
-	scorers work.PerWorker[scorer]
+	sharers   [][]int
+	averaging bool
+	priors    *itemPriors // nil under maximum likelihood
+	job       *work.Job
+	scorers   work.PerWorker[scorer]
 }
 
 // Add appends a row to the table and its value to x. It returns the row's index.
@@ -87,6 +88,8 @@ type Item struct {
 	Regularised bool
 	// Evidence is of the expected counts at the last M step.
 	Evidence Evidence
+	// Spread is the posterior covariance of a thin item, if the table is told to [Table.Average].
+	Spread itemmodel.Spread
 
 	answered bool
 	// needsPrior says that the item is regularised whenever it is estimated.
@@ -95,6 +98,8 @@ type Item struct {
 	runaway bool
 	// reversed marks an item whose slope's prior is on the negative side.
 	reversed bool
+	// changes counts how often it has changed sides.
+	changes uint8
 }
 
 // Curve returns the item at x. Its parameters are a copy, in room if that is large enough.
