@@ -59,6 +59,8 @@ func (a *abilities) scaleOf(item int) *scale {
 	return &a.scales[a.catalog.Measures[item][0]]
 }
 
+func (a *abilities) fitItems() ([]goodness.Item, error) { return goodness.Items(a.job, a.matched) }
+
 // leastSlope is the logits for each SD of ability under which an item's r_rest would be below about 0.15.
 const leastSlope = 0.35
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -224,6 +225,9 @@ func (p *classPage) levelCell(pupil *person, i int) table.Cell {
 	s := p.scales[i]
 	level := pupil.levels[i]
 	cell := table.Cell{Text: s.write(level.value) + " ±" + s.write((level.high-level.low)/2), Key: level.value}
+	if s.chance {
+		cell.Text = fmt.Sprintf("%s (%s–%s)", s.write(level.value), s.write(level.low), s.write(level.high))
+	}
 	// Several pictures side by side would not fit a sheet of paper.
 	if len(p.scales) == 1 {
 		cell.Range = new(s.picture(level))

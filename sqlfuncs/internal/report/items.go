@@ -54,7 +54,7 @@ const mostSkillsNamed = 10
 
 // judgeItems returns the items worst first, and those with no finding in the model's order.
 func (w *writer) judgeItems(analysis *classical.Analysis, options [][]classical.Option) ([]*item, error) {
-	fits, err := goodness.Items(w.job, w.matched)
+	fits, err := w.family.fitItems()
 	if err != nil {
 		return nil, err
 	}

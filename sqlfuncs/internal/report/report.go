@@ -7,10 +7,10 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/psyql/psyql/estimators/classical"
+	"github.com/psyql/psyql/estimators/goodness"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
@@ -44,6 +44,8 @@ type Input struct {
 
 // family is the part of a report that depends on the kind of model.
 type family interface {
+	// fitItems returns the fit of each item of the data.
+	fitItems() ([]goodness.Item, error)
 	// describe adds what the model says of an item that it has.
 	describe(*item)
 	// appraise adds the family's tiles, verdict and sections to the page on a test.
@@ -113,13 +115,13 @@ func newWriter(job *work.Job, in Input) (w *writer, err error) {
 	for _, status := range w.catalog.Status {
 		w.modelFlags |= status.Flags
 	}
-	switch kind := in.Matched.Model.Head().Family; kind {
+	switch in.Matched.Model.Head().Family {
 	case model.IRT:
 		w.family, err = newAbilities(w)
 	case model.Diagnosis:
 		w.family = newSkills(w)
-	default:
-		err = fmt.Errorf("there is no report on a model of the family %s", kind)
+	case model.Tracing:
+		w.family = newTracing(w)
 	}
 	return w, err
 }

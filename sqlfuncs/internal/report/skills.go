@@ -20,6 +20,8 @@ type skills struct {
 
 func newSkills(w *writer) *skills { return &skills{writer: w, model: w.matched.Model.(*cdm.Model)} }
 
+func (s *skills) fitItems() ([]goodness.Item, error) { return goodness.Items(s.job, s.matched) }
+
 func (s *skills) describe(it *item) {
 	parameters := &s.model.Items[it.bank]
 	steps := parameters.Parts()

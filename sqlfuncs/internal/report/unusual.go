@@ -73,9 +73,8 @@ func (w *writer) unusualOverTime(r *results, tracer model.Tracer) (unusual []unu
 		var sum, variance float64
 		for k, p := range chances[pupil.index] {
 			if !math.IsNaN(p) {
-				logit := math.Log(p / (1 - p))
-				sum += (float64(w.data.Answers[pupil.index][k].Score()) - p) * logit
-				variance += p * (1 - p) * logit * logit
+				sum += (float64(w.data.Answers[pupil.index][k].Score()) - p) * logit(p)
+				variance += p * (1 - p) * logit(p) * logit(p)
 			}
 		}
 		if lz := sum / math.Sqrt(variance); lz < lowest && pupil.answers >= fewAnswers {

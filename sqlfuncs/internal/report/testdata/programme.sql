@@ -16,8 +16,14 @@ CREATE TABLE ratings_log AS SELECT '<u>pupil_' || person AS person, item, score 
 CREATE TABLE skills_log AS
 SELECT '<u>pupil_' || person AS person, item, score FROM psyql_simulate('skills', 'persons=40', 'classes=uniform');
 
+-- Each learner tries four items ten times, and most get better.
+CREATE TABLE practice_log AS
+SELECT '<u>pupil_' || p.i AS person, item, 10 * try.i + names.i AS step, (p.i * 37 + try.i * 53 + names.i * 29) % 100 < 4 * p.i + 6 * try.i AS score
+FROM n p, n try, names WHERE try.i <= 10 AND names.i <= 4;
+
 CREATE TABLE models(name, model, options);
-INSERT INTO models VALUES ('ratings', 'ratings', NULL), ('skills', 'skills', 'classes=uniform');
+INSERT INTO models VALUES ('ratings', 'ratings', NULL), ('skills', 'skills', 'classes=uniform'),
+  ('practice', kt_fit('practice_log', 'SELECT item, skill FROM names WHERE i <= 4', 'order=step'), NULL);
 
 CREATE TABLE samples AS
 SELECT format('/%s/%s/%s', name, subject.value, lang.value) AS path,
