@@ -22,6 +22,9 @@ const (
 	itemEffects = carryOver + 1
 )
 
+// loadings are the effects that multiply the filter's own estimates, and so feed back into them.
+var loadings = []int{slope, carryOver, fastForm, skillForm}
+
 // effects has a number for each effect.
 type effects [effectCount]float64
 

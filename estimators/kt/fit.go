@@ -115,7 +115,7 @@ func switchShare(log practiceLog, b *bank) float64 {
 }
 
 // The fit goes in rounds: a few steps in the effects, and then one in the priors and the dynamics.
-// Once those have settled they are held, and the effects are taken to their fixed point.
+// Once those have settled they are held, with the loadings, and the other effects are taken to their fixed point.
 const (
 	passesPerRound = 2
 	leastRounds    = 4
@@ -146,7 +146,10 @@ func (f *fit) run(control model.Control) (engine.Estimate, error) {
 		}
 	}
 	f.stale = true
+	f.system.holding = true
 	estimate, err := engine.Resume(f.job, f, estimate, control)
+	f.system.holding = false
+	f.system.factorise(f.passer.total.information)
 	f.setBank(estimate.X)
 	return estimate, err
 }

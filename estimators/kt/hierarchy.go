@@ -60,6 +60,19 @@ var usualPriors = priors{
 	item: [itemEffects]float64{easiness: 1, slope: 0.03, carryOver: 0.03},
 }
 
+// widestPriors bounds the learning. The loadings feed back into the filter whose estimates they
+// multiply. Under wider priors they grow to stand in for the dynamics, and the fit has no stable solution.
+var widestPriors = priors{
+	skill: effects{
+		easiness: 9, slope: 0.1, carryOver: 0.1, fastForm: 0.2, skillForm: 0.2,
+		gain: 0.25, repeat: 1, switching: 0.5, rust: 0.25,
+	},
+	item: [itemEffects]float64{easiness: 9, slope: 0.15, carryOver: 0.5},
+}
+
+// widestSlope bounds an item's own variance of the slope.
+const widestSlope = 1.0
+
 func (p *priors) ofItem(j int) [itemEffects]float64 {
 	variances := p.item
 	variances[slope] = p.slopes[j]
@@ -81,6 +94,8 @@ type system struct {
 	priors *priors
 	// setsOf lists the sets with answers that each skill is in.
 	setsOf [][]int
+	// holding says that the loadings stay as they are.
+	holding bool
 
 	items []itemSystem
 	// sets holds the information on each set's effects that its items' departures leave.
@@ -120,7 +135,7 @@ func (s *system) factorise(information [][triangleSize]float64) {
 	for j := range s.items {
 		h := fromTriangle(&information[j])
 		variances := s.priors.ofItem(j)
-		covariance := h.covariance(variances[:])
+		covariance := s.covariance(&h, variances[:])
 		item := &s.items[j]
 		set := &s.sets[s.bank.items[j].set]
 		set.addScaled(1, &h)
@@ -143,13 +158,25 @@ func (s *system) factorise(information [][triangleSize]float64) {
 			share := s.bank.sets[set].share
 			h.addScaled(share*share, &s.sets[set])
 		}
-		s.skills[k] = h.covariance(s.priors.skill[:])
+		s.skills[k] = s.covariance(&h, s.priors.skill[:])
 	}
 	var h matrix
 	for set := range s.sets {
 		h.addScaled(1, &s.sets[set])
 	}
-	s.overall = h.covariance(overallVariances[:])
+	s.overall = s.covariance(&h, overallVariances[:])
+}
+
+// covariance is [matrix.covariance], with next to none for the effects that are held.
+func (s *system) covariance(information *matrix, variances []float64) matrix {
+	var room effects
+	own := room[:copy(room[:], variances)]
+	for _, c := range loadings {
+		if s.holding && c < len(own) {
+			own[c] *= 1e-12
+		}
+	}
+	return information.covariance(own)
 }
 
 // sweeps need not solve the equations exactly, since what is left is met in the next step.
@@ -260,7 +287,7 @@ func (s *system) learnPriors(p parameters) {
 			squares += p.skill(k)[c] * p.skill(k)[c]
 			determined += 1 - s.skills[k][c][c]/prior
 		}
-		s.priors.skill[c] = squares / determined
+		s.priors.skill[c] = min(widestPriors.skill[c], squares/determined)
 	}
 	squares := usualPriors.item
 	determined := [itemEffects]float64{1, 1, 1}
@@ -272,12 +299,12 @@ func (s *system) learnPriors(p parameters) {
 		}
 	}
 	for c := range squares {
-		s.priors.item[c] = squares[c] / determined[c]
+		s.priors.item[c] = min(widestPriors.item[c], squares[c]/determined[c])
 	}
 	// A t distribution is a normal one whose variance differs among the items.
 	for j := range s.items {
 		departure := p.item(j)[slope]
 		square := departure*departure + s.items[j].covariance[slope][slope]
-		s.priors.slopes[j] = (slopeFreedom*s.priors.item[slope] + square) / (slopeFreedom + 1)
+		s.priors.slopes[j] = min(widestSlope, (slopeFreedom*s.priors.item[slope]+square)/(slopeFreedom+1))
 	}
 }

@@ -82,7 +82,7 @@ func (s *sums) add(other *sums, withInformation bool) {
 // centre takes what all items have in common out of the scores of the loadings. The overall size of each part
 // of the ability is for the dynamics to set, and only the skills' and items' departures from it are effects.
 func (s *sums) centre() {
-	for _, c := range []int{slope, carryOver, fastForm, skillForm} {
+	for _, c := range loadings {
 		diagonal := c * (c + 3) / 2
 		var score, information float64
 		for item := range s.scores {
