@@ -1,6 +1,7 @@
 package irt
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 
@@ -20,7 +21,8 @@ type document struct {
 	Population Population    `json:"population"`
 	Norm       Distribution  `json:"norm"`
 	Raters     []Rater       `json:"raters,omitempty"`
-	Items      itemRows      `json:"items"`
+	// Rows is only read here; [appendItems] writes it.
+	Rows ItemMerger `json:"items,omitzero"`
 }
 
 var jsonOptions = json.JoinOptions(
@@ -32,10 +34,15 @@ var jsonOptions = json.JoinOptions(
 
 // MarshalJSON writes the model in the present format.
 func (m *Model) MarshalJSON() ([]byte, error) {
-	return json.Marshal(&document{
+	head, err := json.Marshal(&document{
 		Summary: m.Summary, RHat: m.RHat, ESS: m.ESS, Link: m.Link,
-		Population: m.Population, Norm: m.Norm, Raters: m.Raters, Items: m.Items,
+		Population: m.Population, Norm: m.Norm, Raters: m.Raters,
 	}, jsonOptions)
+	if err != nil {
+		return nil, err
+	}
+	text, err := appendItems(append(head[:len(head)-len("}")], `,"items":`...), m.Items)
+	return append(text, '}'), err
 }
 
 // UnmarshalJSON is [Parse] for a model inside other JSON.
@@ -50,19 +57,21 @@ func (m *Model) UnmarshalJSON(text []byte) error {
 // Parse reads a model's JSON in any format. Only free parameters are used. A member that follows from them is worked
 // out if it is absent, and is an error if it contradicts them.
 func Parse(text []byte) (*Model, error) {
+	const shortRow = 100 // bytes
 	d := document{Summary: model.UnreadSummary()}
+	d.Rows.Items = make([]Item, 0, min(bytes.Count(text, []byte("{")), len(text)/shortRow))
 	if err := json.Unmarshal(text, &d, jsonOptions); err != nil {
 		return nil, model.Damaged(err)
 	}
 	if d.Format == 1 {
 		d.upgradeFromFormat1()
 	}
-	for i := range d.Items {
-		if err := d.Items[i].checkDerived(); err != nil {
-			return nil, model.Damaged(fmt.Errorf("item %s: %w", d.Items[i].ID, err))
+	for i := range d.Rows.Items {
+		if err := d.Rows.Items[i].checkDerived(); err != nil {
+			return nil, model.Damaged(fmt.Errorf("item %s: %w", d.Rows.Items[i].ID, err))
 		}
 	}
-	bank := Bank{Population: d.Population, Norm: d.Norm, Raters: d.Raters, Items: d.Items}
+	bank := Bank{Population: d.Population, Norm: d.Norm, Raters: d.Raters, Items: d.Rows.Items}
 	m := &Model{Summary: d.Summary, RHat: d.RHat, ESS: d.ESS, Link: d.Link, Bank: bank}
 	if err := m.prepare(); err != nil {
 		return nil, model.Damaged(err)
@@ -76,8 +85,8 @@ func Parse(text []byte) (*Model, error) {
 // upgradeFromFormat1 forgets the members that format 1 never checked, so that they are worked out afresh. That format
 // has no norm, which then is the population with its groups pooled.
 func (d *document) upgradeFromFormat1() {
-	for i := range d.Items {
-		item := &d.Items[i]
+	for i := range d.Rows.Items {
+		item := &d.Rows.Items[i]
 		item.D = model.Unknown
 		if item.Steps != nil {
 			item.B = model.Unknown
@@ -98,51 +107,6 @@ func (it *Item) checkDerived() error {
 		model.CheckDerived("b", it.B, derived.B, "the mean of steps"),
 		model.CheckDerived("d", it.D, derived.D, "−scale·a·b"),
 	)
-}
-
-// itemRows is items whose JSON has a flat element for each [ItemRow], so that a view in plain SQL can read it.
-type itemRows []Item
-
-// MarshalJSONTo writes the rows.
-func (items itemRows) MarshalJSONTo(encoder *jsontext.Encoder) error {
-	if err := encoder.WriteToken(jsontext.BeginArray); err != nil {
-		return err
-	}
-	var row ItemRow
-	for i := range items {
-		for k := range items[i].RowCount() {
-			row = items[i].Row(k)
-			if err := json.MarshalEncode(encoder, &row); err != nil {
-				return err
-			}
-		}
-	}
-	return encoder.WriteToken(jsontext.EndArray)
-}
-
-// UnmarshalJSONFrom reads the rows. An absent figure is unknown, where zero would be a wrong number.
-func (items *itemRows) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	token, err := decoder.ReadToken()
-	if err != nil {
-		return err
-	}
-	if token.Kind() != '[' {
-		return fmt.Errorf("items is %s and must be an array", token)
-	}
-	var merger ItemMerger
-	var row ItemRow
-	for decoder.PeekKind() != ']' {
-		row = ItemRow{Item: NewItem(response.ID{}, "", 0)}
-		if err := json.UnmarshalDecode(decoder, &row); err != nil {
-			return err
-		}
-		if err := merger.Add(&row); err != nil {
-			return err
-		}
-	}
-	*items = merger.Items
-	_, err = decoder.ReadToken()
-	return err
 }
 
 // UnmarshalJSONFrom leaves absent figures unknown.

@@ -17,29 +17,29 @@ import (
 // A polytomous item has Steps, of which B is the mean, and a nominal item has Answers in place of A and B. D follows
 // from the others. An item that nobody answered has no parameters.
 type Item struct {
-	ID      response.ID    `json:"item"`
-	Kind    Kind           `json:"model"`
-	N       *int           `json:"n"`
-	Mean    model.Number   `json:"mean"`
-	A       model.Number   `json:"a"`
-	B       model.Number   `json:"b"`
-	C       model.Number   `json:"c"`
-	D       model.Number   `json:"d"`
-	Steps   []model.Number `json:"steps"`
-	SEA     model.Number   `json:"se_a"`
-	SEB     model.Number   `json:"se_b"`
-	SEC     model.Number   `json:"se_c"`
-	SESteps []model.Number `json:"se_steps"`
-	Scale   float64        `json:"scale"`
+	ID      response.ID
+	Kind    Kind
+	N       *int
+	Mean    model.Number
+	A       model.Number
+	B       model.Number
+	C       model.Number
+	D       model.Number
+	Steps   []model.Number
+	SEA     model.Number
+	SEB     model.Number
+	SEC     model.Number
+	SESteps []model.Number
+	Scale   float64
 	// Flags holds the item's status too: one that is Retired still scores old answers, and is never offered.
-	Flags response.Flags `json:"flags"`
+	Flags response.Flags
 	// Displacement is how much harder an anchor was in the latest fit than its parameters say.
-	Displacement model.Number    `json:"displacement,omitempty"`
-	Answers      []NominalAnswer `json:"answers,omitempty"`
+	Displacement model.Number
+	Answers      []NominalAnswer
 	// Loadings are the slopes in a model with several dimensions. The item then measures the composite w′θ, where
 	// w = Loadings/A, and its other parameters are on that composite. With more than one loading, A is their length:
 	// Reckase's (1985) multidimensional discrimination.
-	Loadings []Loading `json:"-"`
+	Loadings []Loading
 }
 
 // NominalAnswer is one raw answer to an item of Bock's (1972) nominal model: P(answer) ∝ exp(scale·A·θ + D).

@@ -12,7 +12,7 @@ import (
 // measures. A and SEA are then of that dimension, and the rest is the same in every row.
 type ItemRow struct {
 	Item
-	Dimension string `json:"dimension,omitempty"`
+	Dimension string
 }
 
 // RowCount returns the number of the item's rows.

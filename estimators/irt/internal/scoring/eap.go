@@ -112,7 +112,9 @@ func (p Prior) logDensities(dst, nodes []float64) []float64 {
 
 func (g *grid) width() int { return len(g.nodes) + kernel.Block }
 
-func (g *grid) spacing() float64 { return (g.nodes[len(g.nodes)-1] - g.nodes[0]) / float64(len(g.nodes)-1) }
+func (g *grid) spacing() float64 {
+	return (g.nodes[len(g.nodes)-1] - g.nodes[0]) / float64(len(g.nodes)-1)
+}
 
 // resolves reports whether the grid is fine enough for a posterior.
 func (g *grid) resolves(r resolution, prior Prior) bool {
@@ -205,4 +207,3 @@ func (s Span) count(spacing float64) int {
 func (s Span) Nodes(n int) []float64 { return s.fill(make([]float64, n)) }
 
 func (s Span) fill(nodes []float64) []float64 { return floats.Span(nodes, s.Low, s.High) }
-

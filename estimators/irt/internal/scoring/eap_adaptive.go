@@ -29,9 +29,10 @@ func (s *scorer) eap(prior Prior) Estimate {
 	return s.byPanels(span, prior)
 }
 
-// logPosterior sets dst to the log-likelihood plus the log-prior at the nodes, and returns it.
+// logPosterior sets dst to the log-likelihood plus the log-prior at equally spaced nodes, and returns it.
 func (s *scorer) logPosterior(dst, nodes []float64, prior Prior) []float64 {
-	return s.sumAnswers(prior.logDensities(dst, nodes), logLikelihoodAt(nodes))
+	s.addEvenLikelihood(prior.logDensities(dst, nodes), nodes)
+	return dst
 }
 
 func (s *scorer) trapezoid(nodes []float64, prior Prior) Estimate {
@@ -175,7 +176,7 @@ func (p *panels) integrate(span Span) {
 	}
 	var logs [kernel.Block]float64
 	nodes := span.legendre()
-	p.logPosterior(logs[:], nodes[:], p.prior)
+	p.sumAnswers(p.prior.logDensities(logs[:], nodes[:]), logLikelihoodAt(nodes[:]))
 	for q := range logs {
 		p.weights = append(p.weights, logs[q]+math.Log(legendreWeights[q]*span.width()))
 	}

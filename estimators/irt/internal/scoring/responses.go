@@ -114,6 +114,8 @@ type scorer struct {
 	err  error
 	work int
 
+	denominators, numerators factors
+
 	answers            []Answer
 	bends              []bend
 	rows               []uint32
