@@ -37,8 +37,8 @@ shell_job() {
 	expect "$answers" "$@" -csv 考试.db "${imports[@]}" "${queries[@]}"
 	expect $'ok\n1000' "$@" -csv 考试.db "SELECT psyql_init()" \
 		"INSERT INTO psyql_models(name, json) VALUES ('法学', irt_fit('lsat'))" ".report lsat 法学 报告.html" \
-		".once 成绩.xlsx" "SELECT * FROM irt_eap('lsat', '法学')" ".import 成绩.xlsx temp.scores" \
-		"SELECT count(theta) FROM scores"
+		".once 成绩.xlsx" "SELECT person, theta FROM irt_eap('lsat', '法学')" \
+		".import 成绩.xlsx temp.scores" "SELECT count(theta) FROM scores"
 	grep -q '</html>' "$scratch/报告.html"
 	echo "ok: $*"
 }

@@ -10,11 +10,13 @@ GOARCH=arm64 CGO_ENABLED=0 go test -c -o "$scratch/kernels" ./estimators/interna
 # QEMU logs each instruction with the name of its function. Version 8.1 renamed the flag.
 step=-singlestep
 if qemu-aarch64 -h | grep -q one-insn-per-tb; then step=-one-insn-per-tb; fi
-count() { # count BENCHMARK REPETITIONS
-	qemu-aarch64 "$step" -d exec,nochain "$scratch/kernels" -test.run '^$' -test.bench "Kernels/^$1\$" \
-		-test.benchtime "$2x" 2>&1 | grep -cE 'internal/kernel\.| math\.'
+repetitions=100
+per_call() {
+	local total
+	total=$(qemu-aarch64 "$step" -d exec,nochain "$scratch/kernels" -test.run '^$' -test.bench "Kernels/^$1\$" \
+		-test.benchtime "${repetitions}x" 2>&1 | grep -E 'internal/kernel\.| math\.' | grep -cvE 'random|Benchmark')
+	echo $((total / repetitions))
 }
-per_call() { echo $((($(count "$1" 110) - $(count "$1" 10)) / 100)); }
 
 echo '| kernel | NEON | plain Go |'
 echo '|---|--:|--:|'
