@@ -52,6 +52,11 @@ func Flags(f response.Flags) Value {
 
 // JSON returns a value's JSON, with no more escapes than JSON needs.
 func JSON(v any) (Value, error) {
+	// The encoder would scan a model's own text again, which takes longer than writing it.
+	if marshaler, ok := v.(json.Marshaler); ok {
+		own, err := marshaler.MarshalJSON()
+		return Text(string(own)), err
+	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
