@@ -88,7 +88,7 @@ func fitDiagnosis(c *function.Call, options cdm.FitOptions) (*cdm.Model, error) 
 	options.Starts = startsHandle.Get(c.Options)
 	options.Seed = seed(c)
 	options.SkipErrors = skipErrors(c)
-	q, err := bank.QMatrix(c.Conn, c.Arguments[1])
+	q, err := qmatrixOf(c, c.Arguments[1])
 	if err != nil {
 		return nil, err
 	}

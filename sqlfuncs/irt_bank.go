@@ -94,7 +94,30 @@ func normalMoments(p irt.Population) irt.Distribution {
 func (r irtRow) population() irt.Distribution { return normalMoments(r.bank.Population) }
 
 func (r irtRow) norm() irt.Distribution {
+	for _, dimension := range r.bank.Norm.Dimensions {
+		if dimension.Name == r.dimension {
+			return irt.Distribution{Mean: dimension.Mean, SD: dimension.SD}
+		}
+	}
 	return normalMoments(irt.Population{Distribution: r.bank.Norm})
+}
+
+// correlations completes the norm of a model with dimensions, so that a table copy scores as the model does.
+func (r irtRow) correlations() host.Value {
+	with := map[string]model.Number{}
+	for _, c := range r.bank.Norm.Correlations {
+		switch r.dimension {
+		case c.Dimension:
+			with[c.Other] = c.Correlation
+		case c.Other:
+			with[c.Dimension] = c.Correlation
+		}
+	}
+	text, err := host.JSON(with)
+	if len(with) == 0 || err != nil {
+		return host.Null
+	}
+	return text
 }
 
 func (r irtRow) answers() host.Value {
@@ -139,7 +162,7 @@ func irtColumns() []function.Field[irtRow] {
 			func(r irtRow) model.Number { return r.population().Mean }),
 		realColumn("pop_sd", "That cohort's SD.", func(r irtRow) model.Number { return r.population().SD }),
 		flagsColumn(func(r irtRow) response.Flags { return r.Flags }),
-		realColumn("norm_mean", "The mean of the norm, by which persons are scored; NULL with dimensions or a histogram.",
+		realColumn("norm_mean", "The mean of the norm, by which persons are scored; NULL with a histogram.",
 			func(r irtRow) model.Number { return r.norm().Mean }),
 		realColumn("norm_sd", "The norm's SD.", func(r irtRow) model.Number { return r.norm().SD }),
 		realColumn("displacement", "How much harder an anchor was in these responses than its b says.",
@@ -148,5 +171,7 @@ func irtColumns() []function.Field[irtRow] {
 			func(r irtRow) host.Value { return dimensionValue(r.dimension) }),
 		function.NewField("answers", function.Text, "A nominal item's raw answers, each with its a and d, as a JSON array.",
 			irtRow.answers),
+		function.NewField("correlations", function.Text,
+			"The norm's correlations of the row's dimension with the others, as a JSON object.", irtRow.correlations),
 	}
 }

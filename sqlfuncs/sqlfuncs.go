@@ -75,6 +75,7 @@ func sections() []Section {
 			cttTest(),
 			cttOptions(),
 			difMH(),
+			difLogistic(),
 		),
 		section("Stored models and help",
 			psyqlInit(),

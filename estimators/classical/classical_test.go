@@ -148,7 +148,7 @@ func TestMantelHaenszelFindsABiasedItem(t *testing.T) {
 		if err != nil || all[0].Class != "C" || all[0].OddsRatio < 2 || all[0].Delta > -1.5 {
 			t.Fatalf("scores to %d: %+v, %v", top, all[0], err)
 		}
-		if slices.ContainsFunc(all[1:], func(d DIF) bool { return d.Class != "A" }) {
+		if slices.ContainsFunc(all[1:], func(d *DIF) bool { return d.Class != "A" }) {
 			t.Errorf("scores to %d: a fair item is not in class A: %+v", top, all)
 		}
 	}

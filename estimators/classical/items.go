@@ -8,11 +8,11 @@ import (
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// The thresholds of the flags. The first two are shares of an item's highest score.
+// The thresholds of the flags, by the usual rules of thumb. The first two are shares of an item's highest mark.
 const (
-	TooEasyAbove        = 0.95
-	TooHardBelow        = 0.15
-	LeastDiscrimination = 0.15
+	tooEasyAbove        = 0.95
+	tooHardBelow        = 0.15
+	leastDiscrimination = 0.15
 )
 
 // oneSided is the normal deviate that chance exceeds one time in twenty.
@@ -50,23 +50,53 @@ func Analyse(job *work.Job, data *response.Data) (*Analysis, error) {
 	if p.forms == 0 {
 		return nil, model.ErrNoResponses
 	}
-	a := &Analysis{Test: p.test(), Items: make([]Item, len(data.Items))}
-	for i, id := range data.Items {
-		a.Items[i] = p.item(i, data.Tallies[i])
-		a.Items[i].ID = id
+	test := Test{Persons: int(math.Round(p.persons)), Forms: int(p.forms), Mean: math.NaN()}
+	means := meanMarks(data)
+	switch {
+	case test.Forms == 1:
+		test.Mean = p.total / p.weight
+	case isOneTest(data):
+		test.Mean = sumOfKnown(means)
+		if p.thin() && len(data.Items) <= mostPairwise {
+			if p, err = poolPairwise(job, data, p.persons); err != nil {
+				return nil, err
+			}
+		}
+	}
+	a := &Analysis{Test: p.complete(test), Items: make([]Item, len(data.Items))}
+	for item := range a.Items {
+		a.Items[item] = p.item(data, item, means[item])
 	}
 	return a, nil
 }
 
-func (p *pooled) test() Test {
-	t := Test{Persons: int(math.Round(p.persons)), Forms: int(p.forms), Mean: math.NaN()}
+// meanMarks returns each item's mean, which is NaN if nobody answered it.
+func meanMarks(data *response.Data) []float64 {
+	means := make([]float64, len(data.Items))
+	for item, tally := range data.Tallies {
+		for score, weight := range tally.Scores {
+			means[item] += weight * data.Mark(item, score)
+		}
+		means[item] /= tally.Total()
+	}
+	return means
+}
+
+func sumOfKnown(figures []float64) (sum float64) {
+	for _, x := range figures {
+		if !math.IsNaN(x) {
+			sum += x
+		}
+	}
+	return sum
+}
+
+// complete adds to a test's counts and mean what rests on the spread of its totals.
+func (p *pooled) complete(t Test) Test {
 	for _, item := range p.items {
 		if item.forms > 0 {
 			t.Items++
 		}
-	}
-	if t.Forms == 1 {
-		t.Mean = p.total / p.weight
 	}
 	t.SD, _ = p.vet(math.Sqrt(p.squares / p.weightFreedom))
 	t.Alpha, _ = p.vet(p.alpha())
@@ -76,37 +106,43 @@ func (p *pooled) test() Test {
 	return t
 }
 
-func (p *pooled) item(i int, tally response.Tally) Item {
-	own := p.items[i]
-	it := Item{N: tally.N, Mean: tally.Mean(), SD: deviation(tally), AlphaWithout: math.NaN()}
+func (p *pooled) item(data *response.Data, item int, mean float64) Item {
+	own := p.items[item]
+	tally := data.Tallies[item]
+	it := Item{ID: data.Items[item], N: tally.N, Mean: mean, SD: deviation(data, item, mean), AlphaWithout: math.NaN()}
 	it.RRest, it.Flags = own.vet(own.correlation())
 	if tally.N > 0 {
 		it.AlphaWithout, _ = p.vet(p.plus(1, own.dropping).alpha())
+		it.Flags |= Extreme(mean / data.Mark(item, len(tally.Scores)-1))
 	}
-	// Student's t of a correlation.
+	// Student's t of a correlation: r·√(df / (1 − r²)).
 	t := it.RRest * math.Sqrt((own.freedom()-1)/(1-it.RRest*it.RRest))
-	it.Flags |= tally.Flags() | Extreme(it.Mean/float64(len(tally.Scores)-1)) |
-		response.LowDiscrimination.If(it.RRest < LeastDiscrimination) | response.CheckKey.If(t < -oneSided)
-	if it.Flags.Has(response.NoResponses | response.Constant | response.Incomplete) {
-		return it
-	}
-	it.Flags |= response.FewItems.If(math.IsNaN(it.RRest + it.AlphaWithout))
+	it.Flags |= tally.Flags() | response.LowDiscrimination.If(it.RRest < leastDiscrimination) |
+		response.CheckKey.If(t < -oneSided)
+	explained := it.Flags.Has(response.NoResponses | response.Constant | response.Incomplete)
+	it.Flags |= response.FewItems.If(!explained && math.IsNaN(it.RRest+it.AlphaWithout))
 	return it
 }
 
 // Extreme flags an item by its mean score, as a share of its highest.
 func Extreme(share float64) response.Flags {
-	return response.TooEasy.If(share > TooEasyAbove) | response.TooHard.If(share < TooHardBelow)
+	return response.TooEasy.If(share > tooEasyAbove) | response.TooHard.If(share < tooHardBelow)
 }
 
-// deviation returns the sample SD of an item's scores.
-func deviation(tally response.Tally) float64 {
-	if tally.N < 2 {
+// deviation returns the sample SD of an item's marks.
+func deviation(data *response.Data, item int, mean float64) float64 {
+	tally := data.Tallies[item]
+	switch {
+	case tally.N < 2:
 		return math.NaN()
+	case tally.Constant():
+		return 0
 	}
-	mean, squares, n := tally.Mean(), 0.0, float64(tally.N)
+	squares := 0.0
 	for score, weight := range tally.Scores {
-		squares += weight * (float64(score) - mean) * (float64(score) - mean)
+		distance := data.Mark(item, score) - mean
+		squares += weight * distance * distance
 	}
+	n := float64(tally.N)
 	return math.Sqrt(squares / tally.Total() * n / (n - 1))
 }

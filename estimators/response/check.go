@@ -72,11 +72,6 @@ func (d *Data) Locate(item, score int) string {
 	return fmt.Sprintf("of person %s on item %s (%s)", d.Persons[first], d.Items[item], RowsLike(count))
 }
 
-// CheckGaps is done by the reader.
-//
-// Deprecated: it never fails.
-func (d *Data) CheckGaps(func(item int) bool) error { return nil }
-
 // RowsLike words how many rows share a fault.
 func RowsLike(n int) string {
 	if n == 1 {

@@ -6,110 +6,80 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/psyql/psyql/estimators/irt"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
-	"github.com/psyql/psyql/sqlfuncs/host"
 	"github.com/psyql/psyql/sqlfuncs/internal/source"
 )
 
-// foreign lists other programs' columns, which would be wrong to ignore. Those
-// with an unless are harmless beside that column of psyql's.
-var foreign = []struct {
-	names          []string
-	unless, advice string
-}{
-	{[]string{"g"}, "", "rename it to c"},
-	{[]string{"u"}, "", "psyql has no upper asymptote: leave the column out if it is all 1, and rename the others to a, b and c"},
-	{[]string{"a1"}, "", "rename it to a, and if the table has mirt's intercept d, select -d / a1 AS b"},
-	{[]string{"b1", "b2", "d1", "d2"}, "", "rename the thresholds to one column, as json_array(b1, b2, …) AS steps, beside a column model of grm, pcm or gpcm"},
-	{[]string{"discrimination", "slope", "alpha", "dscrmn"}, "a", "rename it to a"},
-	{[]string{"guess", "guessing", "gussng"}, "c", "rename it to c"},
-	{[]string{"difficulty", "xsi", "xsi.item", "beta", "location", "dffclt"}, "b", "rename it to b if it is the ability at which the curve is steepest"},
-	{[]string{"d", "intercept"}, "b", "it is an intercept, not a difficulty: do not rename it, but select -d / a AS b"},
-}
-
-func checkNames(s *source.Source) error {
-	for _, f := range foreign {
-		if found := s.Columns.Find(f.names...); found != nil && (f.unless == "" || !has(s, f.unless) && (f.unless != "b" || !has(s, "steps"))) {
-			return fmt.Errorf("%s has the column %s, which is another program's name; %s", s.Name, s.Columns[found[0]], f.advice)
-		}
-	}
-	if !has(s, "b", "steps") {
-		return fmt.Errorf("%s is not a table of item parameters: it needs item and b, or attributes with guess and slip or with pattern and p; rename its columns, which are %s", s.Name, s.Columns)
-	}
-	return nil
+// irtColumns are those of a table of IRT parameters that psyql reads: all that a fit's rows have.
+var irtColumns = []string{
+	"model", "a", "b", "c", "d", "steps", "answers", "scale", "dimension", "correlations",
+	"pop_mean", "pop_sd", "norm_mean", "norm_sd",
+	"n", "mean", "se_a", "se_b", "se_c", "se_steps", "displacement", "flags", "retired", "status",
 }
 
 func irtTable(s *source.Source) (*irt.Model, error) {
 	if err := checkNames(s); err != nil {
 		return nil, err
 	}
-	var (
-		items      []irt.Item
-		population = irt.Normal(0, 1)
-		// A column D, in capitals, can be the constant 1.7 rather than an intercept.
-		onlyScalesInD, scaleInD = has(s, "d") && !has(s, "scale"), false
-	)
-	optional := []string{"model", "a", "b", "c", "d", "steps", "scale", "pop_mean", "pop_sd", "n", "mean", "se_a", "se_b", "se_c", "se_steps", "flags"}
-	err := eachRecord(s, nil, optional, func(r *record) {
-		own := irt.Normal(float64(r.number("pop_mean", 0)), float64(r.number("pop_sd", 1)))
-		if items == nil {
-			population = own
-		} else if host.Real(own.Mean) != host.Real(population.Mean) || host.Real(own.SD) != host.Real(population.SD) {
-			r.fail("pop_mean and pop_sd are %v and %v, but %v and %v in the first row; items from different fits need irt_link or anchor=, and one population", own.Mean, own.SD, population.Mean, population.SD)
+	var merger irt.ItemMerger
+	var populations populationColumns
+	var stated []model.Number // each item's d
+	err := eachRecord(s, nil, irtColumns, func(r *record) {
+		row := irt.ItemRow{Item: irtItem(r), Dimension: strings.TrimSpace(r.value("dimension").Key())}
+		populations.read(r, row.Dimension)
+		if err := merger.Add(&row); err != nil {
+			r.fail("%w", err)
 		}
-		if len(items) == response.MaxItems {
-			r.fail("it is number %d and the limit is %d items", len(items)+1, response.MaxItems)
+		if len(stated) < len(merger.Items) {
+			stated = append(stated, r.aside("d"))
 		}
-		it, d := irtItem(r), float64(r.aside("d"))
-		normalMetric := math.Abs(d-1.701) < 0.0011
-		onlyScalesInD, scaleInD = onlyScalesInD && (normalMetric || d == 1), scaleInD || normalMetric && !(math.Abs(d-float64(it.D)) < 0.02)
-		items = append(items, it)
+		if len(merger.Items) > response.MaxItems {
+			r.fail("it is number %d and the limit is %d items", len(merger.Items), response.MaxItems)
+		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	if onlyScalesInD && scaleInD {
-		return nil, fmt.Errorf("%s has a column D that holds the constant 1.7; rename it to scale", s.Name)
-	}
-	m, err := irt.NewModel(items, population)
+	parts, err := populations.bank()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
-	return m, nil
+	parts.Items = merger.Items
+	m, err := irt.FromBank(parts)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Name, err)
+	}
+	return m, checkIntercepts(s, m.Items, stated)
 }
 
 func irtItem(r *record) irt.Item {
 	it := irt.NewItem(r.id(), irt.Kind(r.word("model")), float64(r.number("scale", 1)))
-	it.A, it.B, it.C, it.Steps = r.number("a", 1), r.number("b", model.Unknown), r.number("c", 0), list[model.Number](r, "steps", "[-1.2, 0.4]")
-	for len(it.Steps) > 0 && !it.Steps[len(it.Steps)-1].Known() {
-		it.Steps = it.Steps[:len(it.Steps)-1] // from a table with a column for each step of the longest item
-	}
-	if !it.A.Known() && (it.B.Known() || it.Steps != nil) && (it.Kind == irt.Rasch || it.Kind == irt.PCM) {
-		it.A = 1
-	}
-	it.N, it.Mean, it.Flags = r.count("n"), r.aside("mean"), r.flags()
-	it.SEA, it.SEB, it.SEC = r.aside("se_a"), r.aside("se_b"), r.aside("se_c")
-	if json.Unmarshal([]byte(r.value("se_steps").Text), &it.SESteps) != nil || len(it.SESteps) != len(it.Steps) {
-		it.SESteps = nil
-	}
+	it.A = r.number("a", 1)
+	it.B = r.number("b", model.Unknown)
+	it.C = r.number("c", 0)
+	it.Steps = readSteps(r, it.B)
+	it.Answers = list[irt.NominalAnswer](r, "answers", `[{"answer": "A", "a": 0.8, "d": 0.3}, …]`)
+	readIRTRecord(r, &it)
+	it.Kind = cmp.Or(it.Kind, impliedKind(r, &it))
+	unitSlope := it.Kind == irt.Rasch || it.Kind == irt.PCM
 	switch {
-	case it.Kind == "" && it.Steps != nil:
-		r.fail("it has steps but no model; add a column model that says grm, pcm or gpcm")
-	case it.Kind == "" && it.C > 0 || it.Kind == "" && it.C < 0:
-		it.Kind = irt.ThreePL
-	case it.Kind == "" && !r.has("a"):
-		it.Kind = irt.Rasch
 	case it.Kind == irt.ThreePL && !r.has("c"):
 		r.fail("its model is 3pl, but the table has no column c")
 	case !r.has("a") && slices.Contains([]irt.Kind{irt.TwoPL, irt.ThreePL, irt.OnePL}, it.Kind):
 		r.fail("its model is %s, but the table has no column a", it.Kind)
+	case unitSlope && !it.A.Known() && it.HasParameters():
+		it.A = 1
 	}
-	switch it.Kind = cmp.Or(it.Kind, irt.TwoPL); {
-	case !it.B.Known() && it.Steps == nil && (r.has("a") && !it.A.Known() || it.Flags.Has(response.NoResponses)):
+	switch {
+	case !it.HasParameters() && (r.has("a") && !it.A.Known() || it.Flags.Has(response.NoResponses)):
 		it.Flags |= response.NoResponses // as a fit leaves an item that nobody answered
+	case it.Kind.Nominal():
+		it.A = model.Unknown
+		it.C = model.Unknown
 	case it.Kind.Polytomous() && it.C == 0:
 		it.C = model.Unknown
 	case !it.Kind.Polytomous() && it.Kind != irt.ThreePL && !it.C.Known():
@@ -117,4 +87,96 @@ func irtItem(r *record) irt.Item {
 	}
 	it.Derive()
 	return it
+}
+
+// impliedKind returns the model of an item whose row names none.
+func impliedKind(r *record, it *irt.Item) irt.Kind {
+	switch {
+	case it.Kind != "":
+		return it.Kind
+	case it.Answers != nil:
+		return "nrm"
+	case it.Steps != nil:
+		r.fail("it has steps but no model; add a column model that says grm, pcm or gpcm")
+	case it.C.Known() && it.C != 0:
+		return irt.ThreePL
+	case !r.has("a"):
+		return irt.Rasch
+	}
+	return irt.TwoPL
+}
+
+// rounding is how far two figures that were each rounded to two decimals can be apart.
+const rounding = 0.011
+
+// readSteps reads an item's thresholds, of which its b, if it has one, must be the mean.
+func readSteps(r *record, b model.Number) []model.Number {
+	steps := list[model.Number](r, "steps", "[-1.2, 0.4]")
+	// A table with a column for each step of the longest item pads the others.
+	for len(steps) > 0 && !steps[len(steps)-1].Known() {
+		steps = steps[:len(steps)-1]
+	}
+	if len(steps) == 0 {
+		return nil
+	}
+	mean := 0.0
+	for _, step := range steps {
+		mean += float64(step) / float64(len(steps))
+	}
+	if math.Abs(mean-float64(b)) > rounding {
+		r.fail("its b is %v, but the mean of its steps is %.3g; the steps are thresholds on the scale of ability, "+
+			"so if yours are centred on a location b, add it to each (or take each from it, where the program "+
+			"writes b − d), and leave b out", b, mean)
+	}
+	return steps
+}
+
+// readIRTRecord reads the figures that describe an item's calibration, and have no say in its curve.
+func readIRTRecord(r *record, it *irt.Item) {
+	it.N = r.count("n")
+	it.Mean = r.aside("mean")
+	it.Flags = r.flags()
+	it.Displacement = r.aside("displacement")
+	it.SEA = r.aside("se_a")
+	it.SEB = r.aside("se_b")
+	it.SEC = r.aside("se_c")
+	if text := r.value("se_steps").Text; text != "" {
+		err := json.Unmarshal([]byte(text), &it.SESteps)
+		if err != nil || len(it.SESteps) != len(it.Steps) {
+			it.SESteps = nil
+		}
+	}
+}
+
+// checkIntercepts fails if the column d is not the intercept that a and b imply.
+// Other programs give that name to the constant 1.7, or to an upper asymptote.
+func checkIntercepts(s *source.Source, items []irt.Item, stated []model.Number) error {
+	first := -1
+	allOne, allScales, allShares := true, true, true
+	for i, item := range items {
+		d := float64(stated[i])
+		if math.IsNaN(d) {
+			continue
+		}
+		// The rounding of a and of b carries into their product.
+		tolerance := rounding * (1 + item.Scale*(math.Abs(float64(item.A))+math.Abs(float64(item.B))))
+		if first < 0 && math.Abs(d-float64(item.D)) > tolerance {
+			first = i
+		}
+		allOne = allOne && d == 1
+		allScales = allScales && (d == 1 || math.Abs(d-1.701) < 0.0011)
+		allShares = allShares && 0.5 < d && d <= 1
+	}
+	switch {
+	case first < 0 || allOne:
+		return nil
+	case allScales && !has(s, "scale"):
+		return fmt.Errorf("%s has a column D that holds the constant 1.7; rename it to scale", s.Name)
+	case allShares:
+		return fmt.Errorf("%s: item %s has d = %v, which looks like an upper asymptote; %s",
+			s.Name, items[first].ID, stated[first], noUpperAsymptote)
+	}
+	return fmt.Errorf("%s: item %s has d = %v, but its intercept −scale · a · b is %.4g; "+
+		"d follows from the others, so leave the column out, or set it to NULL where they have changed",
+		s.Name, items[first].ID, stated[first], float64(items[first].D))
 }

@@ -24,7 +24,7 @@ func Items(conn host.Conn, argument string) ([]response.ID, error) {
 	if err != nil {
 		return nil, err
 	}
-	column, err := s.One(source.ItemNames...)
+	column, err := s.Usual(source.Items)
 	if err != nil && len(s.Columns) > 1 {
 		return nil, err
 	}

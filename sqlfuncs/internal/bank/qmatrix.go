@@ -1,124 +1,211 @@
 package bank
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
-	"github.com/psyql/psyql/sqlfuncs/internal/reader"
 	"github.com/psyql/psyql/sqlfuncs/internal/source"
 )
 
-// QMatrix reads a wide or long Q-matrix, or takes that of a diagnosis model.
+// QMatrix reads a wide or long Q-matrix that names its items, or takes that of a model.
 func QMatrix(conn host.Conn, argument string) (*cdm.QMatrix, error) {
-	q, err := readQMatrix(conn, argument)
-	if err != nil {
+	return QMatrixFor(conn, argument, nil)
+}
+
+// ItemOrder returns the items of a set of responses, in the order that a table with no ids must follow.
+type ItemOrder func() ([]response.ID, error)
+
+// QMatrixFor is [QMatrix] for a set of responses, so that the rows may just be in the order of its items.
+func QMatrixFor(conn host.Conn, argument string, order ItemOrder) (*cdm.QMatrix, error) {
+	q, err := readQMatrix(conn, argument, order)
+	var inResponses responsesError
+	switch {
+	case errors.As(err, &inResponses):
+		return nil, inResponses.error
+	case err != nil:
 		return nil, fmt.Errorf("the Q-matrix: %w", err)
 	}
 	return q, nil
 }
 
-func readQMatrix(conn host.Conn, argument string) (*cdm.QMatrix, error) {
+// responsesError is an error of an [ItemOrder], for which the Q-matrix is not to blame.
+type responsesError struct{ error }
+
+func readQMatrix(conn host.Conn, argument string, order ItemOrder) (*cdm.QMatrix, error) {
 	m, s, err := open(conn, argument)
 	if err != nil {
 		return nil, err
 	}
 	if m != nil {
-		if skilled, ok := m.(interface{ QMatrix() *cdm.QMatrix }); ok {
-			return skilled.QMatrix(), nil
+		if holder, ok := m.(interface{ QMatrix() *cdm.QMatrix }); ok {
+			return holder.QMatrix(), nil
 		}
-		return nil, fmt.Errorf("it is an IRT model (%s), which has no attributes; give a table or a diagnosis model", m.Head().Model)
+		return catalogQMatrix(m)
 	}
-	b := &qBuilder{items: map[string]int{}, attributes: map[string]int{}}
-	switch {
-	case has(s, "attributes"):
-		err = eachRecord(s, []string{"attributes"}, nil, func(r *record) {
-			for _, name := range attributeNames(r) {
-				b.link(b.item(r.id()), b.attribute(name))
-			}
-		})
-	case has(s, attributeColumns...):
-		err = b.readLong(s)
-	default:
-		err = b.readWide(s)
-	}
-	if err == nil && len(b.Attributes) == 0 {
-		err = fmt.Errorf("%s has no attributes; it needs a 0/1 column for each, or rows of (item, attribute)", s.Name)
-	}
-	return &b.QMatrix, err
-}
-
-var attributeColumns = []string{"attribute", "skill", "attribute_id", "skill_id"}
-
-type qBuilder struct {
-	cdm.QMatrix
-	items, attributes map[string]int
-}
-
-func (b *qBuilder) item(id response.ID) int {
-	if _, seen := b.items[id.Key()]; !seen {
-		b.items[id.Key()], b.Items, b.Needs = len(b.Items), append(b.Items, id), append(b.Needs, nil)
-	}
-	return b.items[id.Key()]
-}
-
-func (b *qBuilder) attribute(name string) int {
-	if _, seen := b.attributes[name]; !seen {
-		b.attributes[name], b.Attributes = len(b.Attributes), append(b.Attributes, name)
-	}
-	return b.attributes[name]
-}
-
-func (b *qBuilder) link(item, attribute int) {
-	if at, linked := slices.BinarySearch(b.Needs[item], attribute); !linked {
-		b.Needs[item] = slices.Insert(b.Needs[item], at, attribute)
-	}
-}
-
-// needed reads a 0/1 cell.
-func needed(v, item host.Value, attribute string) (bool, error) {
-	if x, ok := reader.Score(v); ok && (x == 0 || x == 1) {
-		return x == 1, nil
-	}
-	return false, fmt.Errorf("item %s has %s for the attribute '%s'; give 0 or 1, or leave out a column that is not an attribute", item, v, attribute)
-}
-
-func (b *qBuilder) readWide(s *source.Source) error {
-	names := source.ItemNames
-	if !has(s, names...) && has(s, "id") {
-		names = []string{"id"}
-	}
-	item, err := s.One(names...)
+	rows, err := s.All()
 	if err != nil {
+		return nil, err
+	}
+	t := &qTable{Source: s, rows: rows, index: map[itemStep]int{}, attributes: map[string]int{}}
+	if err := t.read(order); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Name, err)
+	}
+	if len(t.q.Attributes) == 0 {
+		return nil, fmt.Errorf("%s has no attributes; it needs a 0/1 column for each, or rows of (item, attribute)", s.Name)
+	}
+	return &t.q, nil
+}
+
+// qTable builds a Q-matrix from the rows of a table.
+type qTable struct {
+	*source.Source
+	rows [][]host.Value
+	// ids and steps hold those of each row, and rest the columns that are neither.
+	ids   []response.ID
+	steps []int
+	rest  []int
+
+	q          cdm.QMatrix
+	index      map[itemStep]int
+	attributes map[string]int
+}
+
+func (t *qTable) read(order ItemOrder) error {
+	t.rest = t.Columns.Indices()
+	if err := t.readSteps(); err != nil {
 		return err
 	}
-	columns := []int{item}
-	for column, name := range s.Columns {
-		if column != item {
-			if columns = append(columns, column); b.attribute(name) != len(columns)-2 {
-				return fmt.Errorf("%s has two columns named %s; keep one", s.Name, name)
-			}
-		}
+	if err := t.readItems(order); err != nil {
+		return err
 	}
-	return s.Each(columns, func(row []host.Value) error {
-		if !slices.ContainsFunc(row, func(v host.Value) bool { return !host.Blank(v) }) {
+	if named := t.nameColumns(); named != nil {
+		return t.readLong(named)
+	}
+	return t.readWide()
+}
+
+// column returns one column's values.
+func (t *qTable) column(column int) []host.Value {
+	values := make([]host.Value, len(t.rows))
+	for i, row := range t.rows {
+		values[i] = row[column]
+	}
+	return values
+}
+
+// isSwitch reports whether a column holds only yes and no.
+func (t *qTable) isSwitch(column int) bool {
+	return !slices.ContainsFunc(t.rows, func(row []host.Value) bool {
+		_, valid := isTicked(row[column])
+		return !valid
+	})
+}
+
+func (t *qTable) take(column int) []host.Value {
+	t.rest = slices.DeleteFunc(t.rest, func(other int) bool { return other == column })
+	return t.column(column)
+}
+
+// readSteps reads the column step. One that holds a 0 is an attribute of that name.
+func (t *qTable) readSteps() error {
+	t.steps = make([]int, len(t.rows))
+	found := t.Columns.Find("step")
+	if found == nil || slices.Contains(t.column(found[0]), host.Int(0)) && t.isSwitch(found[0]) {
+		return nil
+	}
+	for i, v := range t.take(found[0]) {
+		step, err := readStep(v)
+		if err != nil {
+			return fmt.Errorf("row %d: %w", i+1, err)
+		}
+		t.steps[i] = step
+	}
+	if slices.ContainsFunc(t.steps, func(step int) bool { return step > 0 }) {
+		t.q.Steps = []int{}
+	}
+	return nil
+}
+
+// readItems finds each row's item: in a column that is named so, in a first column of row names, or by its position.
+func (t *qTable) readItems(order ItemOrder) error {
+	names := append(slices.Clone(source.Items), []string{"id"})
+	if t.Columns.Usual(names) != nil {
+		column, err := t.Usual(names)
+		if err != nil {
+			return err
+		}
+		t.ids = t.take(column)
+		return nil
+	}
+	if len(t.rest) > 1 && !t.isSwitch(t.rest[0]) && !slices.Contains(t.nameColumns(), t.rest[0]) {
+		t.ids = t.take(t.rest[0])
+		if order == nil || !countsRows(t.ids) {
 			return nil
 		}
-		if _, seen := b.items[row[0].Key()]; seen || host.Blank(row[0]) {
-			return fmt.Errorf("item %s is blank or has more than one row; give each item one", row[0])
+	}
+	if order == nil {
+		return fmt.Errorf("it has no column item; its columns are %s; rename one with AS", t.Columns)
+	}
+	items, err := order()
+	switch {
+	case err != nil:
+		return responsesError{err}
+	case t.ids != nil && !slices.ContainsFunc(items, isNamed):
+		return nil // the responses number their items too
+	case len(items) != len(t.rows):
+		return fmt.Errorf("it names no items and has %d rows, but the responses have %d items: %s; "+
+			"give it a column item", len(t.rows), len(items), response.Sample(items))
+	}
+	t.ids = items
+	return nil
+}
+
+func isNamed(id response.ID) bool {
+	_, isNumber := id.Whole()
+	return !isNumber
+}
+
+// countsRows reports whether ids are the numbers that R and pandas give rows.
+func countsRows(ids []response.ID) bool {
+	first, _ := ids[0].Whole()
+	for i, id := range ids {
+		if n, whole := id.Whole(); !whole || n != first+int64(i) {
+			return false
 		}
-		i := b.item(row[0])
-		for attribute, v := range row[1:] {
-			yes, err := needed(v, row[0], b.Attributes[attribute])
-			if err != nil {
-				return err
-			}
-			if yes {
-				b.link(i, attribute)
-			}
-		}
-		return nil
-	})
+	}
+	return first == 0 || first == 1
+}
+
+// entry returns the index in the Q-matrix of a row's item and step, and whether that is new.
+func (t *qTable) entry(row int) (index int, isNew bool) {
+	step := max(1, t.steps[row])
+	key := itemStep{t.ids[row].Key(), step}
+	if index, seen := t.index[key]; seen {
+		return index, false
+	}
+	t.index[key] = len(t.q.Items)
+	t.q.Items = append(t.q.Items, t.ids[row])
+	t.q.Needs = append(t.q.Needs, nil)
+	if t.q.Steps != nil {
+		t.q.Steps = append(t.q.Steps, step)
+	}
+	return t.index[key], true
+}
+
+func (t *qTable) attribute(name string) int {
+	if _, seen := t.attributes[name]; !seen {
+		t.attributes[name] = len(t.q.Attributes)
+		t.q.Attributes = append(t.q.Attributes, name)
+	}
+	return t.attributes[name]
+}
+
+func (t *qTable) link(entry, attribute int) {
+	if at, linked := slices.BinarySearch(t.q.Needs[entry], attribute); !linked {
+		t.q.Needs[entry] = slices.Insert(t.q.Needs[entry], at, attribute)
+	}
 }

@@ -40,7 +40,7 @@ func (g *gatherer) finish() (*Responses, error) {
 	if recoded || data.Weights != nil {
 		err = data.Count(job)
 	}
-	return &Responses{data}, err
+	return &Responses{Data: data, Wide: g.wide != nil}, err
 }
 
 func (g *gatherer) checkGathered() (err error) {

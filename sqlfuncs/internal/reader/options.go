@@ -133,3 +133,6 @@ func keysOf(specs []option.Spec) (keys []string) {
 	}
 	return keys
 }
+
+// HasKey reports whether a call gives key=.
+func HasKey(options option.Values) bool { return keyOption.Given(options) }

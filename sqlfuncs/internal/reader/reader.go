@@ -19,6 +19,8 @@ import (
 // Responses is what the reader returns.
 type Responses struct {
 	*response.Data
+	// Wide says that the items came as columns, and so have an order.
+	Wide bool
 }
 
 // Purpose is what the responses are read for.

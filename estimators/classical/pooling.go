@@ -1,8 +1,8 @@
-// Package classical computes the statistics of classical test theory, and
-// Mantel–Haenszel tests of differential item functioning. None needs a model.
+// Package classical computes the statistics of classical test theory, and tests
+// of differential item functioning. None needs a model. Scores count as their marks.
 //
-// Whatever rests on total scores is centred within each form and then pooled,
-// so that totals of different sets of items are never compared.
+// Whatever rests on total scores is centred within each form, a set of items
+// that some persons took, and then pooled. So totals of different forms are never compared.
 package classical
 
 import (
@@ -11,10 +11,13 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 )
 
+// cancellation is the relative size below which a difference of two sums is rounding error.
+const cancellation = 1e-11
+
 // centred returns Σw(x − x̄)(y − ȳ) from Σwxy, Σwx, Σwy and Σw. What is left of
 // a constant by rounding becomes exactly 0.
 func centred(xy, x, y, weight float64) float64 {
-	if sum := xy - x*y/weight; math.Abs(sum) > 1e-11*math.Abs(xy) {
+	if sum := xy - x*y/weight; math.Abs(sum) > cancellation*math.Abs(xy) {
 		return sum
 	}
 	return 0
@@ -24,7 +27,9 @@ func centred(xy, x, y, weight float64) float64 {
 type scatter struct{ xx, xRest, restRest float64 }
 
 func (s *scatter) add(other scatter) {
-	*s = scatter{s.xx + other.xx, s.xRest + other.xRest, s.restRest + other.restRest}
+	s.xx += other.xx
+	s.xRest += other.xRest
+	s.restRest += other.restRest
 }
 
 // correlation is NaN where either score never varies within a form.
@@ -38,7 +43,10 @@ func (s scatter) correlation() float64 {
 // coverage counts the persons and the forms that a pooled statistic rests on.
 type coverage struct{ persons, forms float64 }
 
-func (c *coverage) add(persons float64) { c.persons, c.forms = c.persons+persons, c.forms+1 }
+func (c *coverage) addForm(persons float64) {
+	c.persons += persons
+	c.forms++
+}
 
 // freedom returns the degrees of freedom: centring costs one person in each form.
 func (c coverage) freedom() float64 { return c.persons - c.forms }
@@ -64,15 +72,17 @@ func newConsistency(k int, items, total float64) consistency {
 	if k < 2 {
 		return consistency{}
 	}
-	return consistency{float64(k) / float64(k-1) * (total - items), total}
+	return consistency{reliable: float64(k) / float64(k-1) * (total - items), total: total}
 }
 
 func (c consistency) plus(times float64, other consistency) consistency {
-	return consistency{c.reliable + times*other.reliable, c.total + times*other.total}
+	return consistency{reliable: c.reliable + times*other.reliable, total: c.total + times*other.total}
 }
 
+// alpha is NaN where the total never varies, or does only by rounding.
 func (c consistency) alpha() float64 {
-	if c.total < 1e-9*math.Abs(c.reliable) || c.total <= 0 {
+	const rounding = 1e-9
+	if c.total < rounding*math.Abs(c.reliable) || c.total <= 0 {
 		return math.NaN()
 	}
 	return min(1, c.reliable/c.total)
