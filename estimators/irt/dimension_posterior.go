@@ -24,15 +24,10 @@ type dimensionAnswers struct {
 	bank []int
 }
 
-// layAnswers keeps every person, and the answers to the items that the model has. The priors that are
-// used later must leave uncorrelated what all of these distributions do.
-func (m *Model) layAnswers(job *work.Job, matched *model.Matched, priors []Distribution) (*dimensionAnswers, error) {
+// layAnswers keeps every person, and the answers to the items that the model has.
+func (m *Model) layAnswers(job *work.Job, matched *model.Matched, space *dimensionSpace) (*dimensionAnswers, error) {
 	if m.Raters != nil {
 		return nil, errRatersWithDimensions
-	}
-	space, err := m.dimensionSpace(priors)
-	if err != nil {
-		return nil, err
 	}
 	data, bank, err := knownAnswers(job, matched)
 	if err != nil {
@@ -80,30 +75,26 @@ func (a *dimensionAnswers) curve(item int) itemmodel.Curve {
 	return a.model.compositeCurve(a.bank[item])
 }
 
-// condition takes a prior for each group of the data. Means, unless nil, gives
-// each person a prior mean of their own, with the dimensions in the order of the space.
-func (a *dimensionAnswers) condition(
-	job *work.Job, groups []Distribution, means [][]float64,
-) (*dimensionPosterior, error) {
-	priors := propagation.Model{Axes: a.axes, Means: means}
-	for _, group := range groups {
-		priors.Groups = append(priors.Groups, group.normal(a.order))
-	}
-	tables, err := propagation.Resolve(job, a.layout, priors, a.curve)
-	return &dimensionPosterior{dimensionAnswers: a, tables: tables}, err
-}
-
 // conditionDimensions is [Model.Condition] for several dimensions.
 func (m *Model) conditionDimensions(job *work.Job, matched *model.Matched) (model.Posterior, error) {
 	groups, err := m.Population.Of(matched.Data.Groups)
 	if err != nil {
 		return nil, err
 	}
-	answers, err := m.layAnswers(job, matched, groups)
+	space, err := m.dimensionSpace(groups)
 	if err != nil {
 		return nil, err
 	}
-	return answers.condition(job, groups, nil)
+	answers, err := m.layAnswers(job, matched, space)
+	if err != nil {
+		return nil, err
+	}
+	priors := propagation.Model{Axes: space.axes}
+	for _, group := range groups {
+		priors.Groups = append(priors.Groups, group.normal(space.order))
+	}
+	tables, err := propagation.Resolve(job, answers.layout, priors, answers.curve)
+	return &dimensionPosterior{dimensionAnswers: answers, tables: tables}, err
 }
 
 // dimensionPosterior is a [model.Posterior] by expectation propagation. Its variables are the axes.
@@ -170,11 +161,6 @@ func (v *dimensionView) Moments(person int, means, variances []float64) {
 		means[d] = solver.Mean(place)
 		variances[d] = solver.Covariance(place, place)
 	}
-}
-
-// Covariance returns the posterior covariance of two of the catalog's dimensions.
-func (v *dimensionView) Covariance(person, d, e int) float64 {
-	return v.solved(person).Covariance(v.order.Place[d], v.order.Place[e])
 }
 
 func (v *dimensionView) Draw(person int, random *rand.Rand, dst []float64) {

@@ -30,6 +30,11 @@ func (m *Model) dimensionSpace(distributions []Distribution) (*dimensionSpace, e
 			}
 		}
 	}
+	return m.dimensionSpaceApart(uncorrelated)
+}
+
+// dimensionSpaceApart takes the dimensions that are uncorrelated with all others.
+func (m *Model) dimensionSpaceApart(uncorrelated []bool) (*dimensionSpace, error) {
 	order, err := propagation.NewOrder(m.catalog.Measures, uncorrelated)
 	if err != nil {
 		return nil, err

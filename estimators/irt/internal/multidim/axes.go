@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/irt/internal/covariance"
 	"github.com/psyql/psyql/estimators/irt/internal/propagation"
 	"github.com/psyql/psyql/estimators/irt/internal/rotation"
 )
@@ -111,7 +112,7 @@ func (f *Fit) substitute(x []float64, a axis, shift, stretch float64) {
 // takes θ = L·θ′. Any rotation of L would do, so it takes the one that leaves the slopes nearest to those
 // before the step (Schönemann 1966). Otherwise they could turn for ever without changing the fit.
 func (f *Fit) decorrelate(x, before []float64, groups []propagation.Normal) {
-	root := mapEigenvalues(dense(groups[f.Reference].Core), math.Sqrt)
+	root := covariance.MapEigenvalues(covariance.Dense(groups[f.Reference].Core), math.Sqrt)
 	var rooted, overlap, factor, inverse mat.Dense
 	rooted.Mul(f.Slopes(x), root)
 	overlap.Mul(rooted.T(), f.Slopes(before))
@@ -124,7 +125,7 @@ func (f *Fit) decorrelate(x, before []float64, groups []propagation.Normal) {
 func (f *Fit) changeBasis(x []float64, groups []propagation.Normal, forward, backward mat.Matrix) {
 	for _, group := range groups {
 		transform(group.Mean, forward)
-		store(group.Core, sandwich(forward, dense(group.Core)))
+		covariance.Store(group.Core, covariance.Sandwich(forward, covariance.Dense(group.Core)))
 	}
 	for _, a := range f.axes {
 		if weights := a.weights.Of(x); a.free {

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/irt/internal/covariance"
 )
 
 // The routes to the information matrix.
@@ -186,27 +186,14 @@ func (f *Fit) addPriorInformation(x []float64, u *unknowns, add func(p, q int, v
 	prior := f.newGroupPrior(groups)
 	for g, group := range groups {
 		if f.GroupHasPrior(g) {
-			precision, _ := inverse(dense(group.Core))
-			f.addPersonsInformation(g, precision, prior.meanPersons, covariancePersons, addRows)
-		}
-	}
-}
-
-// addPersonsInformation adds what so many persons of known ability say of a group's mean, and of its covariance:
-// P and (P_ik·P_jl + P_il·P_jk)/2 for each element of Σ, where P = Σ⁻¹.
-func (f *Fit) addPersonsInformation(
-	g int, p *mat.SymDense, atMean, atCovariance float64, add func(i, j int, v float64),
-) {
-	// A covariance stands for two elements.
-	elements := func(d, e int) float64 { return float64(1 + min(1, d-e)) }
-	for i := range f.Order.Core {
-		for j := range i + 1 {
-			add(f.MeanRow(g, i), f.MeanRow(g, j), atMean*p.At(i, j))
-			row := f.CovarianceRow(g, i, j)
-			for k := range i + 1 {
-				for l := 0; l <= k && f.CovarianceRow(g, k, l) <= row; l++ {
-					products := p.At(i, k)*p.At(j, l) + p.At(i, l)*p.At(j, k)
-					add(row, f.CovarianceRow(g, k, l), atCovariance*elements(i, j)*elements(k, l)*products/4)
+			precision, _ := covariance.Inverse(covariance.Dense(group.Core))
+			first := f.CovarianceRow(g, 0, 0)
+			covariance.Information(precision, func(i, j int, v float64) {
+				addRows(first+i, first+j, covariancePersons*v)
+			})
+			for d := range f.Order.Core {
+				for e := range d + 1 {
+					addRows(f.MeanRow(g, d), f.MeanRow(g, e), prior.meanPersons*precision.At(d, e))
 				}
 			}
 		}

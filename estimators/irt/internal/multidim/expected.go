@@ -43,12 +43,13 @@ func (f *Fit) expectedInformation(x []float64, u *unknowns, sum engine.Outer, to
 	unbiasing := takers / max(takers-shared-1, takers/2)
 	scorers := work.NewPerWorker(f.job, func() *personScorer { return f.newPersonScorer(m, u, items, sum) })
 	accuracy := propagation.Accuracy{Absolute: 3e-3}
-	return tables.EachPerson(f.job, nil, accuracy, func(worker, person int, s *propagation.Solver[float64]) {
+	_, err = tables.EachPerson(f.job, nil, accuracy, func(worker, person int, s *propagation.Solver[float64]) {
 		if worker == 0 {
 			f.job.Report("standard errors", person, len(data.Answers))
 		}
 		scorers.Get(worker).add(s, data.Answers[person], data.GroupOf(person), unbiasing*data.Weight(person))
 	}, func(worker int) { scorers.Get(worker).sum.Commit() })
+	return err
 }
 
 // copies returns how many times each person is simulated, and how many simulated answers an item then has.

@@ -39,10 +39,11 @@ type Fit struct {
 	groupSizes []float64
 
 	resolution propagation.Resolution
-	// corrected says that the E step takes away the leading error of its approximation, and weighed that the fit has
-	// decided whether to. The size of that error in the log-likelihood is correction.
-	corrected, weighed bool
-	correction         float64
+	// corrections is the number of sweeps in which the E step takes away the leading error of its approximation.
+	// Weighed says that the fit has decided on it, and correction is the size of that error in the log-likelihood.
+	corrections int
+	weighed     bool
+	correction  float64
 
 	// The latest E step.
 	grid     *propagation.Grid
@@ -182,11 +183,7 @@ func expect[T kernel.Float](f *Fit, x []float64) error {
 	// Sites that lag behind the parameters would make the step depend on the last one, which misleads its
 	// acceleration. So they catch up with all but a small share of each move.
 	const lag = 0.05
-	accuracy := propagation.Accuracy{Absolute: lag * f.Tolerance / 2, Relative: lag}
-	if f.corrected {
-		// Three sweeps leave about a fiftieth of the correction undone.
-		accuracy.Corrections = 3
-	}
+	accuracy := propagation.Accuracy{Absolute: lag * f.Tolerance / 2, Relative: lag, Corrections: f.corrections}
 	f.grid = tables.Grid()
 	f.expected, err = tables.Expect(f.job, f.sites, accuracy)
 	return err
@@ -202,7 +199,7 @@ func (f *Fit) Noise() float64 {
 		rounding = 1e-12
 	}
 	noise := rounding*float64(f.data.Responses()) + math.Abs(f.priorShift) + f.groupPriorNoise()
-	if f.corrected {
+	if f.corrections > 0 {
 		noise += inexactness * f.correction
 	}
 	return noise
@@ -330,25 +327,18 @@ func (f *Fit) Revise(x []float64, distance float64) (changed bool, err error) {
 	}
 	f.weighed = true
 	err = f.weighCorrection(x)
-	return changed || f.corrected, err
+	return changed || f.corrections > 0, err
 }
 
 // weighCorrection turns the correction on if the bias without it would matter.
 func (f *Fit) weighCorrection(x []float64) error {
-	const (
-		// A slope's bias is about this many times the log-likelihood's error for each answer.
-		biasPerError = 50
-		// A bias matters from 0.002, or from 3% of a slope's usual standard error of 3/√n.
-		mostBias, mostBiasTimesRoot = 0.002, 0.09
-	)
 	tables, err := tabulate[float64](f, x)
 	if err != nil {
 		return err
 	}
-	perAnswer := tables.ErrorPerAnswer(f.job)
-	answers := float64(f.data.Responses())
-	f.correction = perAnswer * answers
-	allowed := min(mostBias, mostBiasTimesRoot/math.Sqrt(answers/float64(len(f.Items))))
-	f.corrected = biasPerError*perAnswer > allowed || f.needsDouble()
+	f.corrections, f.correction = tables.Corrections(f.job)
+	if f.needsDouble() {
+		f.corrections = propagation.EnoughCorrections
+	}
 	return f.job.Err()
 }

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/psyql/psyql/estimators/irt/internal/covariance"
 	"github.com/psyql/psyql/estimators/irt/internal/fitting"
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/response"
@@ -250,7 +251,7 @@ func (found *Findings) Moments(g, d int) response.Flags {
 	sd := math.Sqrt(f.Estimate.X[f.CovarianceRow(g, d, d)])
 	unanswered := d < f.Order.Core && found.together[g].At(d, d) == 0
 	return found.Dimensions[d] |
-		response.Boundary.If(sd <= 1.01*leastSD || sd >= 0.99*mostSD) |
+		response.Boundary.If(sd <= 1.01*covariance.LeastSD || sd >= 0.99*covariance.MostSD) |
 		response.NotDistinct.If(g == f.Reference && found.indistinct[d]) |
 		(response.NoResponses | response.NotIdentified).If(unanswered) |
 		response.NotConnected.If(!unanswered && d < f.Order.Core && !found.placed[g][d])
@@ -276,7 +277,7 @@ func (found *Findings) Pair(g, d, e int) response.Flags {
 	v := found.noise(g, e)
 	variance := ((1-r*r)*(1-r*r+u+v) + u*v + r*r*(u*u+v*v)/2) / persons
 	return response.NotDistinct.If(r >= asGoodAsOne || r+standardErrors*math.Sqrt(variance) >= 1) |
-		response.Boundary.If(r >= 1-2*leastEigenvalue) |
+		response.Boundary.If(r >= 1-2*covariance.LeastEigenvalue) |
 		response.FewResponses.If(persons < response.FewResponsesBelow)
 }
 

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/irt/internal/covariance"
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/irt/internal/propagation"
 )
@@ -72,7 +73,7 @@ func (f *Fit) gradient(x []float64, grid *propagation.Grid, accuracy propagation
 	}
 	for g, group := range m.Groups {
 		sums := expected.Groups[g]
-		f.newCoreScorer(g, group).score(*sums.Persons, sums.First, dense(sums.Second), add)
+		f.newCoreScorer(g, group).score(*sums.Persons, sums.First, covariance.Dense(sums.Second), add)
 	}
 	for i, sums := range expected.Testlets {
 		add(f.CovarianceRow(0, f.Order.Core+i, 0), varianceScore(*sums.Persons, *sums.Second, m.Groups[0].Testlets[i]))
@@ -94,7 +95,7 @@ type coreScorer struct {
 }
 
 func (f *Fit) newCoreScorer(g int, group propagation.Normal) *coreScorer {
-	precision, _ := inverse(dense(group.Core))
+	precision, _ := covariance.Inverse(covariance.Dense(group.Core))
 	return &coreScorer{Fit: f, group: g, precision: precision}
 }
 

@@ -5,11 +5,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/psyql/psyql/estimators/irt/internal/covariance"
 	"github.com/psyql/psyql/estimators/irt/internal/propagation"
 )
-
-// leastEigenvalue bounds the correlation matrix, so that a pair's correlation is at most 0.999.
-const leastEigenvalue = 1e-3
 
 // maximisePopulations is the M step of the groups, which it changes in place.
 func (f *Fit) maximisePopulations(groups []propagation.Normal) {
@@ -18,18 +16,18 @@ func (f *Fit) maximisePopulations(groups []propagation.Normal) {
 		sums := f.expected.Groups[g]
 		persons := *sums.Persons
 		mean, scatter := f.coreMoments(g, group, prior)
-		scatter = f.restrainCorrelations(scatter, dense(group.Core), persons)
-		precision := symmetric(group.Core.N, func(d, e int) float64 {
+		scatter = f.restrainCorrelations(scatter, covariance.Dense(group.Core), persons)
+		precision := covariance.New(group.Core.N, func(d, e int) float64 {
 			if !f.Covaries(d, e) {
 				return 0
 			}
 			return *sums.Precision.At(d, e) / persons
 		})
 		if !f.Exploratory && !f.GroupHasPrior(g) {
-			scatter = f.expand(scatter, dense(group.Core), precision)
+			scatter = f.expand(scatter, covariance.Dense(group.Core), precision)
 		}
 		copy(group.Mean, mean)
-		store(group.Core, boundCovariance(scatter))
+		covariance.Store(group.Core, covariance.Bound(scatter))
 	}
 	for i, sums := range f.expected.Testlets {
 		d := f.Order.Core + i
@@ -51,7 +49,7 @@ func (f *Fit) coreMoments(g int, group propagation.Normal, prior groupPrior) (me
 		shift[d] = (sums.First[d] + atMean*(prior.mean[d]-group.Mean[d])) / (persons + atMean)
 		mean = append(mean, group.Mean[d]+shift[d])
 	}
-	return mean, symmetric(group.Core.N, func(d, e int) float64 {
+	return mean, covariance.New(group.Core.N, func(d, e int) float64 {
 		if !f.Covaries(d, e) {
 			return 0
 		}
@@ -70,29 +68,29 @@ const longestExpansion = 0.3
 // allowed to see A·θ. At A = I a person's gradient by A is Σ⁻¹·(S − Σ), and
 // their information is about J ⊗ Σ, where J is the mean precision of the sites.
 // After one step of Fisher scoring the covariance is A·S·Aᵀ.
-func (f *Fit) expand(scatter, covariance, precision *mat.SymDense) *mat.SymDense {
-	n := covariance.SymmetricDim()
+func (f *Fit) expand(scatter, sigma, precision *mat.SymDense) *mat.SymDense {
+	n := sigma.SymmetricDim()
 	for d := range n {
-		precision.SetSym(d, d, precision.At(d, d)+leastReliableVariance/covariance.At(d, d))
+		precision.SetSym(d, d, precision.At(d, d)+leastReliableVariance/sigma.At(d, d))
 	}
-	noise, informative := inverse(precision)
-	covarianceInverse, proper := inverse(covariance)
+	noise, informative := covariance.Inverse(precision)
+	covarianceInverse, proper := covariance.Inverse(sigma)
 	if !informative || !proper {
 		return scatter
 	}
 	var gap, step mat.Dense
-	gap.Sub(scatter, covariance)
-	step.Mul(noise, sandwich(covarianceInverse, &gap))
-	moves := sandwich(&step, covariance)
+	gap.Sub(scatter, sigma)
+	step.Mul(noise, covariance.Sandwich(covarianceInverse, &gap))
+	moves := covariance.Sandwich(&step, sigma)
 	longest := 0.0
 	for d := range n {
-		longest = max(longest, math.Sqrt(moves.At(d, d)/covariance.At(d, d)))
+		longest = max(longest, math.Sqrt(moves.At(d, d)/sigma.At(d, d)))
 	}
 	step.Scale(min(1, longestExpansion/longest), &step)
 	for d := range n {
 		step.Set(d, d, step.At(d, d)+1)
 	}
-	expanded := sandwich(&step, scatter)
+	expanded := covariance.Sandwich(&step, scatter)
 	// Where items have slopes of their own, their step has already stretched the dimension.
 	undo := func(d int) float64 {
 		if f.scales[d].ownSlopes {
@@ -100,7 +98,7 @@ func (f *Fit) expand(scatter, covariance, precision *mat.SymDense) *mat.SymDense
 		}
 		return 1
 	}
-	return symmetric(n, func(d, e int) float64 { return undo(d) * undo(e) * expanded.At(d, e) })
+	return covariance.New(n, func(d, e int) float64 { return undo(d) * undo(e) * expanded.At(d, e) })
 }
 
 // leastReliableVariance is added to what the answers say of a dimension, per its variance, so that it can be inverted.
@@ -124,69 +122,19 @@ func (f *Fit) testletMoments(d int, now propagation.Normal, sums propagation.Tes
 		stretch := 1 + min(max((scatter/variance-1)/signal, -longestExpansion), longestExpansion)
 		scatter *= stretch * stretch
 	}
-	return mean + shift, boundVariance(scatter)
-}
-
-func boundVariance(variance float64) float64 {
-	return min(max(variance, leastSD*leastSD), mostSD*mostSD)
-}
-
-// correlationsOf returns the correlation matrix of a covariance matrix.
-func correlationsOf(covariance mat.Symmetric) *mat.SymDense {
-	return symmetric(covariance.SymmetricDim(), func(d, e int) float64 {
-		return covariance.At(d, e) / math.Sqrt(covariance.At(d, d)*covariance.At(e, e))
-	})
-}
-
-// clearOfSingular reports whether every eigenvalue of a correlation matrix is above a margin.
-func clearOfSingular(correlations *mat.SymDense, margin float64) bool {
-	return positiveDefinite(symmetric(correlations.SymmetricDim(), func(d, e int) float64 {
-		if d == e {
-			return 1 - margin
-		}
-		return correlations.At(d, e)
-	}))
-}
-
-// boundCovariance returns the nearest covariance whose SDs and correlations are within their bounds.
-func boundCovariance(covariance *mat.SymDense) *mat.SymDense {
-	correlations := correlationsOf(covariance)
-	if !clearOfSingular(correlations, leastEigenvalue) {
-		raised := mapEigenvalues(correlations, func(value float64) float64 { return max(value, leastEigenvalue) })
-		correlations = correlationsOf(raised)
-	}
-	return symmetric(covariance.SymmetricDim(), func(d, e int) float64 {
-		if covariance.At(d, e) == 0 {
-			return 0 // exactly, whatever the eigenvectors' rounding
-		}
-		return correlations.At(d, e) * math.Sqrt(boundVariance(covariance.At(d, d))*boundVariance(covariance.At(e, e)))
-	})
+	return mean + shift, covariance.BoundVariance(scatter)
 }
 
 // confinePopulation pulls an extrapolated distribution towards the plain step's,
 // until no mean is an SD away and no contrast's SD has halved or doubled.
 func confinePopulation(n, plain propagation.Normal) {
-	const mostRatio, mostHalvings = 4, 30
+	const mostRatio = covariance.MostRatio
 	for d := range n.Mean {
 		sd := math.Sqrt(plain.Covariance(d, d))
 		n.Mean[d] = min(max(n.Mean[d], plain.Mean[d]-sd), plain.Mean[d]+sd)
 	}
 	for i, variance := range plain.Testlets {
-		n.Testlets[i] = boundVariance(min(max(n.Testlets[i], variance/mostRatio), variance*mostRatio))
+		n.Testlets[i] = covariance.BoundVariance(min(max(n.Testlets[i], variance/mostRatio), variance*mostRatio))
 	}
-	exceeds := func(larger, smaller propagation.Normal) bool {
-		return positiveDefinite(symmetric(n.Core.N, func(d, e int) float64 {
-			return mostRatio**larger.Core.At(d, e) - *smaller.Core.At(d, e)
-		}))
-	}
-	for range mostHalvings {
-		if exceeds(n, plain) && exceeds(plain, n) {
-			store(n.Core, boundCovariance(dense(n.Core)))
-			return
-		}
-		for i, value := range plain.Core.Values {
-			n.Core.Values[i] = (n.Core.Values[i] + value) / 2
-		}
-	}
-	copy(n.Core.Values, plain.Core.Values)
+	covariance.Store(n.Core, covariance.Confine(covariance.Dense(n.Core), covariance.Dense(plain.Core)))
 }

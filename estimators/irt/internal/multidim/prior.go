@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/psyql/psyql/estimators/irt/internal/covariance"
 	"github.com/psyql/psyql/estimators/irt/internal/parameter"
 	"github.com/psyql/psyql/estimators/irt/internal/propagation"
 	"github.com/psyql/psyql/estimators/model"
@@ -17,22 +18,22 @@ const correlationPrior = 1.0
 
 // restrainCorrelations adds the prior's gradient, c·(Σ⁻¹ − D⁻¹)/2 where D is the
 // diagonal of Σ, to the M step of so many persons: S + c·(Σ − Σ·D⁻¹·Σ)/n.
-func (f *Fit) restrainCorrelations(scatter, covariance *mat.SymDense, persons float64) *mat.SymDense {
+func (f *Fit) restrainCorrelations(scatter, sigma *mat.SymDense, persons float64) *mat.SymDense {
 	if f.Prior == model.None || f.Exploratory {
 		return scatter
 	}
-	n := covariance.SymmetricDim()
+	n := sigma.SymmetricDim()
 	precisions := mat.NewDiagDense(n, nil)
 	for d := range n {
-		precisions.SetDiag(d, 1/covariance.At(d, d))
+		precisions.SetDiag(d, 1/sigma.At(d, d))
 	}
-	pull := sandwich(covariance, precisions)
+	pull := covariance.Sandwich(sigma, precisions)
 	// With fewer persons than twice the dimensions, a whole step could overshoot.
 	share := correlationPrior / max(persons, 2*float64(n))
-	restrained := symmetric(n, func(d, e int) float64 {
-		return scatter.At(d, e) + share*(covariance.At(d, e)-pull.At(d, e))
+	restrained := covariance.New(n, func(d, e int) float64 {
+		return scatter.At(d, e) + share*(sigma.At(d, e)-pull.At(d, e))
 	})
-	if !positiveDefinite(restrained) {
+	if !covariance.PositiveDefinite(restrained) {
 		return scatter
 	}
 	return restrained
@@ -70,7 +71,7 @@ func (f *Fit) newGroupPrior(groups []propagation.Normal) groupPrior {
 	const usualGroups, usualVariance = 2, 0.25
 	core := f.Order.Core
 	p := groupPrior{mean: make([]float64, core)}
-	p.within = symmetric(core, func(d, e int) (sum float64) {
+	p.within = covariance.New(core, func(d, e int) (sum float64) {
 		for g, group := range groups {
 			sum += f.groupSizes[g] * *group.Core.At(d, e)
 		}
@@ -126,15 +127,15 @@ func (f *Fit) populationLogPrior(x []float64) (sum float64) {
 	groups := f.populations(x)
 	prior := f.newGroupPrior(groups)
 	for g, group := range groups {
-		covariance := dense(group.Core)
+		sigma := covariance.Dense(group.Core)
 		if !f.Exploratory {
-			logDeterminant, _ := mat.LogDet(correlationsOf(covariance))
+			logDeterminant, _ := mat.LogDet(covariance.Correlations(sigma))
 			sum += correlationPrior * logDeterminant / 2
 		}
 		if !f.GroupHasPrior(g) {
 			continue
 		}
-		precision, _ := inverse(covariance)
+		precision, _ := covariance.Inverse(sigma)
 		gap := mat.NewVecDense(group.Core.N,
 			floats.SubTo(make([]float64, group.Core.N), prior.mean, group.Mean[:group.Core.N]))
 		var ratio mat.Dense

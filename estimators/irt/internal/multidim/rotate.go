@@ -41,6 +41,6 @@ func (f *Fit) Rotate(method rotation.Method) error {
 	f.storePopulations(x, groups)
 	// The warnings about the dimensions read the sums of an E step.
 	f.sites = f.layout.NewSites()
-	f.corrected = false
+	f.corrections = 0
 	return f.reweigh()
 }

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/irt/internal/covariance"
 	"github.com/psyql/psyql/estimators/irt/internal/fitting"
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/irt/internal/parameter"
@@ -55,9 +56,6 @@ type scale struct {
 }
 
 func (s scale) hasUnit() bool { return s.anchored || s.fixedSlope }
-
-// Bounds on a dimension's SD. Only a dimension that the items do not measure reaches one.
-const leastSD, mostSD = 0.05, 20.0
 
 // newFit decides what is estimated, and returns the starting values.
 func newFit(job *work.Job, data *response.Data, spec Spec) (f *Fit, x []float64, err error) {
@@ -210,8 +208,7 @@ func (f *Fit) CovarianceRow(g, d, e int) int {
 	if d >= f.Order.Core {
 		return f.MeanRow(g, d) + 1
 	}
-	d, e = max(d, e), min(d, e)
-	return f.groupRows(g).From + f.Order.Core + d*(d+1)/2 + e
+	return f.groupRows(g).From + f.Order.Core + covariance.Position(d, e)
 }
 
 // populations returns a copy of every group's distribution at x.

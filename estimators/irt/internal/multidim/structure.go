@@ -42,7 +42,7 @@ type Structure struct {
 func Confirmatory(measures [][]int, dimensions int, correlating Correlating) (Structure, error) {
 	nested := make([]bool, dimensions)
 	if correlating != All {
-		nested = findNested(measures, dimensions)
+		nested = FindNested(measures, dimensions)
 	}
 	order, err := propagation.NewOrder(measures, nested)
 	if err != nil {
@@ -61,8 +61,8 @@ func Confirmatory(measures [][]int, dimensions int, correlating Correlating) (St
 	return s, nil
 }
 
-// findNested marks the dimensions that are the largest of none of their items.
-func findNested(measures [][]int, dimensions int) []bool {
+// FindNested marks the dimensions that are the largest of none of their items.
+func FindNested(measures [][]int, dimensions int) []bool {
 	sizes := make([]int, dimensions)
 	for _, own := range measures {
 		for _, d := range own {

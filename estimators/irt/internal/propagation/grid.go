@@ -2,6 +2,7 @@ package propagation
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -38,21 +39,28 @@ func NewGrid(m Model, resolution Resolution) *Grid {
 		centres:    make([]float64, len(m.Axes)),
 		radiuses:   make([]float64, len(m.Axes)),
 	}
+	least := slices.Clone(m.Groups[0].Mean)
+	most := slices.Clone(m.Groups[0].Mean)
+	for _, means := range m.Means {
+		for d, mean := range means {
+			least[d] = min(least[d], mean)
+			most[d] = max(most[d], mean)
+		}
+	}
 	for i, axis := range m.Axes {
 		low := math.Inf(1)
 		high := math.Inf(-1)
 		widest := 0.0
-		cover := func(mean []float64, margin float64) {
-			low = min(low, axis.At(mean)-margin)
-			high = max(high, axis.At(mean)+margin)
-		}
 		for _, group := range m.Groups {
 			margin := resolution.Reach * group.SD(axis)
 			widest = max(widest, margin)
-			cover(group.Mean, margin)
+			low = min(low, axis.At(group.Mean)-margin)
+			high = max(high, axis.At(group.Mean)+margin)
 		}
-		for _, mean := range m.Means {
-			cover(mean, widest)
+		if m.Means != nil {
+			from, to := axis.between(least, most)
+			low = min(low, from-widest)
+			high = max(high, to+widest)
 		}
 		g.centres[i] = (high + low) / 2
 		g.radiuses[i] = (high - low) / 2
@@ -106,8 +114,8 @@ func (g *Grid) Refine(d Demand, spacing float64) Resolution {
 	return refined
 }
 
-// widen returns a resolution that reaches further, if a posterior lies at an end of the grid.
-func (g *Grid) widen(d Demand, r Resolution) Resolution {
+// Widen returns a resolution that reaches further, if a posterior lies at an end of the grid.
+func (g *Grid) Widen(d Demand, r Resolution) Resolution {
 	const growth, mostReach = 1.5, 100
 	if d.cutOff && r.Reach < mostReach {
 		r.Reach *= growth

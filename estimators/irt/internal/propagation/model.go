@@ -37,6 +37,15 @@ func (a Axis) At(theta []float64) (z float64) {
 	return z
 }
 
+// between returns the axis's range when each dimension lies between two values.
+func (a Axis) between(least, most []float64) (low, high float64) {
+	for k, d := range a.Dimensions {
+		low += min(a.Weights[k]*least[d], a.Weights[k]*most[d])
+		high += max(a.Weights[k]*least[d], a.Weights[k]*most[d])
+	}
+	return low, high
+}
+
 // Normal is a population's distribution.
 type Normal struct {
 	// Mean has an element for every dimension.

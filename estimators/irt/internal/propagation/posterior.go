@@ -79,6 +79,22 @@ func (s *Solver[T]) factorOn(axis int) (i int, found bool) {
 	return slices.BinarySearchFunc(s.factors, axis, func(f factor, axis int) int { return int(f.axis) - axis })
 }
 
+// BoundPrecision raises each element of dst, where need be, until the diagonal matrix of them is at least the
+// sites' precision Σ τ·w·wᵀ on the core (Gershgorin's bound). Scratch is as long as dst.
+func (s *Solver[T]) BoundPrecision(dst, scratch []float64) {
+	clear(scratch)
+	for i, f := range s.factors {
+		axis := &s.axes[f.axis]
+		length := floats.Norm(axis.weights, 1) * max(0, s.sites[i].precision)
+		for k, d := range axis.core {
+			scratch[d] += length * math.Abs(axis.weights[k])
+		}
+	}
+	for d, precision := range scratch {
+		dst[d] = max(dst[d], precision)
+	}
+}
+
 // AxisGradient sets the derivative of the person's log-likelihood by the weights of an axis.
 func (s *Solver[T]) AxisGradient(axis int, gradient []float64) {
 	clear(gradient)

@@ -16,8 +16,11 @@ type Accuracy struct {
 	Corrections int
 }
 
+// EnoughCorrections is the number of sweeps that leaves about a fiftieth of the correction undone.
+const EnoughCorrections = 3
+
 // Converged is the accuracy of results that users see.
-var Converged = Accuracy{Absolute: 1e-6, Corrections: 4}
+var Converged = Accuracy{Absolute: 1e-6, Corrections: EnoughCorrections}
 
 // Solver finds one person's posterior at a time, and then describes it. It is for one goroutine.
 type Solver[T kernel.Float] struct {

@@ -85,19 +85,11 @@ func Resolve(job *work.Job, l *Layout, m Model, curves Curves) (*Tables[float64]
 		if err != nil {
 			return nil, err
 		}
-		demand := t.steepness
-		solvers := make([]*Solver[float64], job.Threads)
-		err = t.EachPerson(job, nil, rough,
-			func(worker, _ int, s *Solver[float64]) { solvers[worker] = s },
-			func(worker int) {
-				if s := solvers[worker]; s != nil {
-					demand.add(s.demand)
-				}
-			})
+		demand, err := t.EachPerson(job, nil, rough, func(int, int, *Solver[float64]) {}, func(int) {})
 		if err != nil {
 			return nil, err
 		}
-		resolution = grid.widen(demand, grid.Refine(demand, scoringSpacing))
+		resolution = grid.Widen(demand, grid.Refine(demand, scoringSpacing))
 		if resolution == grid.Resolution {
 			return t, nil
 		}
@@ -106,18 +98,24 @@ func Resolve(job *work.Job, l *Layout, m Model, curves Curves) (*Tables[float64]
 
 // EachPerson shows see the posterior of each person. Workers call see at the same time. After each
 // block of persons its worker calls commit, one at a time and in the order of the blocks.
+// It returns what the posteriors ask of the grid.
 func (t *Tables[T]) EachPerson(
 	job *work.Job, sites *Sites, accuracy Accuracy, see func(worker, person int, s *Solver[T]), commit func(worker int),
-) error {
+) (Demand, error) {
 	solvers := work.NewPerWorker(job, t.NewSolver)
-	return job.Ordered(len(t.layout.blocks), func(worker, i int) {
+	demand := t.steepness
+	err := job.Ordered(len(t.layout.blocks), func(worker, i int) {
 		s := solvers.Get(worker)
 		b := &t.layout.blocks[i]
 		for person := b.from; person < b.to && job.Err() == nil; person++ {
 			s.Solve(person, sites, accuracy)
 			see(worker, person, s)
 		}
-	}, func(worker, _ int) { commit(worker) })
+	}, func(worker, _ int) {
+		demand.add(solvers.Get(worker).demand)
+		commit(worker)
+	})
+	return demand, err
 }
 
 // LogLikelihood returns the marginal log-likelihood of all the answers. It
@@ -127,7 +125,7 @@ func (t *Tables[T]) LogLikelihood(job *work.Job, sites *Sites) (float64, error) 
 	accuracy := Accuracy{Absolute: 1e-3}
 	sum := 0.0
 	parts := work.NewPerWorker(job, func() *float64 { return new(0.0) })
-	err := t.EachPerson(job, sites, accuracy, func(worker, person int, s *Solver[T]) {
+	_, err := t.EachPerson(job, sites, accuracy, func(worker, person int, s *Solver[T]) {
 		*parts.Get(worker) += t.layout.Data.Weight(person) * (s.LogLikelihood() + s.leadingError())
 	}, func(worker int) {
 		sum += *parts.Get(worker)
@@ -136,8 +134,26 @@ func (t *Tables[T]) LogLikelihood(job *work.Job, sites *Sites) (float64, error) 
 	return sum, err
 }
 
-// ErrorPerAnswer returns the mean size of the uncorrected log-likelihood's error, over a sample of the persons.
-func (t *Tables[T]) ErrorPerAnswer(job *work.Job) float64 {
+// Corrections returns the [Accuracy.Corrections] that estimates from these answers need. That is none if the bias
+// without them would not matter. It also returns about the size of the uncorrected log-likelihood's error.
+func (t *Tables[T]) Corrections(job *work.Job) (sweeps int, size float64) {
+	const (
+		// A slope's bias is about this many times the log-likelihood's error for each answer.
+		biasPerError = 50
+		// A bias matters from 0.002, or from 3% of a slope's usual standard error of 3/√n.
+		mostBias, mostBiasTimesRoot = 0.002, 0.09
+	)
+	perAnswer := t.errorPerAnswer(job)
+	answers := float64(t.layout.Data.Responses())
+	takers := answers / float64(len(t.layout.AxisOf))
+	if biasPerError*perAnswer > min(mostBias, mostBiasTimesRoot/math.Sqrt(takers)) {
+		sweeps = EnoughCorrections
+	}
+	return sweeps, perAnswer * answers
+}
+
+// errorPerAnswer returns the mean size of the uncorrected log-likelihood's error, over a sample of the persons.
+func (t *Tables[T]) errorPerAnswer(job *work.Job) float64 {
 	const sample = 200
 	data := t.layout.Data
 	s := t.NewSolver()
