@@ -99,9 +99,10 @@ func (m *Model) Regress(job *work.Job, data *response.Data, options RegressOptio
 		}
 	}
 	terms := append(slices.Clone(design.Terms), "sd")
+	regressed, _ := m.regressedDimensions(matched)
 	for k, flags := range fit.Flags() {
 		c := Coefficient{
-			Dimension: m.catalog.Dimensions[k/len(terms)], Term: terms[k%len(terms)],
+			Dimension: m.catalog.Dimensions[regressed[k/len(terms)]], Term: terms[k%len(terms)],
 			Estimate: model.Number(estimates[k]), SE: model.Number(errors[k]), Flags: flags | errorFlags[k] | shared,
 		}
 		if flags.Has(response.Unbounded) {
@@ -170,7 +171,8 @@ func (m *Model) fitLatent(
 		return nil, nil, err
 	}
 	if m.Multidimensional() {
-		return nil, nil, errors.New("a regression takes a model with one dimension")
+		fit, err := m.regressDimensions(job, matched, design, weights, priorSD)
+		return design, fit, err
 	}
 	responses, err := m.responses(job, matched)
 	if err != nil {
