@@ -3,6 +3,8 @@ package sqlfuncs_test
 import (
 	"database/sql"
 	"fmt"
+	"math"
+	"strings"
 	"testing"
 
 	"github.com/psyql/psyql/testdata/sqltest"
@@ -59,6 +61,62 @@ func TestFitStatisticsUnderATrueModel(t *testing.T) {
 				t.Fail()
 			}
 		})
+	}
+}
+
+// Under a true model M2 is χ², so over n tests the sum of (M2 − df)/√(2·df) has SD √n. Its bound is 3.5 of those.
+func TestM2UnderATrueModel(t *testing.T) {
+	const seeds = 40
+	designs := map[string]string{
+		"complete": "answers",
+		"a fifth missing": "SELECT * FROM answers WHERE (person * 7919 + item * item * 104729 + person * item) % " +
+			"101 >= 20",
+		"booklets": "SELECT * FROM answers WHERE item % 3 <> person % 3",
+		"weighted": "SELECT *, 1 + person % 4 * 2 AS w FROM answers",
+	}
+	for _, s := range fitStudies {
+		for design, source := range designs {
+			t.Run(s.name+", "+design, func(t *testing.T) {
+				t.Parallel()
+				db := s.open(t, 12)
+				sqltest.Exec(t, db, "CREATE TABLE tests(z, p_value); CREATE TEMP VIEW given AS SELECT * FROM ("+source+
+					")")
+				weight := map[bool]string{true: ", 'weight=w'"}[design == "weighted"]
+				fit := strings.Replace(strings.TrimSuffix(s.fit, ")"), "answers", "given", 1) + weight + ")"
+				for seed := range seeds {
+					s.simulate(t, db, 1000, seed)
+					sqltest.Exec(t, db, fmt.Sprintf(`INSERT INTO tests
+						SELECT (m2 - df) / sqrt(2 * df), p_value FROM psyql_model_fit('given', %s%s)`, fit, weight))
+				}
+				z := sqltest.Value[float64](t, db, "SELECT sum(z) / sqrt(count(z)) FROM tests")
+				rejected := sqltest.Value[int](t, db, "SELECT sum(p_value < 0.05) FROM tests")
+				t.Logf("%s: M2 rejects %d of %d; its mean is %.1f errors from df", t.Name(), rejected, seeds, z)
+				if math.Abs(z) > 3.5 {
+					t.Fail()
+				}
+			})
+		}
+	}
+}
+
+// The p-value is an approximation on 20 items, so its rate is held within half of the stated one. Averaging over
+// the posterior may make it rarer still. Sampling adds an error of only 0.15% at the 5% level.
+func TestPersonFitUnderATrueModel(t *testing.T) {
+	for _, s := range fitStudies {
+		db := s.open(t, 20)
+		sqltest.Exec(t, db, "CREATE TABLE tests(p_value)")
+		for seed := range 20 {
+			s.simulate(t, db, 1000, seed)
+			sqltest.Exec(t, db, "INSERT INTO tests SELECT p_value FROM psyql_person_fit('answers', 'bank'"+s.options+
+				")")
+		}
+		for _, level := range []float64{0.05, 0.01} {
+			rate := sqltest.Value[float64](t, db, "SELECT avg(p_value < ?) FROM tests", level)
+			t.Logf("%s: person fit rejects %.4f at %g", s.name, rate, level)
+			if rate > 1.5*level || rate < level/2 && s.name != "DINA" {
+				t.Fail()
+			}
+		}
 	}
 }
 

@@ -41,10 +41,13 @@ func init() {
 	sql.Register("sqlite3-math", &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) (err error) {
 		for name, f := range map[string]func(float64) float64{"ln": math.Log, "exp": math.Exp, "sqrt": math.Sqrt} {
 			err = errors.Join(err, conn.RegisterFunc(name, func(x any) float64 {
-				if n, whole := x.(int64); whole {
-					return f(float64(n))
+				switch number := x.(type) {
+				case int64:
+					return f(float64(number))
+				case float64:
+					return f(number)
 				}
-				return f(x.(float64))
+				return math.NaN() // which SQLite takes as NULL
 			}, true))
 		}
 		return err
