@@ -65,14 +65,15 @@ func newPropagation(job *work.Job, p *Problem) (*propagation, error) {
 	d := newDesign(p)
 	b := &propagation{ability: d.abilityEstimator()}
 	steps := make([]propagate.Item, len(p.Items))
-	cells := 0
+	cells, bytes := 0, 0.0
 	for i, item := range p.Items {
 		steps[i] = propagate.Item{Kind: item.Kind, Needs: item.Needs}
 		cells += d.shapeOf[i].Cells()
+		bytes += propagate.Bytes(len(item.Needs)) * float64(min(p.Data.Tallies[i].N, p.Data.Cells))
 	}
 	// Each cell has its probabilities, counts and priors, and some twenty copies in the history of the acceleration.
 	const bytesPerCell = 400
-	bytes := propagate.BytesPerAnswer*float64(p.Data.Cells) + bytesPerCell*float64(cells)
+	bytes += bytesPerCell * float64(cells)
 	if err := job.Afford(bytes, "the messages between items and attributes"); err != nil {
 		return nil, err
 	}

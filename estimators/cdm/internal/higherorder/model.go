@@ -13,10 +13,10 @@ import (
 )
 
 // Nodes is the number of values that θ takes. Their spacing resolves a slope
-// of 10, and the posterior of a person who has met some tens of attributes.
+// of 8, and the posterior of a person who has met some tens of attributes.
 const (
-	Nodes   = 32
-	spacing = 0.3
+	Nodes   = 24
+	spacing = 0.4
 )
 
 // Row holds a number for each node.

@@ -45,16 +45,19 @@ func (s *Solver) givenAbility(attribute int) []float64 {
 		}
 		return given
 	}
-	message := s.toAbility(node)
+	if node < s.g.tied {
+		copy(given, s.live(&s.mastery[node]))
+		return given
+	}
 	for q, p := range given {
-		given[q] = min(1, s.eligibility[node]*s.held[node]*p/(message.base+message.gain*p))
+		given[q] = s.held[node] * p / (s.held[node]*p + s.lacking[node]*(1-p))
 	}
 	return given
 }
 
 // Mastery returns the probability of an attribute.
 func (s *Solver) Mastery(attribute int) float64 {
-	return min(1, floats.Dot(s.givenAbility(attribute), s.ability[s.from:s.to]))
+	return min(1, floats.Dot(s.givenAbility(attribute), s.live(&s.ability)))
 }
 
 // Cells sets the probability of each cell of one of the network's vectors.
@@ -67,13 +70,11 @@ func (s *Solver) Cells(vector int, dst []float64) {
 		s.mix(v.Kind, v.Needs, dst[:v.Cells()])
 		return
 	}
-	likelihoods := s.likelihoods
+	first := 0
 	for _, f := range factors[:at] {
-		likelihoods = likelihoods[s.Vectors[f.vector].Cells():]
+		first += s.Vectors[f.vector].Cells()
 	}
-	cavities := s.loadCavities(factors[at].edges, s.g.messages, s.evidence)
-	beliefs := s.weighCells(v.Kind, likelihoods[:v.Cells()], cavities)
-	floats.ScaleTo(dst[:len(beliefs)], 1/floats.Sum(beliefs), beliefs)
+	s.factorBeliefs(at, first, dst[:v.Cells()])
 }
 
 // Patterns sets the probability of each pattern of any few attributes.
@@ -83,23 +84,24 @@ func (s *Solver) Patterns(attributes []int, dst []float64) {
 
 // mix averages the cells' probabilities over θ.
 func (s *Solver) mix(kind rule.Kind, attributes []int, dst []float64) {
-	clear(dst)
-	resize(&s.cells, len(dst))
-	for q, weight := range s.ability[s.from:s.to] {
-		s.cavities = s.cavities[:0]
-		for _, attribute := range attributes {
-			p := s.givenAbility(attribute)[q]
-			s.cavities = append(s.cavities, cavity{1 - p, p})
+	resize(&s.cavities, len(attributes))
+	for i, attribute := range attributes {
+		lacking, held := s.live(&s.cavities[i][0]), s.live(&s.cavities[i][1])
+		for q, p := range s.givenAbility(attribute) {
+			lacking[q], held[q] = 1-p, p
 		}
-		spread(kind, s.cavities, s.cells)
-		floats.AddScaled(dst, weight, s.cells)
+	}
+	resize(&s.folded, len(dst))
+	s.spread(kind, s.cavities, s.folded)
+	for cell := range dst {
+		dst[cell] = floats.Dot(s.live(&s.folded[cell]), s.live(&s.ability))
 	}
 }
 
 // Draw sets each attribute to 0 or 1 in one draw from the posterior.
 func (s *Solver) Draw(random *rand.Rand, dst []float64) {
 	resize(&s.cells, s.to-s.from)
-	q := model.Pick(floats.CumSum(s.cells, s.ability[s.from:s.to]), random)
+	q := model.Pick(floats.CumSum(s.cells, s.live(&s.ability)), random)
 	for _, attribute := range s.hierarchy.Order {
 		// Given its parents, an attribute is as much likelier as they are unsure.
 		p := s.givenAbility(attribute)[q]
@@ -149,16 +151,16 @@ func (s *Solver) hasParents(held []bool, attribute int) bool {
 
 // logJoint returns the exact log-probability of a profile and the answers.
 func (s *Solver) logJoint(held []bool) float64 {
-	sum := logProduct{log: s.logScale, product: 1}
+	sum := s.logScale
 	for node, attribute := range s.g.attributes {
 		if held[attribute] {
-			sum.log += s.singleEvidence[node]
+			sum += s.evidence[node]
 		}
 	}
 	likelihoods := s.likelihoods
 	for _, f := range s.g.factors {
 		v := &s.Vectors[f.vector]
-		sum.multiply(likelihoods[v.Cell(held)])
+		sum += math.Log(likelihoods[v.Cell(held)])
 		likelihoods = likelihoods[v.Cells():]
 	}
 	var room higherorder.Row
@@ -180,11 +182,11 @@ func (s *Solver) logJoint(held []bool) float64 {
 			total += weights[q]
 		}
 		if total < 1e-100 {
-			sum.log += math.Log(total)
+			sum += math.Log(total)
 			floats.Scale(1/total, weights)
 		}
 	}
-	return sum.value() + math.Log(floats.Sum(weights))
+	return sum + math.Log(floats.Sum(weights))
 }
 
 // Cell returns the cell that a profile falls in.
@@ -203,7 +205,7 @@ func (v *Vector) Cell(held []bool) int {
 
 // Agreement returns the probability that two draws from the posterior agree on the attributes that the answers bear on.
 func (s *Solver) Agreement() (sum float64) {
-	ability := s.ability[s.from:s.to]
+	ability := s.live(&s.ability)
 	for q, weight := range ability {
 		// The pairs of nodes (q, r) with r ≤ q; the others mirror them.
 		resize(&s.cells, q+1)

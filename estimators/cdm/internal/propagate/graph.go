@@ -3,27 +3,29 @@ package propagate
 import (
 	"slices"
 
+	"github.com/psyql/psyql/estimators/cdm/internal/higherorder"
 	"github.com/psyql/psyql/estimators/response"
 )
 
-// Graph is one person's factors, and the messages that they last sent. Its nodes are attributes.
+// Graph is one person's factors, and the messages that they last sent. Its nodes
+// are attributes. Those that have an edge come first, and are called tied.
 type Graph struct {
-	attributes []int32  // by node
+	attributes []int32 // by node
+	tied       int
 	singles    []single // the answers that need one attribute
 	factors    []factor // the other answers
-	links      []link
-	rows       []uint32 // the factors' answers, as rows of a table
-	edges      []int32  // the nodes of each factor, and then the parents in each link
-	state
+	// links lists the edges of each attribute that has prerequisites: its own, and then its parents'.
+	links []span
+	rows  []uint32 // the factors' answers, as rows of a table
+	edges []int32  // their nodes
+
+	// messages is the likelihood ratio of mastery that each edge brings to its node, at each θ.
+	messages []message
+	// window is the values of θ that mattered last time. It is empty at first.
+	window span
 }
 
-// state is what changes from one sweep to the next.
-type state struct {
-	// messages is the log-odds of mastery that each edge's factor or link sends to its node.
-	messages []float64
-	// eligible is, for each link, the probability that the person has all the parents.
-	eligible []float64
-}
+type message [higherorder.Nodes]float32
 
 type single struct {
 	row  uint32
@@ -38,18 +40,18 @@ type factor struct {
 	edges, rows span
 }
 
-// link ties an attribute to its parents in the hierarchy.
-type link struct {
-	node  int32
-	edges span
+// Bytes returns about the most that graphs take for one answer to an item with so many attributes.
+func Bytes(attributes int) float64 {
+	if attributes == 1 {
+		return 12
+	}
+	return 24 + float64(attributes)*(8+4*higherorder.Nodes)
 }
-
-// BytesPerAnswer is about the most that graphs take, where few items need over two attributes.
-const BytesPerAnswer = 48
 
 // compiler builds graphs, in memory that it reuses.
 type compiler struct {
 	*Network
+	flat   bool // whether no attribute has parents
 	graph  Graph
 	nodeOf []int32  // by attribute: 1 + its node in the graph, or 0
 	tied   []uint64 // vector and row of the answers that need several attributes
@@ -60,12 +62,8 @@ func (c *compiler) compile(answers []response.Cell) *Graph {
 	g := &c.graph
 	c.forget()
 	for _, answer := range answers {
-		vector := c.VectorOf[answer.Item()]
-		row := c.row(answer.Item(), answer.Score())
-		if needs := c.Vectors[vector].Needs; len(needs) == 1 {
-			g.singles = append(g.singles, single{row: row, node: c.node(needs[0])})
-		} else {
-			c.tied = append(c.tied, uint64(vector)<<32|uint64(row))
+		if vector := c.VectorOf[answer.Item()]; len(c.Vectors[vector].Needs) > 1 {
+			c.tied = append(c.tied, uint64(vector)<<32|uint64(c.row(answer.Item(), answer.Score())))
 		}
 	}
 	slices.Sort(c.tied)
@@ -78,15 +76,43 @@ func (c *compiler) compile(answers []response.Cell) *Graph {
 		g.rows = append(g.rows, uint32(answer))
 		g.factors[len(g.factors)-1].rows.to = int32(i + 1)
 	}
-	// Parents join the graph as it is walked, and are walked in their turn.
-	for node := 0; node < len(g.attributes); node++ {
-		if parents := c.hierarchy.Parents[g.attributes[node]]; len(parents) > 0 {
-			g.links = append(g.links, link{node: int32(node), edges: c.connect(parents)})
-			g.eligible = append(g.eligible, 0.5)
+	if !c.flat {
+		c.addLinks(answers)
+	}
+	g.tied = len(g.attributes)
+	for _, answer := range answers {
+		if needs := c.Vectors[c.VectorOf[answer.Item()]].Needs; len(needs) == 1 {
+			g.singles = append(g.singles, single{row: c.row(answer.Item(), answer.Score()), node: c.node(needs[0])})
 		}
 	}
-	g.messages = append(g.messages, make([]float64, len(g.edges))...)
+	var neutral message
+	for q := range neutral {
+		neutral[q] = 1
+	}
+	for range g.edges {
+		g.messages = append(g.messages, neutral)
+	}
 	return g
+}
+
+// addLinks ties each attribute that has parents to them. Parents join the graph as it is walked.
+func (c *compiler) addLinks(answers []response.Cell) {
+	g := &c.graph
+	for _, answer := range answers {
+		if needs := c.Vectors[c.VectorOf[answer.Item()]].Needs; len(c.hierarchy.Parents[needs[0]]) > 0 {
+			c.node(needs[0])
+		}
+	}
+	for node := 0; node < len(g.attributes); node++ {
+		attribute := int(g.attributes[node])
+		if parents := c.hierarchy.Parents[attribute]; len(parents) > 0 {
+			own := c.connect([]int{attribute})
+			g.links = append(g.links, span{own.from, c.connect(parents).to})
+		}
+	}
+	// With parents before their children, a sweep down the list and back settles a tree.
+	depth := func(link span) int { return len(c.hierarchy.Ancestors[g.attributes[g.edges[link.from]]]) }
+	slices.SortStableFunc(g.links, func(a, b span) int { return depth(a) - depth(b) })
 }
 
 // forget empties the graph.
@@ -103,7 +129,7 @@ func (c *compiler) forget() {
 		links:      g.links[:0],
 		rows:       g.rows[:0],
 		edges:      g.edges[:0],
-		state:      state{messages: g.messages[:0], eligible: g.eligible[:0]},
+		messages:   g.messages[:0],
 	}
 }
 
@@ -134,6 +160,7 @@ func (s *Solver) Compile(answers []response.Cell) Graph {
 		links:      slices.Clone(g.links),
 		rows:       slices.Clone(g.rows),
 		edges:      slices.Clone(g.edges),
-		state:      state{messages: slices.Clone(g.messages), eligible: slices.Clone(g.eligible)},
+		messages:   slices.Clone(g.messages),
+		tied:       g.tied,
 	}
 }

@@ -8,80 +8,126 @@ import (
 	"github.com/psyql/psyql/estimators/internal/rule"
 )
 
-// cavity is the probability of lacking an attribute and of having it, from all but one factor's message.
-type cavity [2]float64
+// cavity is the probability of lacking an attribute and of having it, at each θ, from all but one edge's message.
+type cavity [2]row
 
-// loadCavities works out the cavities of some edges under the given messages and evidence.
-func (s *Solver) loadCavities(edges span, messages, evidence []float64) []cavity {
-	s.cavities = s.cavities[:0]
-	for edge := edges.from; edge < edges.to; edge++ {
-		node := s.g.edges[edge]
-		logOdds := s.priorOf(node) + evidence[node] - messages[edge]
-		odds := min(max(math.Exp(logOdds), negligible), 1/negligible)
-		lacking := 1 / (1 + odds)
-		s.cavities = append(s.cavities, cavity{lacking, odds * lacking})
+// multiplyMessages sets each tied node's odds of mastery: its prior odds, unless a link brings those, times its evidence and messages.
+func (s *Solver) multiplyMessages() {
+	// No message is further from 1 than 10^±12, so this many cannot make the odds overflow.
+	const edgesBetweenLogarithms = 12
+	g := s.g
+	s.tiedLikelihood.reset()
+	resize(&s.degrees, g.tied)
+	resize(&s.logOdds, g.tied)
+	clear(s.degrees)
+	for node := range g.tied {
+		odds, p := &s.odds[node], s.masteryOf(node)
+		ratio := s.held[node] / s.lacking[node]
+		linked := len(s.hierarchy.Parents[g.attributes[node]]) > 0
+		for q := s.from; q < s.to; q++ {
+			odds[q] = ratio
+			s.logOdds[node][q] = 0
+			if !linked {
+				odds[q] *= p[q] / (1 - p[q])
+				s.tiedLikelihood.multiply(q, 1-p[q])
+			}
+		}
+	}
+	for edge, node := range g.edges {
+		odds := s.live(&s.odds[node])
+		for q, message := range g.messages[edge][s.from:s.to] {
+			odds[q] *= float64(message)
+		}
+		s.degrees[node]++
+		for q := 0; s.degrees[node]%edgesBetweenLogarithms == 0 && q < len(odds); q++ {
+			s.logOdds[node][s.from+q] += math.Log(odds[q])
+			odds[q] = 1
+		}
+	}
+	for node, degree := range s.degrees {
+		beyond := s.evidence[node] - clamp(s.evidence[node], -mostEvidence, mostEvidence)
+		if degree >= edgesBetweenLogarithms || beyond != 0 {
+			s.boundOdds(node, beyond)
+		}
+		for q := s.from; q < s.to; q++ {
+			s.mastery[node][q] = s.odds[node][q] / (1 + s.odds[node][q])
+		}
+	}
+}
+
+// boundOdds puts together odds that may be too large to hold. What it cuts off odds of certain mastery goes to the likelihood.
+func (s *Solver) boundOdds(node int, moreEvidence float64) {
+	for q := s.from; q < s.to; q++ {
+		logOdds := moreEvidence + s.logOdds[node][q] + math.Log(s.odds[node][q])
+		s.odds[node][q] = math.Exp(clamp(logOdds, -mostEvidence, mostEvidence))
+		s.tiedLikelihood.logs[q] += max(0, logOdds-mostEvidence)
+	}
+}
+
+// sweep updates every message: the links' from the top of the hierarchy down, the factors', and the links' back up.
+func (s *Solver) sweep(damped bool) {
+	g := s.g
+	likelihood := s.tiedLikelihood
+	for i := range g.links {
+		s.updateLink(i, damped)
+	}
+	// Each link corrects the likelihood once, at its last update.
+	s.tiedLikelihood = likelihood
+	first := 0
+	for i, f := range g.factors {
+		vector := &s.Vectors[f.vector]
+		likelihoods, joint := s.likelihoods[first:][:vector.Cells()], s.joint[first:][:vector.Cells()]
+		first += len(joint)
+		cavities := s.loadCavities(f.edges)
+		s.spread(vector.Kind, cavities, joint)
+		if vector.Kind.Gated() {
+			s.updateGate(f.edges, narrowSide(vector.Kind), likelihoods, joint, &s.totals[i], damped)
+		} else {
+			s.updatePatterns(f.edges, likelihoods, joint, &s.totals[i], damped)
+		}
+		for q := s.from; q < s.to; q++ {
+			s.tiedLikelihood.multiply(q, s.totals[i][q])
+		}
+	}
+	for i := len(g.links) - 1; i >= 0; i-- {
+		s.updateLink(i, damped)
+	}
+}
+
+// loadCavities works out those of some edges. They are valid until the next call.
+func (s *Solver) loadCavities(edges span) []cavity {
+	resize(&s.cavities, int(edges.to-edges.from))
+	for i := range s.cavities {
+		edge := int(edges.from) + i
+		odds := s.live(&s.odds[s.g.edges[edge]])
+		messages := s.g.messages[edge][s.from:][:len(odds)]
+		lacking, held := s.cavities[i][0][s.from:][:len(odds)], s.cavities[i][1][s.from:][:len(odds)]
+		for q := range odds {
+			message := float64(messages[q])
+			scale := 1 / (odds[q] + message)
+			lacking[q] = message*scale + negligible
+			held[q] = odds[q]*scale + negligible
+		}
 	}
 	return s.cavities
 }
 
-// sweep updates every factor's and link's messages in turn, into next, and returns the largest change.
-func (s *Solver) sweep(step float64) (change float64) {
-	g := s.g
-	s.next.messages = append(s.next.messages[:0], g.messages...)
-	s.next.eligible = append(s.next.eligible[:0], g.eligible...)
-	s.nextEvidence = append(s.nextEvidence[:0], s.evidence...)
-	send := func(edge int32, odds float64) {
-		difference := math.Log(odds) - s.next.messages[edge]
-		s.next.messages[edge] += step * difference
-		s.nextEvidence[g.edges[edge]] += step * difference
-		change = max(change, math.Abs(difference))
-	}
-	likelihoods := s.likelihoods
-	for _, f := range g.factors {
-		vector := &s.Vectors[f.vector]
-		likelihood := likelihoods[:vector.Cells()]
-		likelihoods = likelihoods[len(likelihood):]
-		cavities := s.loadCavities(f.edges, s.next.messages, s.nextEvidence)
-		if vector.Kind.Gated() {
-			for i := range cavities {
-				send(f.edges.from+int32(i), gateOdds(vector.Kind, likelihood, cavities, i))
-			}
-			continue
+// send replaces the message of the i-th of some edges, whose cavities are loaded, by the given ratios.
+// It divides the likelihood by the new message's expectation under the cavity.
+func (s *Solver) send(edges span, i int, ratios *row, damped bool) {
+	edge := int(edges.from) + i
+	messages, odds, c := &s.g.messages[edge], &s.odds[s.g.edges[edge]], &s.cavities[i]
+	for q := s.from; q < s.to; q++ {
+		old := float64(messages[q])
+		ratio := clamp(ratios[q], negligible, 1/negligible)
+		if damped {
+			ratio = math.Sqrt(ratio * old)
 		}
-		// Summing out the last attribute each time leaves the weights of the earlier ones' patterns.
-		weights := s.weighCells(vector.Kind, likelihood, cavities)
-		for i := len(cavities) - 1; i >= 0; i-- {
-			without, with := weights[:1<<i], weights[1<<i:2<<i]
-			send(f.edges.from+int32(i), floats.Sum(with)/floats.Sum(without)*cavities[i][0]/cavities[i][1])
-			floats.Add(without, with)
-		}
+		messages[q] = float32(ratio)
+		ratio = float64(messages[q])
+		odds[q] *= ratio / old
+		s.tiedLikelihood.multiply(q, 1/(c[0][q]+c[1][q]*ratio))
 	}
-	// Evidence climbs from an attribute to its parents, which come later in the list.
-	for i, l := range g.links {
-		s.priorOf(l.node)
-		odds := math.Exp(min(max(s.nextEvidence[l.node], -mostEvidence), mostEvidence))
-		// The likelihood below the link, without all the parents and with them: a DINA gate.
-		likelihood := []float64{1, 1 + s.chance[l.node]*(odds-1)}
-		cavities := s.loadCavities(l.edges, s.next.messages, s.nextEvidence)
-		for j := range cavities {
-			send(l.edges.from+int32(j), gateOdds(rule.DINA, likelihood, cavities, j))
-		}
-		eligible := max(allOnSide(cavities, 1, -1), negligible)
-		change = max(change, math.Abs(math.Log(eligible/g.eligible[i])))
-		s.next.eligible[i] += step * (eligible - g.eligible[i])
-	}
-	return change
-}
-
-// allOnSide returns the probability that every attribute but one is lacking (side 0) or held (side 1).
-func allOnSide(cavities []cavity, side, except int) float64 {
-	product := 1.0
-	for i := range cavities {
-		if i != except {
-			product *= cavities[i][side]
-		}
-	}
-	return product
 }
 
 // narrowSide returns the cell of a gate that only one pattern falls in: all held for DINA, all lacking for DINO.
@@ -92,40 +138,114 @@ func narrowSide(kind rule.Kind) int {
 	return 0
 }
 
-// gateOdds returns the likelihood ratio of having a gate's i-th attribute. It
-// decides the cell only if all the others are on the narrow side.
-func gateOdds(kind rule.Kind, likelihood []float64, cavities []cavity, i int) float64 {
-	narrow := narrowSide(kind)
-	decides := allOnSide(cavities, narrow, i)
-	ratio := 1 - decides + decides*likelihood[narrow]/likelihood[1-narrow]
-	if narrow == 1 {
-		return ratio
-	}
-	return 1 / ratio
-}
-
-// weighCells returns each cell's probability under the cavities, times its likelihood. It is valid until the next call.
-func (s *Solver) weighCells(kind rule.Kind, likelihood []float64, cavities []cavity) []float64 {
-	resize(&s.cells, len(likelihood))
-	spread(kind, cavities, s.cells)
-	floats.Mul(s.cells, likelihood)
-	return s.cells
-}
-
-// spread sets each cell's probability, for attributes that are independent.
-func spread(kind rule.Kind, attributes []cavity, cells []float64) {
+// spread sets each cell's probability at each θ, for attributes that are independent there.
+func (s *Solver) spread(kind rule.Kind, attributes []cavity, cells []row) {
 	if kind.Gated() {
-		narrow := narrowSide(kind)
-		cells[narrow] = allOnSide(attributes, narrow, -1)
-		cells[1-narrow] = 1 - cells[narrow]
+		side := narrowSide(kind)
+		narrow, wide := s.live(&cells[side]), s.live(&cells[1-side])
+		copy(narrow, s.live(&attributes[0][side]))
+		copy(wide, s.live(&attributes[0][1-side]))
+		for i := 1; i < len(attributes); i++ {
+			stays, leaves := attributes[i][side][s.from:][:len(narrow)], attributes[i][1-side][s.from:][:len(narrow)]
+			for q, p := range narrow {
+				wide[q] += p * leaves[q]
+				narrow[q] = p * stays[q]
+			}
+		}
 		return
 	}
-	cells[0] = 1
-	for i, c := range attributes {
-		without, with := cells[:1<<i], cells[1<<i:2<<i]
-		for pattern, p := range without {
-			without[pattern] = p * c[0]
-			with[pattern] = p * c[1]
+	cells[0], cells[1] = attributes[0][0], attributes[0][1]
+	for i := 1; i < len(attributes); i++ {
+		lacking := s.live(&attributes[i][0])
+		held := attributes[i][1][s.from:][:len(lacking)]
+		for pattern := range 1 << i {
+			without, with := cells[pattern][s.from:][:len(lacking)], cells[pattern|1<<i][s.from:][:len(lacking)]
+			for q, p := range without {
+				without[q] = p * lacking[q]
+				with[q] = p * held[q]
+			}
 		}
+	}
+}
+
+// updateGate sends a gate's messages. An attribute decides the cell only if all the others are on the narrow side.
+func (s *Solver) updateGate(edges span, narrow int, likelihoods []float64, joint []row, total *row, damped bool) {
+	ifNarrow, ifWide := likelihoods[narrow], likelihoods[1-narrow]
+	var ratios row
+	for i := range s.cavities {
+		own := &s.cavities[i][narrow]
+		for q := s.from; q < s.to; q++ {
+			// Both likelihoods are multiplied by the attribute's own probability of the narrow side.
+			decides := joint[narrow][q]
+			onNarrow := decides*ifNarrow + max(own[q]-decides, 0)*ifWide
+			if narrow == 1 {
+				ratios[q] = onNarrow / (own[q] * ifWide)
+			} else {
+				ratios[q] = own[q] * ifWide / onNarrow
+			}
+		}
+		s.send(edges, i, &ratios, damped)
+	}
+	for q := s.from; q < s.to; q++ {
+		joint[0][q] *= likelihoods[0]
+		joint[1][q] *= likelihoods[1]
+		total[q] = joint[0][q] + joint[1][q]
+	}
+}
+
+// updatePatterns sends the messages of a factor with a cell for each pattern.
+// Summing out the last attribute each time leaves the patterns of the earlier ones.
+func (s *Solver) updatePatterns(edges span, likelihoods []float64, joint []row, total *row, damped bool) {
+	for cell, likelihood := range likelihoods {
+		floats.Scale(likelihood, s.live(&joint[cell]))
+	}
+	resize(&s.folded, len(joint)/2)
+	n := s.to - s.from
+	for i, patterns := len(s.cavities)-1, joint; i >= 0; i, patterns = i-1, s.folded {
+		var sums cavity
+		lacking, held := sums[0][s.from:][:n], sums[1][s.from:][:n]
+		for pattern := range 1 << i {
+			without, with := patterns[pattern][s.from:][:n], patterns[pattern|1<<i][s.from:][:n]
+			both := s.folded[pattern][s.from:][:n]
+			for q, p := range without {
+				lacking[q] += p
+				held[q] += with[q]
+				both[q] = p + with[q]
+			}
+		}
+		c := &s.cavities[i]
+		for q := s.from; q < s.to; q++ {
+			sums[1][q] *= c[0][q] / (sums[0][q] * c[1][q])
+		}
+		s.send(edges, i, &sums[1], damped)
+	}
+	*total = s.folded[0]
+}
+
+// updateLink sends the messages of P(attribute | parents, θ), which is p(θ) with all the parents and 0 without.
+func (s *Solver) updateLink(link int, damped bool) {
+	edges := s.g.links[link]
+	cavities := s.loadCavities(edges)
+	own, p := &cavities[0], s.masteryOf(int(s.g.edges[edges.from]))
+	var gate [2]row
+	s.spread(rule.DINA, cavities[1:], gate[:])
+	eligible := &gate[1]
+	var ratios row
+	for q := s.from; q < s.to; q++ {
+		held := eligible[q] * p[q]
+		lacking := gate[0][q] + eligible[q]*(1-p[q])
+		total := own[0][q]*lacking + own[1][q]*held
+		s.tiedLikelihood.multiply(q, total)
+		s.eligibleLacking[link][q] = own[0][q] * eligible[q] * (1 - p[q]) / total
+		ratios[q] = held / lacking
+	}
+	s.send(edges, 0, &ratios, damped)
+	for i := 1; i < len(cavities); i++ {
+		for q := s.from; q < s.to; q++ {
+			// With this parent, the attribute is held with this probability; without it, never.
+			held := min(eligible[q]/cavities[i][1][q], 1) * p[q]
+			ratios[q] = 1 - held + held*own[1][q]/own[0][q]
+		}
+		s.send(edges, i, &ratios, damped)
 	}
 }

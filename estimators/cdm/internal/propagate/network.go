@@ -1,11 +1,11 @@
 // Package propagate works out a person's posterior under the higher-order
 // population by belief propagation (Pearl 1988), in time that follows their answers.
 //
-// Given θ the attributes are independent, and an item ties only its own few. A
-// person's graph has the attributes that their answers bear on, and three sorts
-// of factor: the population, which joins them all through θ; one for all the
-// answers with the same Q-vector; and one for each attribute that has
-// prerequisites. The result is exact if no item needs two attributes and none has a prerequisite.
+// Given θ the attributes are independent, and an item ties only its own few. So
+// messages are passed at each value of θ by itself, which leaves θ out of every
+// loop. A person's graph has the attributes that their answers bear on, a factor
+// for all the answers with the same Q-vector, and a link for each attribute that
+// has prerequisites. The result is exact where those form no loop.
 package propagate
 
 import (

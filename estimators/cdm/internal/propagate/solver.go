@@ -11,103 +11,171 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 )
 
+// row holds a number for each value of θ.
+type row = higherorder.Row
+
 // Solver passes the messages of one person at a time. It is for one goroutine.
 type Solver struct {
 	compiler
 	parameters *Parameters
 	g          *Graph
-	weights    *higherorder.Row // the prior of θ
+	weights    *row // the prior of θ
 
 	// logScale is what has been factored out of the answers' likelihoods.
 	logScale float64
 	// likelihoods has, factor after factor, the likelihood of its answers in each cell.
 	likelihoods []float64
+	// By node: the log-likelihood ratio of mastery in its singles, and the
+	// likelihoods of mastery and of its lack that follow, scaled to sum to 1.
+	evidence, held, lacking []float64
 
-	// By node. Evidence is the log-likelihood ratio of mastery: from the singles alone, and with the messages.
-	// The likelihoods of mastery and of its lack are held and lacking, which sum to 1.
-	singleEvidence, evidence, held, lacking []float64
-	// eligibility is the probability of having the node's parents, and 1 for a node with none.
-	eligibility []float64
-	// chance is the probability of mastery given the parents, averaged over what
-	// the other nodes say of θ. Prior is the log-odds of eligibility·chance. Both are NaN until they are needed.
-	chance, prior []float64
-
-	// ability is the posterior of θ, which is negligible outside the nodes [from, to).
-	ability  higherorder.Row
+	// untied is the prior of θ times the likelihood of the answers on nodes that are not tied, over exp(logUntied).
+	untied    row
+	logUntied float64
+	// Only the values of θ in [from, to) are worked on. Ability is the posterior there.
 	from, to int
-	// logAbility is the logarithm of what normalised it.
-	logAbility float64
+	ability  row
+	loglik   float64
 
-	// next and nextEvidence are what a sweep makes of the graph's state and of evidence.
-	next         state
-	nextEvidence []float64
-	cavities     []cavity
-	cells        []float64
-	given        conditionals
+	// By tied node: the odds and the probability of mastery at each θ.
+	odds, mastery []row
+	// tiedLikelihood is that of the other answers at each θ.
+	tiedLikelihood logProduct
+	// joint has, factor after factor, each cell's probability under the cavities
+	// times its likelihood, and totals their sum for each factor.
+	joint, totals []row
+	// eligibleLacking is, for each link, the probability of having the parents and not the attribute.
+	eligibleLacking []row
+
+	// Scratch space.
+	degrees  []int
+	logOdds  []row
+	cavities []cavity
+	folded   []row
+	cells    []float64
+	given    conditionals
 }
 
 // NewSolver returns a solver that reads the parameters as they are at each call.
 func NewSolver(parameters *Parameters) *Solver {
 	n := parameters.network
-	return &Solver{compiler: compiler{Network: n, nodeOf: make([]int32, n.Attributes())}, parameters: parameters}
+	return &Solver{
+		compiler:   compiler{Network: n, flat: n.hierarchy.Flat(), nodeOf: make([]int32, n.Attributes())},
+		parameters: parameters,
+	}
+}
+
+// precision says how far a person's messages are taken.
+type precision struct {
+	// Sweeps end when no probability of mastery changes by tolerance, or after mostSweeps.
+	tolerance  float64
+	mostSweeps int
+	// A value of θ whose posterior probability is under negligible is left out.
+	negligible float64
 }
 
 // Solve works out the posterior of a person with these answers and this prior of θ.
-func (s *Solver) Solve(answers []response.Cell, weights *higherorder.Row) {
-	// A change of this size in a log-odds moves no probability by more than 0.00003. Nearly everyone settles within ten sweeps.
-	const tolerance, mostSweeps = 1e-4, 60
+func (s *Solver) Solve(answers []response.Cell, weights *row) {
 	s.load(s.compile(answers), weights)
-	s.settle(tolerance, mostSweeps)
+	// Nearly everyone settles within ten sweeps.
+	s.settle(precision{tolerance: 1e-5, mostSweeps: 60, negligible: 1e-7})
 	s.given.forget(s.Attributes())
 }
 
-// settle sweeps until the messages stand still. It leaves the beliefs at the graph's state, and one more sweep in next.
-func (s *Solver) settle(tolerance float64, mostSweeps int) {
-	// Messages that have not settled by then are going round a loop, and half steps calm them.
+// LogLikelihood returns that of the answers that were last solved, in Bethe's approximation (Yedidia, Freeman & Weiss 2005).
+func (s *Solver) LogLikelihood() float64 { return s.loglik }
+
+// live returns the part of a row that is worked on.
+func (s *Solver) live(r *row) []float64 { return r[s.from:s.to] }
+
+func resize[T any](v *[]T, n int) { *v = slices.Grow((*v)[:0], n)[:n] }
+
+// settle sweeps until the beliefs stand still, and the values of θ that are worked on hold all of its posterior.
+func (s *Solver) settle(p precision) {
+	// Beliefs that have not settled by then are going round a loop, and half steps calm them.
 	const undampedSweeps = 8
+	g := s.g
+	s.from, s.to = int(g.window.from), int(g.window.to)
+	if g.tied == 0 || s.to == 0 {
+		s.from, s.to = around(s.untied[:], p.negligible)
+	}
 	for sweep := 1; ; sweep++ {
-		s.weighEvidence()
-		s.updateAbility()
-		step := 1.0
-		if sweep > undampedSweeps {
-			step = 0.5
-		}
-		if change := s.sweep(step); change < tolerance || sweep == mostSweeps {
+		s.multiplyMessages()
+		s.sweep(sweep > undampedSweeps)
+		change := s.conclude()
+		// The posterior of θ falls off quickly, so the value beyond an end holds far less than the end does.
+		widenDown := s.from > 0 && s.ability[s.from] > 10*p.negligible
+		widenUp := s.to < len(s.ability) && s.ability[s.to-1] > 10*p.negligible
+		switch {
+		case widenDown:
+			s.from = max(0, s.from-2)
+		case widenUp:
+			s.to = min(len(s.ability), s.to+2)
+		case g.tied == 0 || change < p.tolerance || sweep >= p.mostSweeps:
+			from, to := around(s.ability[:], p.negligible)
+			g.window = span{int32(from), int32(to)}
 			return
 		}
-		s.advance()
 	}
 }
 
-// advance makes the last sweep's result the graph's state.
-func (s *Solver) advance() {
-	copy(s.g.messages, s.next.messages)
-	copy(s.g.eligible, s.next.eligible)
+// around returns the range of the weights that are not negligible, with one more at each end.
+func around(weights []float64, negligible float64) (from, to int) {
+	to = len(weights)
+	for weights[from] < negligible {
+		from++
+	}
+	for weights[to-1] < negligible {
+		to--
+	}
+	return max(0, from-1), min(len(weights), to+1)
 }
 
-func resize(v *[]float64, n int) { *v = slices.Grow((*v)[:0], n)[:n] }
+// mostEvidence is the largest log-likelihood ratio that is worked with. It is certainty, and far from overflow.
+const mostEvidence = 100
 
 // load multiplies out the likelihoods of a graph's answers.
-func (s *Solver) load(g *Graph, weights *higherorder.Row) {
+func (s *Solver) load(g *Graph, weights *row) {
 	s.g = g
 	s.weights = weights
-	for _, byNode := range []*[]float64{
-		&s.singleEvidence, &s.evidence, &s.held, &s.lacking, &s.eligibility, &s.chance, &s.prior,
-	} {
-		resize(byNode, kernel.Pad(len(g.attributes)))
-	}
-	clear(s.singleEvidence)
+	padded := kernel.Pad(len(g.attributes))
+	resize(&s.evidence, padded)
+	resize(&s.held, padded)
+	resize(&s.lacking, padded)
+	resize(&s.cells, padded)
+	clear(s.evidence)
 	logP := s.parameters.logP
 	logScale := 0.0
 	for _, answer := range g.singles {
 		logScale += logP[answer.row]
-		s.singleEvidence[answer.node] += logP[answer.row+1] - logP[answer.row]
+		s.evidence[answer.node] += logP[answer.row+1] - logP[answer.row]
 	}
+	for node, evidence := range s.evidence {
+		s.cells[node] = clamp(evidence, -mostEvidence, mostEvidence)
+	}
+	kernel.Double.Logistic(s.held, s.lacking, s.cells)
 	s.likelihoods = s.likelihoods[:0]
 	for _, f := range g.factors {
 		logScale += s.loadFactor(g.rows[f.rows.from:f.rows.to], s.Vectors[f.vector].Cells())
 	}
 	s.logScale = logScale
+	s.multiplyUntied()
+	resize(&s.odds, g.tied)
+	resize(&s.mastery, g.tied)
+	resize(&s.joint, len(s.likelihoods))
+	resize(&s.totals, len(g.factors))
+	resize(&s.eligibleLacking, len(g.links))
+}
+
+// clamp is quicker than min and max, which also look for NaN.
+func clamp(x, low, high float64) float64 {
+	if x < low {
+		return low
+	}
+	if x > high {
+		return high
+	}
+	return x
 }
 
 // loadFactor appends the likelihood of some answers in each cell, and returns the logarithm of what it factored out.
@@ -128,94 +196,101 @@ func (s *Solver) loadFactor(rows []uint32, cells int) (logScale float64) {
 	return logScale
 }
 
-// mostEvidence is the largest log-likelihood ratio that is worked with. It is certainty, and far from underflow.
-const mostEvidence = 100
+// masteryOf returns the probability at each θ that a person with a node's parents has its attribute.
+func (s *Solver) masteryOf(node int) *row { return &s.parameters.Population.Mastery[s.g.attributes[node]] }
 
-// weighEvidence adds the messages to each node's evidence, and turns it into likelihoods.
-func (s *Solver) weighEvidence() {
-	copy(s.evidence, s.singleEvidence)
-	for edge, node := range s.g.edges {
-		s.evidence[node] += s.g.messages[edge]
+// multiplyUntied multiplies the prior of θ by lacking + p(θ)·(held − lacking) for each node that is not tied.
+func (s *Solver) multiplyUntied() {
+	// No term is under 10⁻⁹, so this many cannot make the product underflow.
+	const nodesBetweenRescaling = 16
+	product := &s.untied
+	*product = *s.weights
+	s.logUntied = 0
+	nodes, scale := len(s.g.attributes), 1.0
+	normalise := func() {
+		total := floats.Sum(product[:])
+		floats.Scale(1/total, product[:])
+		s.logUntied += math.Log(total / scale)
+		scale = 1
 	}
-	for node, evidence := range s.evidence {
-		s.prior[node] = math.NaN()
-		s.eligibility[node] = 1
-		s.chance[node] = min(max(evidence, -mostEvidence), mostEvidence)
-	}
-	kernel.Double.Logistic(s.held, s.lacking, s.chance)
-	for i, l := range s.g.links {
-		s.eligibility[l.node] = s.g.eligible[i]
-	}
-}
-
-// line is a node's message to θ, which is linear in the probability p of mastery there: base + gain·p(θ).
-type line struct {
-	base, gain float64
-	p          *higherorder.Row
-}
-
-// toAbility returns lacking + eligibility·p(θ)·(held − lacking).
-func (s *Solver) toAbility(node int) line {
-	return line{
-		base: s.lacking[node],
-		gain: s.eligibility[node] * (s.held[node] - s.lacking[node]),
-		p:    &s.parameters.Population.Mastery[s.g.attributes[node]],
-	}
-}
-
-// updateAbility multiplies the prior of θ by every node's message.
-func (s *Solver) updateAbility() {
-	// No message is under 10⁻²¹, so this many cannot make the product underflow.
-	const nodesBetweenRescaling = 12
-	ability := &s.ability
-	*ability = *s.weights
-	s.logAbility = 0
-	nodes := len(s.g.attributes)
-	for node := 0; node < nodes; node += 2 {
-		// Two nodes at a time halve the loads and stores.
-		a := s.toAbility(node)
-		b := line{base: 1, p: a.p}
-		if node+1 < nodes {
-			b = s.toAbility(node + 1)
+	for node := s.g.tied; node < nodes; node++ {
+		// The likelihoods 1 and exp(evidence) were scaled to sum to 1.
+		if s.evidence[node] > 0 {
+			s.logUntied += s.evidence[node]
+			scale *= s.held[node]
+		} else {
+			scale *= s.lacking[node]
 		}
-		pa, pb := a.p, b.p
+		p, base, gain := s.masteryOf(node), s.lacking[node], s.held[node]-s.lacking[node]
+		for q := 0; q < len(product); q += 4 {
+			product[q] *= base + gain*p[q]
+			product[q+1] *= base + gain*p[q+1]
+			product[q+2] *= base + gain*p[q+2]
+			product[q+3] *= base + gain*p[q+3]
+		}
+		if (node+1)%nodesBetweenRescaling == 0 {
+			normalise()
+		}
+	}
+	normalise()
+}
+
+// conclude takes the beliefs and the likelihood after a sweep, and returns the largest change in a probability of mastery.
+//
+// In the form of Minka (2001), the likelihood at a θ is that with every factor
+// replaced by its messages, times the corrections that the sweep has gathered.
+func (s *Solver) conclude() (change float64) {
+	likelihood := &s.tiedLikelihood
+	for node := range s.g.tied {
+		for q := s.from; q < s.to; q++ {
+			likelihood.multiply(q, 1+s.odds[node][q])
+		}
+	}
+	s.ability = row{}
+	ability, top := s.live(&s.ability), 0.0
+	if s.g.tied == 0 {
+		copy(ability, s.live(&s.untied))
+	} else {
+		for q := s.from; q < s.to; q++ {
+			s.ability[q] = likelihood.logs[q] + math.Log(likelihood.products[q]*s.untied[q])
+		}
+		top = floats.Max(ability)
 		for q := range ability {
-			ability[q] *= (a.base + a.gain*pa[q]) * (b.base + b.gain*pb[q])
-		}
-		if (node+2)%nodesBetweenRescaling == 0 && floats.Sum(ability[:]) < 1e-50 {
-			s.normaliseAbility()
+			ability[q] = math.Exp(ability[q] - top)
 		}
 	}
-	s.normaliseAbility()
-	// Leaving out the nodes below this moves no probability by more than about as much.
-	const negligibleWeight = 1e-8
-	for s.from = 0; ability[s.from] < negligibleWeight; s.from++ {
+	total := floats.Sum(ability)
+	floats.Scale(1/total, ability)
+	s.loglik = s.logScale + s.logUntied + top + math.Log(total)
+	for node := range s.g.tied {
+		moved, mastery := 0.0, s.live(&s.mastery[node])
+		for q, odds := range s.live(&s.odds[node]) {
+			p := odds / (1 + odds)
+			moved += ability[q] * math.Abs(p-mastery[q])
+			mastery[q] = p
+		}
+		change = max(change, moved)
 	}
-	for s.to = len(ability); ability[s.to-1] < negligibleWeight; s.to-- {
+	return change
+}
+
+// logProduct is a logarithm at each θ that is built up by products, which are far cheaper than logarithms.
+type logProduct struct{ logs, products row }
+
+func (l *logProduct) reset() {
+	for q := range l.logs {
+		l.logs[q], l.products[q] = 0, 1
 	}
 }
 
-func (s *Solver) normaliseAbility() {
-	total := floats.Sum(s.ability[:])
-	floats.Scale(1/total, s.ability[:])
-	s.logAbility += math.Log(total)
+func (l *logProduct) multiply(q int, factor float64) {
+	l.products[q] *= factor
+	if l.products[q] < 1e-50 || l.products[q] > 1e50 {
+		l.fold(q)
+	}
 }
 
-// priorOf returns the log-odds of mastery that the population sends to a node, and sets its chance.
-func (s *Solver) priorOf(node int32) float64 {
-	if !math.IsNaN(s.prior[node]) {
-		return s.prior[node]
-	}
-	message := s.toAbility(int(node))
-	p := message.p[s.from:s.to]
-	var total, mastery float64
-	for q, weight := range s.ability[s.from:s.to] {
-		without := weight / (message.base + message.gain*p[q])
-		total += without
-		mastery += without * p[q]
-	}
-	s.chance[node] = mastery / total
-	prior := s.eligibility[node] * s.chance[node]
-	s.prior[node] = math.Log(prior / (1 - prior))
-	return s.prior[node]
+func (l *logProduct) fold(q int) {
+	l.logs[q] += math.Log(l.products[q])
+	l.products[q] = 1
 }
