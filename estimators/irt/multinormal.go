@@ -111,7 +111,7 @@ func (p Population) pooledMultinormal(shares []float64) Distribution {
 			return p.Groups[g].Dimensions[k].Mean, p.Groups[g].Dimensions[k].SD
 		}
 		mean, sd := mixtureMoments(shares, margin)
-		pooled.Dimensions[k] = Dimension{Name: p.Dimensions[k].Name, Mean: mean, SD: sd}
+		pooled.Dimensions[k] = Dimension{Name: p.Dimensions[k].Name, Mean: mean, SD: sd, Flags: p.Dimensions[k].Flags}
 	}
 	index := p.DimensionIndex()
 	// Cov(x, y) = Σ share·(within-group covariance + the product of the group's distances from the pooled means).

@@ -60,7 +60,8 @@ func (f *Fit) drawParameters(random *rand.Rand) []float64 {
 	)
 	if cholesky.Factorize(f.gramInverse) {
 		noise.Product(root, normal(n, f.terms()), cholesky.RawU())
-		f.slopes(x).Add(f.slopes(x), &noise)
+		slopes := f.slopes(x)
+		slopes.Add(slopes, &noise)
 	}
 	z := normal(n, n)
 	sigma := covariance.Sandwich(root, covariance.New(n, func(j, k int) float64 {
