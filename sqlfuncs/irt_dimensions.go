@@ -168,6 +168,15 @@ func dimensionsView() storage.View {
 	return view
 }
 
+// dimensionFlags passes on to a score the warning that its dimension is not identified.
+func (r abilityRow) dimensionFlags() response.Flags {
+	m := r.Model.(*irt.Model)
+	if !m.Multidimensional() {
+		return 0
+	}
+	return m.Population.Dimensions[r.dimension].Flags & response.NotIdentified
+}
+
 // momentRow is about one group and dimension.
 type momentRow struct {
 	group *irt.Group

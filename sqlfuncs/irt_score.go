@@ -95,9 +95,9 @@ func (r abilityRow) warnings() response.Flags {
 		return r.flags()
 	}
 	if r.evidence() == 0 {
-		return r.flags() | response.NoEvidence
+		return r.flags() | r.dimensionFlags() | response.NoEvidence
 	}
-	return r.flags() | response.Unbounded.If(!r.Theta.Known())
+	return r.flags() | r.dimensionFlags() | response.Unbounded.If(!r.Theta.Known())
 }
 
 func abilityTable(method func(option.Values) irt.Method) *function.Table {
