@@ -1,18 +1,14 @@
 package report
 
 import (
-	"html/template"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/psyql/psyql/estimators/goodness"
 	"github.com/psyql/psyql/estimators/irt"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/internal/report/chart"
-	"github.com/psyql/psyql/sqlfuncs/internal/report/table"
 	"github.com/psyql/psyql/sqlfuncs/internal/report/words"
 )
 
@@ -137,6 +133,10 @@ const mostScalesDrawn = 10
 func (a *abilities) appraise(p *testPage) error {
 	p.decimals = a.scales[0].decimals
 	p.slopeDecimals = suitable(1 / a.scales[0].sd)
+	if a.noSignal() {
+		p.addTrust()
+		return nil
+	}
 	if err := a.addReliability(p); err != nil {
 		return err
 	}
@@ -169,143 +169,6 @@ func (a *abilities) alone(items []*item, dimension int) []*item {
 	})
 }
 
-func (a *abilities) addReliability(p *testPage) error {
-	reliability, err := goodness.Reliability(a.job, a.matched)
-	if err != nil {
-		return err
-	}
-	if a.noSignal() {
-		reliability = math.NaN()
-	}
-	s := a.scales[0]
-	shown := words.Number(reliability, 2)
-	p.Tiles = append(p.Tiles, tile{p.Say("trust.reliability"), shown, p.Say("tile.reliability.note")})
-	if a.model.Multidimensional() {
-		// Alpha is that of the total over all dimensions, which is another thing.
-		p.Verdict = a.reliabilityVerdict(reliability)
-		p.Tiles = append(p.Tiles,
-			tile{p.Say("section.dimensions"), words.Count(len(a.scales)), p.Say("tile.dimensions.note")})
-		p.addTrust(explained(p.Say("trust.reliability"), shown, p.Say("trust.reliability.dimensions")))
-		return nil
-	}
-	p.Verdict = a.reliabilityVerdict(p.heedAlpha(reliability))
-	typical := "±" + words.Number(a.spread(0).typicalError, s.decimals)
-	p.Tiles = append(p.Tiles,
-		tile{p.Say("trust.error"), typical, p.Say("tile.error.note", words.Number(s.sd, s.decimals))})
-	p.addTrust(
-		explained(p.Say("trust.reliability"), shown, p.Say("trust.reliability.meaning")),
-		explained(p.Say("trust.error"), typical, p.Say("trust.error.meaning")),
-	)
-	return nil
-}
-
-// spread describes the persons' estimates on one dimension.
-type spread struct{ mean, variance, typicalError float64 }
-
-func (a *abilities) spread(dimension int) spread {
-	var total, sum, squares, errors float64
-	centre := a.scales[dimension].mean
-	for person, n := range a.matched.N {
-		if n > 0 {
-			weight := a.data.Weight(person)
-			deviation := a.moments.Means(person)[dimension] - centre
-			total += weight
-			sum += weight * deviation
-			squares += weight * deviation * deviation
-			errors += weight * a.moments.Variances(person)[dimension]
-		}
-	}
-	mean := sum / total
-	return spread{mean: centre + mean, variance: squares/total - mean*mean, typicalError: math.Sqrt(errors / total)}
-}
-
-func (a *abilities) addDimensions(p *testPage, items []*item) {
-	type row struct {
-		scale
-		spread
-		place, items int
-	}
-	var rows []row
-	for dimension, s := range a.scales {
-		own := those(items, func(it *item) bool { return slices.Contains(a.catalog.Measures[it.bank], dimension) })
-		rows = append(rows, row{scale: s, spread: a.spread(dimension), place: dimension, items: len(own)})
-	}
-	p.begin("dimensions", p.Say("dimensions.note"))
-	p.add("table", table.New("dimensions", rows,
-		table.Prose(p.Say("column.dimension"), func(r row) table.Cell {
-			return table.Cell{Text: r.name, Key: float64(r.place)}
-		}),
-		table.Figures(p.Say("column.items"), func(r row) table.Cell { return table.Count(r.items) }),
-		table.Figures(p.Say("column.average"), func(r row) table.Cell {
-			return table.Number(r.spread.mean, r.decimals)
-		}),
-		table.Figures(p.Say("trust.error"), func(r row) table.Cell { return table.Number(r.typicalError, r.decimals) }),
-		table.Figures(p.Say("trust.reliability"), func(r row) table.Cell {
-			if a.noSignal() {
-				return table.Text("")
-			}
-			return table.Number(r.variance/(r.variance+r.typicalError*r.typicalError), 2)
-		}),
-	))
-}
-
-func (a *abilities) addRaters(p *testPage) {
-	raters := a.model.Raters
-	if len(raters) == 0 {
-		return
-	}
-	names := a.names(each(raters, func(r irt.Rater) response.ID { return r.ID }))
-	places := words.Order(names)
-	order := indices(len(raters))
-	slices.SortStableFunc(order, func(i, j int) int {
-		return compareFigures(float64(raters[j].Severity), float64(raters[i].Severity))
-	})
-	p.begin("raters", p.Say("raters.note"))
-	p.add("table", table.New("raters", head(order, mostRows),
-		table.Prose(p.Say("column.rater"), func(r int) table.Cell {
-			return table.Cell{Text: names[r], Key: float64(places[r])}
-		}),
-		table.Figures(p.Say("column.severity"), func(r int) table.Cell {
-			return table.Number(float64(raters[r].Severity), 2)
-		}),
-		table.Figures(p.Say("axis.error"), func(r int) table.Cell { return table.Number(float64(raters[r].SE), 2) }),
-	))
-}
-
-// curvePoints is the number of abilities at which a curve is drawn.
-const curvePoints = 40
-
-// drawPrecision shows the information in an average person's items, which for a complete test is the test's.
-func (a *abilities) drawPrecision(dimension int, items []*item) []figure {
-	s := a.scales[dimension]
-	thetas := floats.Span(make([]float64, curvePoints), s.axis.Low, s.axis.High)
-	curves := a.model.Curves(thetas)
-	information := make([]float64, curvePoints)
-	for _, it := range items {
-		floats.AddScaled(information, it.weight/a.respondents, curves.Information(it.bank))
-	}
-	errors := each(information, func(x float64) float64 { return 1 / math.Sqrt(x) })
-	draw := func(label string, values []float64, highest float64) template.HTML {
-		c := chart.New(chart.Large, s.axis, chart.Covering(label, 0, highest))
-		c.Line(chart.Style(0), thetas, values)
-		return c.SVG()
-	}
-	step := chart.Step(s.sd, 10)
-	best := words.Number(step*math.Round(thetas[floats.MaxIdx(information)]/step), words.Decimals(step))
-	scaleNote := a.Say("precision.scale", words.Number(s.mean, s.decimals), words.Number(s.sd, s.decimals))
-	// Errors grow without bound at the ends, and would flatten the part that matters.
-	highestError := min(floats.Max(errors), 4*floats.Min(errors), 1e3*s.sd)
-	return []figure{{
-		Title:   a.Say("precision.information"),
-		Caption: a.Sentences(a.Say("precision.information.caption", best), scaleNote),
-		Chart:   draw(a.Say("axis.information"), information, floats.Max(information)),
-	}, {
-		Title:   a.Say("precision.error"),
-		Caption: a.Say("precision.error.caption"),
-		Chart:   draw(a.Say("axis.error"), errors, highestError),
-	}}
-}
-
 // measure gives each person a level on every dimension. With several, those are the topics of the class too.
 func (a *abilities) measure(r *results) error {
 	r.scales = a.scales
@@ -327,6 +190,10 @@ func (a *abilities) measure(r *results) error {
 		}
 	}
 	return nil
+}
+
+func (w *writer) allOrdered() bool {
+	return !slices.ContainsFunc(w.catalog.Usable(), func(item int) bool { return !w.ordered(item) })
 }
 
 // ordered reports whether a higher score on an item of the model is a better one. A nominal item's is not.

@@ -126,6 +126,8 @@ func (w *writer) extreme(it *item) *finding {
 	// A few people often all pass a sound item.
 	enough := it.N >= response.FewResponsesBelow
 	switch {
+	case it.Share == 0:
+		return w.found(remark, "flag.hard", 2, w.Say("finding.nobody"))
 	case it.flags.Has(response.Constant) && enough:
 		return w.found(remark, "flag.constant", 1, w.Say("finding.constant", words.Percent(it.Share)))
 	case it.flags.Has(response.TooHard):

@@ -36,7 +36,7 @@ func changeCell(pupil *person) table.Cell {
 // drawHistory draws a level, with its interval, against the number of answers.
 func (w *writer) drawHistory(history []moment) template.HTML {
 	answers := each(history, func(m moment) float64 { return float64(m.answers) })
-	plot := chart.New(chart.Large, chart.Covering(w.Say("column.answers"), 0, slices.Max(answers)),
+	plot := chart.New(chart.Small, chart.Covering(w.Say("column.answers"), 0, slices.Max(answers)),
 		chart.Shares(w.Say("axis.typical")))
 	plot.Band(answers, each(history, func(m moment) float64 { return m.low }),
 		each(history, func(m moment) float64 { return m.high }))

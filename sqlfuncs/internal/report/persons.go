@@ -248,15 +248,12 @@ func (w *personsWriter) itemLists(p *person) (lists []topicList) {
 
 // advice introduces the items to practise, and stands alone where the bank has none to offer.
 func (w *personsWriter) advice(p *person, practice []practiceItem) string {
-	var sentences []string
-	if gaps := w.topicNames(p.having(lacking)); len(gaps) > 0 && w.kind != itemTopics {
-		sentences = append(sentences, w.Say("practice.start", w.List(head(gaps, 3), 3)))
-	}
+	gaps := w.topicNames(p.having(lacking))
 	switch {
 	case len(practice) > 0:
-		sentences = append(sentences, w.Say("practice.items"))
-	case sentences == nil:
-		sentences = append(sentences, w.Say("practice.none"))
+		return w.Say("practice.items")
+	case len(gaps) > 0:
+		return w.Say("practice.start", w.List(gaps, mostGapsNamed))
 	}
-	return w.Sentences(sentences...)
+	return w.Say("practice.none")
 }

@@ -26,7 +26,7 @@ type profileClass struct {
 // addProfiles lists the commonest profiles by their expected share of the people.
 // Those shares add up to each skill's prevalence, which counts of best guesses do not.
 func (s *skills) addProfiles(p *testPage) error {
-	if len(s.matched.Blocks) != 1 || s.matched.Blocks[0].Space.Points() > mostClasses || s.noSignal() {
+	if len(s.matched.Blocks) != 1 || s.matched.Blocks[0].Space.Points() > mostClasses {
 		return nil
 	}
 	block := s.matched.Blocks[0]

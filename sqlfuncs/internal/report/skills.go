@@ -1,8 +1,6 @@
 package report
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/psyql/psyql/estimators/cdm"
@@ -41,6 +39,11 @@ type skill struct {
 }
 
 func (s *skills) appraise(p *testPage) error {
+	if s.noSignal() {
+		p.addTrust()
+		p.addQMatrix()
+		return nil
+	}
 	accuracies, err := cdm.Accuracies(s.job, s.matched)
 	if err != nil {
 		return err
@@ -93,19 +96,11 @@ func (s *skills) addAccuracy(p *testPage, rows []skill, whole cdm.Accuracy) erro
 		accuracy += r.Accuracy.Accuracy / float64(len(rows))
 		baseline += max(r.Prevalence, 1-r.Prevalence) / float64(len(rows))
 	}
-	if s.noSignal() {
-		accuracy = math.NaN()
-		reliability = math.NaN()
-	}
 	p.Verdict = s.verdict(p, accuracy, reliability)
 	p.Tiles = append(p.Tiles,
 		tile{p.Say("column.accuracy"), words.Percent(accuracy), p.Say("tile.accuracy.note")},
 		tile{p.Say("section.skills"), words.Count(len(rows)), p.Say("tile.skills.note")},
 	)
-	if s.noSignal() {
-		p.addTrust()
-		return nil
-	}
 	meaning := p.Say("trust.accuracy.meaning", words.Percent(baseline), words.Percent(whole.Accuracy))
 	p.addTrust(
 		explained(p.Say("column.accuracy"), words.Percent(accuracy), meaning),
@@ -129,8 +124,6 @@ func (s *skills) verdict(p *testPage, accuracy, reliability float64) string {
 		p.heedAlpha(reliability)
 	}
 	switch shown := asShown(accuracy); {
-	case s.noSignal():
-		return ""
 	case shown >= 0.9 && reliability >= good && !doubted:
 		return s.Say("verdict.skills.good")
 	case shown >= 0.8 && reliability >= fair && !doubted:
@@ -140,12 +133,6 @@ func (s *skills) verdict(p *testPage, accuracy, reliability float64) string {
 }
 
 func (s *skills) addSkills(p *testPage, rows []skill) {
-	share := func(figure float64) table.Cell {
-		if s.noSignal() {
-			return table.Text("")
-		}
-		return table.Percent(figure)
-	}
 	p.begin("skills", p.Say("skills.note"))
 	p.add("table", table.New("skills", head(rows, mostRows),
 		table.Prose(p.Say("column.skill"), func(r skill) table.Cell {
@@ -155,36 +142,14 @@ func (s *skills) addSkills(p *testPage, rows []skill) {
 			}
 			return cell
 		}),
-		table.Figures(p.Say("column.mastered_by"), func(r skill) table.Cell { return share(r.Prevalence) }),
+		table.Figures(p.Say("column.mastered_by"), func(r skill) table.Cell { return table.Percent(r.Prevalence) }),
 		table.Figures(p.Say("column.items"), func(r skill) table.Cell { return table.Count(r.items) }),
-		table.Figures(p.Say("column.accuracy"), func(r skill) table.Cell { return share(r.Accuracy.Accuracy) }),
-		table.Figures(p.Say("column.consistency"), func(r skill) table.Cell { return share(r.Consistency) }),
+		table.Figures(p.Say("column.accuracy"), func(r skill) table.Cell { return table.Percent(r.Accuracy.Accuracy) }),
+		table.Figures(p.Say("column.consistency"), func(r skill) table.Cell { return table.Percent(r.Consistency) }),
 	))
 	if slices.ContainsFunc(rows, func(r skill) bool { return r.unidentified }) {
 		p.add("note", p.Say("skills.unidentified"))
 	}
-}
-
-// addQMatrix draws the skills that each item needs. Past these limits the table of items says it better.
-func (p *testPage) addQMatrix() {
-	const (
-		mostSkills = 42
-		mostItems  = 300
-	)
-	items := those(p.items, func(it *item) bool { return it.bank >= 0 })
-	if len(p.dimensionNames) > mostSkills || len(items) > mostItems {
-		return
-	}
-	slices.SortFunc(items, func(a, b *item) int { return cmp.Compare(a.bank, b.bank) })
-	p.begin("qmatrix", "")
-	p.add("grids", table.Grids(p.Say("column.item"), each(items, func(it *item) string { return it.Name }),
-		p.dimensionNames,
-		func(row, skill int) table.Mark {
-			if slices.Contains(p.catalog.Measures[items[row].bank], skill) {
-				return table.Mark{Symbol: "●", Style: "needs"}
-			}
-			return table.Mark{}
-		}))
 }
 
 // measure gives each person their chance of having each skill on which they answered an item.

@@ -3,6 +3,7 @@ package report
 import (
 	"html/template"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -177,8 +178,10 @@ func (t *tracing) addSkills(p *testPage) {
 	number := func(title string, figure func(kt.Skill) float64) table.Column[int] {
 		return table.Figures(title, func(k int) table.Cell { return table.Number(figure(t.model.Skills[k]), 2) })
 	}
+	met := those(indices(len(items)), func(k int) bool { return items[k] > 0 })
+	slices.SortFunc(met, func(a, b int) int { return places[a] - places[b] })
 	p.begin("skills", p.Say("skills.learning"))
-	p.add("table", table.New("skills", those(indices(len(items)), func(k int) bool { return items[k] > 0 }),
+	p.add("table", table.New("skills", met,
 		table.Prose(p.Say("column.skill"), func(k int) table.Cell {
 			return table.Cell{Text: t.dimensionNames[k], Key: float64(places[k])}
 		}),

@@ -44,8 +44,6 @@ func asShown(figure float64) float64 { return math.Round(100*figure) / 100 }
 // reliabilityVerdict words a reliability, by the customary steps of 0.7, 0.8 and 0.9.
 func (w *writer) reliabilityVerdict(reliability float64) string {
 	switch r := asShown(reliability); {
-	case w.noSignal():
-		return "" // the caution says it all
 	case r >= 0.9:
 		return w.Say("verdict.very_good")
 	case r >= 0.8:

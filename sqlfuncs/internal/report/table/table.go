@@ -48,10 +48,7 @@ func (t *Table) NameRoom() int {
 func (t *Table) Room() int {
 	room := float64(t.NameRoom())
 	for c := 1; c < len(t.Headings); c++ {
-		needed := 0.0
-		for word := range strings.FieldsSeq(t.Headings[c].Title) {
-			needed = max(needed, perCharacter*float64(width(word)))
-		}
+		needed := longestWord(t.Headings[c].Title)
 		for _, row := range t.Rows {
 			switch cell := row.Cells[c]; {
 			case t.Headings[c].Prose:
@@ -59,12 +56,19 @@ func (t *Table) Room() int {
 			case cell.Range != nil:
 				needed = max(needed, perCharacter*float64(width(cell.Text))+pictureRoom)
 			default:
-				needed = max(needed, perCharacter*float64(width(cell.Text)))
+				needed = max(needed, longestWord(cell.Text))
 			}
 		}
 		room += needed + padding
 	}
 	return int(room)
+}
+
+func longestWord(text string) (rems float64) {
+	for word := range strings.FieldsSeq(text) {
+		rems = max(rems, perCharacter*float64(width(word)))
+	}
+	return rems
 }
 
 // width is that of a text in Latin characters. One of three bytes, as in Chinese, is twice as wide.
