@@ -48,7 +48,8 @@ func irtEAPErrorAggregate() *function.Function {
 	}
 }
 
-// running is the state of the aggregates. Its estimate starts with the first row that has a score, which gives the prior.
+// running is the state of the aggregates. Its estimate starts with the first row that has a score, which gives the
+// prior.
 type running struct {
 	*irt.Running
 	pick     func(irt.Ability) model.Number
@@ -88,14 +89,16 @@ func (r *running) answer(rows *host.Cells, row, width int, right bool) error {
 	}
 	curve, err := p.curve()
 	if err == nil && r.Running == nil {
-		r.mean, r.sd = p[meanArgument], p[sdArgument]
+		r.mean = p[meanArgument]
+		r.sd = p[sdArgument]
 		r.Running, err = irt.NewRunning(r.mean, r.sd, rows.Len()/width)
 	}
 	if err != nil {
 		return err
 	}
 	if p[meanArgument] != r.mean || p[sdArgument] != r.sd {
-		return fmt.Errorf("pop_mean and pop_sd change from %v and %v to %v and %v within one group; give one population",
+		return fmt.Errorf("pop_mean and pop_sd change from %v and %v to %v and %v within one group; "+
+			"give one population",
 			r.mean, r.sd, p[meanArgument], p[sdArgument])
 	}
 	r.Answer(curve, right)

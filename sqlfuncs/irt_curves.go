@@ -34,11 +34,13 @@ func irtCurves() *function.Function {
 			"FROM irt_curves(irt_fit('lsat'), 'points=5') GROUP BY theta",
 		Arguments: []function.Argument{modelArgument},
 		Options: []option.Spec{
-			curveLowHandle.Spec, curveHighHandle.Spec, curvePointsHandle.Spec, curveThetaHandle.Spec, irtFormHandle.Spec,
+			curveLowHandle.Spec, curveHighHandle.Spec, curvePointsHandle.Spec, curveThetaHandle.Spec,
+			irtFormHandle.Spec,
 		},
 		Table: function.NewTable(curveRows,
 			itemColumn(func(r curveRow) response.ID { return r.item }),
-			realColumn("theta", "The ability; with several dimensions, on the one or the composite that the item measures.",
+			realColumn("theta",
+				"The ability; with several dimensions, on the one or the composite that the item measures.",
 				func(r curveRow) float64 { return r.theta }).Key(function.Inner),
 			realColumn("expected", "The expected score, or the chance of a right answer; NULL for a nominal item.",
 				func(r curveRow) float64 { return r.expected }),
@@ -60,7 +62,8 @@ func curveRows(c *function.Call) (function.Rows[curveRow], error) {
 			item := &m.Items[items[i]]
 			if evaluated != i {
 				evaluated = i
-				expected, information = curves.Expected(items[i]), curves.Information(items[i])
+				expected = curves.Expected(items[i])
+				information = curves.Information(items[i])
 			}
 			row := curveRow{item: item.ID, theta: thetas[q], expected: expected[q], information: information[q]}
 			if item.Answers != nil {
@@ -78,9 +81,11 @@ func curveAbilities(m *irt.Model, o option.Values) ([]float64, error) {
 		err := o.Refuse("with theta=", curveLowHandle.Key, curveHighHandle.Key, curvePointsHandle.Key)
 		return []float64{curveThetaHandle.Get(o)}, err
 	}
-	low, high := float64(m.Norm.Mean-reach*m.Norm.SD), float64(m.Norm.Mean+reach*m.Norm.SD)
+	low := float64(m.Norm.Mean - reach*m.Norm.SD)
+	high := float64(m.Norm.Mean + reach*m.Norm.SD)
 	if !m.Norm.SD.Known() {
-		low, high = -reach, reach
+		low = -reach
+		high = reach
 	}
 	if curveLowHandle.Given(o) {
 		low = curveLowHandle.Get(o)

@@ -16,7 +16,8 @@ var (
 		irt.StockingLord, irt.Haebara, irt.MeanSigma)
 	linkPurifyHandle = option.NewSwitch("purify", true, "Whether the items that have drifted are left out of the line.")
 	linkDriftHandle  = option.NewNumber("drift", "0.3",
-		"How many logits apart an item's two curves must lie, beyond sampling error, for it to have drifted.", 1e-6, 1e9)
+		"How many logits apart an item's two curves must lie, beyond sampling error, for it to have drifted.", 1e-6,
+		1e9)
 )
 
 type commonItemRow struct {
@@ -29,7 +30,8 @@ func irtLink() *function.Function {
 		Name: "irt_link",
 		Help: "Puts a model on a reference's scale through the items that they share, and shows which of those drift.",
 		Example: "SELECT item, b, b_linked, b_reference, curve_drift, slope, intercept FROM irt_link(" +
-			"irt_fit('SELECT * FROM ecpe WHERE person <= 1500'), irt_fit('SELECT * FROM ecpe WHERE person > 1500')) LIMIT 3",
+			"irt_fit('SELECT * FROM ecpe WHERE person <= 1500'), irt_fit('SELECT * FROM ecpe " +
+			"WHERE person > 1500')) LIMIT 3",
 		Arguments: []function.Argument{
 			modelArgument,
 			{Name: "reference", Help: "The model whose scale is wanted, in any of the same forms."},
@@ -43,9 +45,12 @@ func irtLink() *function.Function {
 			func(r commonItemRow) model.Number { return r.Linked }),
 		realColumn("b_reference", "The difficulty in the reference.",
 			func(r commonItemRow) model.Number { return r.Reference }),
-		realColumn("drift", "b_linked − b_reference.", func(r commonItemRow) model.Number { return r.Linked - r.Reference }),
+		realColumn("drift", "b_linked − b_reference.", func(r commonItemRow) model.Number {
+			return r.Linked - r.Reference
+		}),
 		flagsColumn(func(r commonItemRow) response.Flags { return r.Flags }),
-		realColumn("curve_drift", "How far apart the two whole curves lie, as the shift in logits that differs as much.",
+		realColumn("curve_drift",
+			"How far apart the two whole curves lie, as the shift in logits that differs as much.",
 			func(r commonItemRow) float64 { return r.CurveDrift }),
 		intColumn("used", "1 if the item helped to set the line, and otherwise 0.", func(r commonItemRow) int {
 			if r.Used {
@@ -55,7 +60,9 @@ func irtLink() *function.Function {
 		}),
 		realColumn("slope", "The line's slope: an ability θ in the model becomes intercept + slope · θ.",
 			func(r commonItemRow) model.Number { return r.line.Slope }),
-		realColumn("intercept", "The line's intercept.", func(r commonItemRow) model.Number { return r.line.Intercept }),
+		realColumn("intercept", "The line's intercept.", func(r commonItemRow) model.Number {
+			return r.line.Intercept
+		}),
 		realColumn("se_slope", "The slope's linking error, by a jackknife over the items used; NULL where it is fixed.",
 			func(r commonItemRow) model.Number { return r.line.SESlope }),
 		realColumn("se_intercept", "The intercept's linking error.",

@@ -39,11 +39,14 @@ func irtPlausible() *function.Function {
 
 func plausibleRows(c *function.Call) (function.Rows[plausibleRow], error) {
 	return withAnswers(c, func(m *irt.Model, data *response.Data) (function.Rows[plausibleRow], error) {
-		draws, dimensions := plausibleDrawsHandle.Get(c.Options), m.Catalog().Dimensions
+		draws := plausibleDrawsHandle.Get(c.Options)
+		dimensions := m.Catalog().Dimensions
 		seed := uint64(seedHandle.Get(c.Options))
 		plausible, err := m.Plausible(c.Job, data, data.CovariatesFor(covariatesHandle.Key), draws, seed)
 		perPerson := len(dimensions) * draws
-		return function.Rows[plausibleRow]{Outer: len(data.Persons), Inner: perPerson, At: func(person, k int) plausibleRow {
+		return function.Rows[plausibleRow]{Outer: len(data.Persons), Inner: perPerson, At: func(
+			person, k int,
+		) plausibleRow {
 			return plausibleRow{
 				person: data.Persons[person], dimension: dimensions[k/draws], draw: k%draws + 1,
 				theta: plausible.Values[person*perPerson+k], flags: plausible.Flags[person],

@@ -43,7 +43,8 @@ func atAbility(f function.Function, pick func(p, information float64) float64) *
 	theta := function.Argument{Name: "theta", Help: "The ability. The result is NULL if theta, a or b is."}
 	f.Arguments = slices.Concat([]function.Argument{theta}, curveArguments)
 	f.Pure = func(arguments []host.Value) (host.Value, error) {
-		if arguments[0].Kind == response.None || arguments[1].Kind == response.None || arguments[2].Kind == response.None {
+		if arguments[0].Kind == response.None || arguments[1].Kind == response.None ||
+			arguments[2].Kind == response.None {
 			return host.Null, nil
 		}
 		theta, ok := host.Number(arguments[0])

@@ -48,7 +48,8 @@ type Decisions struct {
 // person draws abilities from their posterior, takes their items again and is scored in the same way.
 func (m *Model) Accuracy(job *work.Job, data *response.Data, options AccuracyOptions) ([]Decisions, error) {
 	if m.Multidimensional() {
-		return nil, errors.New("cuts divide one dimension, and this model has several; fit that dimension's items alone")
+		return nil,
+			errors.New("cuts divide one dimension, and this model has several; fit that dimension's items alone")
 	}
 	if len(options.Cuts) == 0 || options.Method == ML {
 		return nil, errors.New("give cuts=, and a method that has an estimate for every person")
@@ -66,7 +67,8 @@ func (m *Model) Accuracy(job *work.Job, data *response.Data, options AccuracyOpt
 	if err != nil {
 		return nil, err
 	}
-	if d.levels, err = d.decide(job, responses); err != nil {
+	d.levels, err = d.decide(job, responses)
+	if err != nil {
 		return nil, err
 	}
 	if err := d.setCohort(job, matched, responses); err != nil {
@@ -109,7 +111,8 @@ func (d *decider) decide(job *work.Job, responses *scoring.Responses) ([]int, er
 // setCohort chooses the distribution of the true abilities. How often decisions are right depends on these persons, not
 // on the norm that scores them. So where they are enough, their own normal distribution is estimated.
 func (d *decider) setCohort(job *work.Job, matched *model.Matched, responses *scoring.Responses) error {
-	// With fewer persons the estimate of their SD is off by over 10%, which costs more than a norm that is off a little.
+	// With fewer persons the estimate of their SD is off by over 10%, which costs more than a norm that is off a
+	// little.
 	const enough = 100
 	priors, noPrior := d.model.Population.priors(matched.Data.Groups)
 	persons := floats.Count(func(w float64) bool { return w > 0 }, d.weights)
@@ -118,7 +121,8 @@ func (d *decider) setCohort(job *work.Job, matched *model.Matched, responses *sc
 		if err != nil {
 			return err
 		}
-		fit, err := regression.NewFit(job, responses, d.model.firstGuess(matched), design, d.weights, regression.WeakShrinkage)
+		fit, err := regression.NewFit(job, responses, d.model.firstGuess(matched), design, d.weights,
+			regression.WeakShrinkage)
 		if err != nil {
 			return err
 		}
@@ -130,7 +134,8 @@ func (d *decider) setCohort(job *work.Job, matched *model.Matched, responses *sc
 		if err != nil {
 			return err
 		}
-		if d.likelihoods, err = regression.NewLikelihoods(job, responses, nodes, priors[0]); err != nil {
+		d.likelihoods, err = regression.NewLikelihoods(job, responses, nodes, priors[0])
+		if err != nil {
 			return err
 		}
 	}
@@ -184,7 +189,8 @@ func (d *decider) summarise(matched *model.Matched) []Decisions {
 			continue
 		}
 		share := d.weights[person] / total
-		below, again := d.below[person*len(d.cuts):][:len(d.cuts)], d.again[person*d.sittings:][:d.sittings]
+		below := d.below[person*len(d.cuts):][:len(d.cuts)]
+		again := d.again[person*d.sittings:][:d.sittings]
 		for k := range d.cuts {
 			if level > k {
 				rows[k].Above += model.Number(share)
@@ -212,7 +218,8 @@ func (d *decider) summarise(matched *model.Matched) []Decisions {
 			rows[k].Cut = model.Number(d.cuts[k])
 		}
 	}
-	all.Cut, all.Above = model.Unknown, model.Unknown
+	all.Cut = model.Unknown
+	all.Above = model.Unknown
 	return rows
 }
 

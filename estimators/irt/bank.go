@@ -68,7 +68,8 @@ func (b *Bank) checkLoadings() error {
 		}
 		for _, loading := range item.Loadings {
 			if _, known := dimensions[loading.Dimension]; !known {
-				return fmt.Errorf("item %s measures dimension %q, which the population lacks", item.ID, loading.Dimension)
+				return fmt.Errorf("item %s measures dimension %q, which the population lacks", item.ID,
+					loading.Dimension)
 			}
 		}
 	}

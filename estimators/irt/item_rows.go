@@ -55,7 +55,8 @@ func (g *ItemMerger) Add(row *ItemRow) error {
 		return fmt.Errorf("item %s has two rows for dimension %q; keep one", row.ID, row.Dimension)
 	}
 	if !item.sameButForSlope(&row.Item) {
-		return fmt.Errorf("the rows of item %s differ in model, b, c, steps, scale or retired; only a may differ", row.ID)
+		return fmt.Errorf("the rows of item %s differ in model, b, c, steps, scale or retired; only a may differ",
+			row.ID)
 	}
 	item.Loadings = append(item.Loadings, Loading{Dimension: row.Dimension, A: row.A, SEA: row.SEA})
 	return nil

@@ -100,14 +100,16 @@ func Link(job *work.Job, m, reference *Model, options LinkOptions) (*Linked, err
 	}
 	linked := &Linked{}
 	for i, c := range common {
-		item, verdict := &bank.Items[c.own], solution.Pairs[i]
+		item := &bank.Items[c.own]
+		verdict := solution.Pairs[i]
 		item.Flags |= response.Drift.If(verdict.Drifted) | response.Flat.If(verdict.Flat)
 		linked.Common = append(linked.Common, CommonItem{
 			ID: item.ID, B: m.Items[c.own].B, Linked: item.B, Reference: reference.Items[c.reference].B,
 			CurveDrift: verdict.Drift, Used: verdict.Used, Flags: item.Flags,
 		})
 	}
-	if linked.Model, err = m.onScale(bank); err != nil {
+	linked.Model, err = m.onScale(bank)
+	if err != nil {
 		return nil, err
 	}
 	linked.Link = &Line{
@@ -133,7 +135,8 @@ func commonItems(m, reference *Model) (common []commonItem, err error) {
 		if found[own] < 0 {
 			continue
 		}
-		item, other := &m.Items[own], &reference.Items[found[own]]
+		item := &m.Items[own]
+		other := &reference.Items[found[own]]
 		if item.Categories() != other.Categories() {
 			return nil, fmt.Errorf("item %s has %d scores in the model and %d in the reference; leave it out of one",
 				item.ID, item.Categories(), other.Categories())
@@ -152,7 +155,11 @@ func commonItems(m, reference *Model) (common []commonItem, err error) {
 
 func (m *Model) linkingEstimate(index int) linking.Estimate {
 	item := &m.Items[index]
-	e := linking.Estimate{Curve: m.curves[index], SE: float64(zeroIfUnknown(item.SEB)), Flat: item.Flags.Has(response.Flat)}
+	e := linking.Estimate{
+		Curve: m.curves[index],
+		SE:    float64(zeroIfUnknown(item.SEB)),
+		Flat:  item.Flags.Has(response.Flat),
+	}
 	if item.N != nil {
 		e.Answers = float64(*item.N)
 	}
@@ -199,6 +206,7 @@ func (m *Model) onScale(bank Bank) (*Model, error) {
 	name := moved.Model
 	moved.Summary = m.Summary
 	moved.Model = name
-	moved.RHat, moved.ESS = m.RHat, m.ESS
+	moved.RHat = m.RHat
+	moved.ESS = m.ESS
 	return moved, nil
 }

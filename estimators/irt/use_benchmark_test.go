@@ -40,7 +40,8 @@ func benchmarkAnswers(b *testing.B, m *Model, persons, length int) *response.Dat
 	random := rand.New(rand.NewPCG(3, 4))
 	data := &response.Data{Items: m.catalog.IDs}
 	for person := range persons {
-		theta, first := random.NormFloat64(), random.IntN(len(m.Items))
+		theta := random.NormFloat64()
+		first := random.IntN(len(m.Items))
 		cells := make([]response.Cell, length)
 		for k := range cells {
 			index := (first + 7*k) % len(m.Items)
@@ -90,7 +91,10 @@ func BenchmarkScore(b *testing.B) {
 		name          string
 		kind          Kind
 		items, length int
-	}{{"form", TwoPL, 50, 50}, {"form3pl", ThreePL, 50, 50}, {"thin", TwoPL, 50_000, 80}, {"thin3pl", ThreePL, 50_000, 80}} {
+	}{
+		{"form", TwoPL, 50, 50}, {"form3pl", ThreePL, 50, 50}, {"thin", TwoPL, 50_000, 80},
+		{"thin3pl", ThreePL, 50_000, 80},
+	} {
 		m := benchmarkBank(b, design.kind, design.items)
 		data := benchmarkAnswers(b, m, 1_000_000/design.length, design.length)
 		for _, method := range []Method{EAP, ML, WLE} {

@@ -24,7 +24,8 @@ func (p *Problem) purify(job *work.Job, criterion Criterion, verdicts []Verdict)
 		return line, err
 	}
 	refit := func() error {
-		if line, err = p.matchCurves(job, p.used(verdicts), criterion, line); err != nil {
+		line, err = p.matchCurves(job, p.used(verdicts), criterion, line)
+		if err != nil {
 			return err
 		}
 		return p.judge(job, line, verdicts)
@@ -76,14 +77,16 @@ func (p *Problem) judge(job *work.Job, line Line, verdicts []Verdict) error {
 	ownPopulation := Normal{Mean: line.Origin + line.Unit*p.Own.Mean, SD: line.Unit * p.Own.SD}.quadrature()
 	return job.Ranges(len(p.Pairs), pairsPerTask, func(_, from, to int) {
 		for i := from; i < to; i++ {
-			own, reference := p.Pairs[i].Own, p.Pairs[i].Reference
+			own := p.Pairs[i].Own
+			reference := p.Pairs[i].Reference
 			own.Curve = line.Apply(own.Curve)
 			own.SE *= line.Unit
 			distance, perLogit := population.distance(own.Curve, reference.Curve)
 			verdicts[i].Drift = math.Sqrt(distance / perLogit)
 			verdicts[i].Drifted = false
 			if verdicts[i].Drift > p.MostDrift {
-				noise := own.noise(ownPopulation, population, perLogit) + reference.noise(population, population, perLogit)
+				noise := own.noise(ownPopulation, population, perLogit) + reference.noise(population, population,
+					perLogit)
 				verdicts[i].Drifted = distance > noise*criticalRatio(own.Curve)
 			}
 		}
@@ -94,7 +97,8 @@ func (p *Problem) judge(job *work.Job, line Line, verdicts []Verdict) error {
 // A small shift of δ logits gives δ² times the second result, which is the Fisher information per logit. So the root of
 // their ratio is the shift that differs as much, whether it is the difficulty, the slope or a step that has changed.
 func (q quadrature) distance(a, b itemmodel.Curve) (distance, perLogit float64) {
-	first, second := itemmodel.Evaluator{Nodes: q.nodes}, itemmodel.Evaluator{Nodes: q.nodes}
+	first := itemmodel.Evaluator{Nodes: q.nodes}
+	second := itemmodel.Evaluator{Nodes: q.nodes}
 	others := second.Probabilities(b).Values
 	for at, chance := range first.Probabilities(a).Values {
 		if sum := chance + others[at]; sum > 0 {
@@ -126,7 +130,8 @@ func (e Estimate) noise(takers, over quadrature, perLogit float64) float64 {
 		logits := e.SE * e.Curve.Slope()
 		return logits * logits * perLogit
 	}
-	covariance, weight := takers.information(e.Curve), over.information(e.Curve)
+	covariance := takers.information(e.Curve)
+	weight := over.information(e.Curve)
 	for k := range e.Curve.Parameters {
 		if e.Curve.Describe(k).Sharing != itemmodel.Own {
 			covariance.Hold(k)

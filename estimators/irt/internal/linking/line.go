@@ -90,7 +90,10 @@ type quadrature struct{ nodes, weights []float64 }
 func (n Normal) quadrature() quadrature {
 	const reach, count = 5, 6 * kernel.Block
 	prior := scoring.Prior{Mean: n.Mean, SD: n.SD}
-	q := quadrature{nodes: scoring.Covering([]scoring.Prior{prior}, reach).Nodes(count), weights: make([]float64, count)}
+	q := quadrature{
+		nodes:   scoring.Covering([]scoring.Prior{prior}, reach).Nodes(count),
+		weights: make([]float64, count),
+	}
 	prior.Shares(q.nodes, q.weights)
 	return q
 }
@@ -112,7 +115,8 @@ func (p *Problem) matchCurves(job *work.Job, pairs []Pair, criterion Criterion, 
 		// After this many, steps get shorter, which settles curves that no line matches well.
 		fullSteps = 20
 	)
-	mean, sd := p.Reference.Mean, p.Reference.SD
+	mean := p.Reference.Mean
+	sd := p.Reference.SD
 	for steps := 0; steps < mostSteps && job.Err() == nil; steps++ {
 		normal, step := p.normalEquations(pairs, criterion, line)
 		if p.FixedUnit {
@@ -139,10 +143,12 @@ func (p *Problem) matchCurves(job *work.Job, pairs []Pair, criterion Criterion, 
 // respect to the shift and the stretch.
 func (p *Problem) normalEquations(pairs []Pair, criterion Criterion, line Line) (engine.Symmetric, []float64) {
 	population := p.Reference.quadrature()
-	normal, right := engine.NewSymmetric(2), make([]float64, 2)
+	normal := engine.NewSymmetric(2)
+	right := make([]float64, 2)
 	add := func(differences, slopes []float64) {
 		for q, theta := range population.nodes {
-			shift, stretch := slopes[q]*p.Reference.SD, slopes[q]*(theta-p.Reference.Mean)
+			shift := slopes[q] * p.Reference.SD
+			stretch := slopes[q] * (theta - p.Reference.Mean)
 			weight := population.weights[q]
 			*normal.At(0, 0) += weight * shift * shift
 			*normal.At(1, 0) += weight * shift * stretch
@@ -151,8 +157,10 @@ func (p *Problem) normalEquations(pairs []Pair, criterion Criterion, line Line) 
 			right[1] += weight * differences[q] * stretch
 		}
 	}
-	own, reference := itemmodel.Evaluator{Nodes: population.nodes}, itemmodel.Evaluator{Nodes: population.nodes}
-	totalDifferences, totalSlopes := make([]float64, len(own.Nodes)), make([]float64, len(own.Nodes))
+	own := itemmodel.Evaluator{Nodes: population.nodes}
+	reference := itemmodel.Evaluator{Nodes: population.nodes}
+	totalDifferences := make([]float64, len(own.Nodes))
+	totalSlopes := make([]float64, len(own.Nodes))
 	for _, pair := range pairs {
 		slopes := own.Gradients(line.Apply(pair.Own.Curve))
 		floats.Mul(slopes.Values, own.P.Values)

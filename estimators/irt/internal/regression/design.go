@@ -125,7 +125,8 @@ func termsOf(covariate response.Covariate, weights []float64) ([]term, error) {
 }
 
 func numericTerm(covariate response.Covariate, weights []float64) ([]term, error) {
-	low, high := math.Inf(1), math.Inf(-1)
+	low := math.Inf(1)
+	high := math.Inf(-1)
 	for person, value := range covariate.Values {
 		if !missing(value) && weights[person] > 0 {
 			low = min(low, value.Float())
@@ -138,7 +139,8 @@ func numericTerm(covariate response.Covariate, weights []float64) ([]term, error
 	case low >= high:
 		return nil, constantError(covariate, weights)
 	case !(-largest < low && high < largest):
-		return nil, fmt.Errorf("covariate %s runs from %v to %v; make a code for missing NULL", covariate.Name, low, high)
+		return nil, fmt.Errorf("covariate %s runs from %v to %v; make a code for missing NULL", covariate.Name, low,
+			high)
 	}
 	return []term{{name: covariate.Name, numeric: true, value: func(person int) float64 {
 		if missing(covariate.Values[person]) {
@@ -221,7 +223,8 @@ func (d *Design) add(t term, weights []float64) {
 			counted[person] = 0
 		}
 	}
-	centre, scale := 0.0, 1.0
+	centre := 0.0
+	scale := 1.0
 	if len(d.Terms) > 0 {
 		mean, sd := stat.PopMeanStdDev(counted, known)
 		centre = mean
@@ -240,7 +243,8 @@ func (d *Design) add(t term, weights []float64) {
 	d.scales = append(d.scales, scale)
 }
 
-// dropRedundant factorises XᵀWX a term at a time. A term that the earlier ones determine is an error, unless it is spare.
+// dropRedundant factorises XᵀWX a term at a time. A term that the earlier ones determine is an error, unless it is
+// spare.
 func (d *Design) dropRedundant(job *work.Job, terms []term, weights []float64) error {
 	// A term is redundant if the earlier ones explain all but this share of its variance.
 	const unexplained = 1e-9
@@ -266,7 +270,9 @@ func (d *Design) dropRedundant(job *work.Job, terms []term, weights []float64) e
 	}
 	for k, j := range kept {
 		copy(d.values.Row(k), d.values.Row(j))
-		d.Terms[k], d.centres[k], d.scales[k] = d.Terms[j], d.centres[j], d.scales[j]
+		d.Terms[k] = d.Terms[j]
+		d.centres[k] = d.centres[j]
+		d.scales[k] = d.scales[j]
 	}
 	d.Terms = d.Terms[:len(kept)]
 	d.rows = d.rows[:len(kept)]

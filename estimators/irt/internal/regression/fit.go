@@ -86,10 +86,12 @@ func NewFit(
 
 func (f *Fit) maximiseOn(job *work.Job, r *scoring.Responses, nodes []float64, population scoring.Prior) (err error) {
 	f.likelihoods = nil // to free its memory first
-	if f.likelihoods, err = NewLikelihoods(job, r, nodes, population); err != nil {
+	f.likelihoods, err = NewLikelihoods(job, r, nodes, population)
+	if err != nil {
 		return err
 	}
-	if f.converged, err = f.maximise(job, f.x, f.weights); err != nil {
+	f.converged, err = f.maximise(job, f.x, f.weights)
+	if err != nil {
 		return err
 	}
 	f.derivatives = f.newDerivatives()
@@ -98,8 +100,10 @@ func (f *Fit) maximiseOn(job *work.Job, r *scoring.Responses, nodes []float64, p
 }
 
 func (f *Fit) setCovariance(job *work.Job) (err error) {
-	d, last := f.derivatives, len(f.x)-1
-	if f.covariance, err = f.information(job, d.meanInfo, d.crossInfo, floats.Sum(d.sdInfo)); err != nil {
+	d := f.derivatives
+	last := len(f.x) - 1
+	f.covariance, err = f.information(job, d.meanInfo, d.crossInfo, floats.Sum(d.sdInfo))
+	if err != nil {
 		return err
 	}
 	if f.atLeastSD(f.x) {
@@ -146,7 +150,9 @@ func (f *Fit) Flags() []response.Flags {
 		flags[j] |= response.Unbounded.If(!(*f.covariance.At(j, j)*f.precision < undetermined))
 	}
 	baseline := f.Variances()[0] / (f.likelihoods.unit * f.likelihoods.unit)
-	others := last == 1 || slices.ContainsFunc(flags[1:last], func(f response.Flags) bool { return f.Has(response.Unbounded) })
+	others := last == 1 || slices.ContainsFunc(flags[1:last], func(f response.Flags) bool {
+		return f.Has(response.Unbounded)
+	})
 	flags[0] |= response.Unbounded.If(others && !(baseline*f.precision < undetermined))
 	flags[last] |= response.Boundary.If(f.atLeastSD(f.x))
 	return flags
@@ -161,7 +167,8 @@ func (f *Fit) Variances() []float64 {
 		mapped[j] = f.covarianceRow(j)
 		f.reportChange(mapped[j])
 	}
-	variances, column := make([]float64, n), make([]float64, n)
+	variances := make([]float64, n)
+	column := make([]float64, n)
 	for k := range variances {
 		for j := range column {
 			column[j] = mapped[j][k]
@@ -188,7 +195,9 @@ func (f *Fit) Influences() func(person int, dst []float64) {
 		copy(rows.Row(j), f.covarianceRow(j))
 		f.reportChange(rows.Row(j))
 	}
-	score, padded, all := make([]float64, n), make([]float64, rows.Width), kernel.Sequence(n)
+	score := make([]float64, n)
+	padded := make([]float64, rows.Width)
+	all := kernel.Sequence(n)
 	return func(person int, dst []float64) {
 		f.design.Row(score, person)
 		floats.Scale(f.derivatives.meanScore[person], score)

@@ -28,7 +28,9 @@ type Likelihoods struct {
 var powerRows = kernel.Sequence(4)
 
 // NewLikelihoods evaluates the responses at the nodes. The population gives the scale its zero and unit.
-func NewLikelihoods(job *work.Job, r *scoring.Responses, nodes []float64, population scoring.Prior) (*Likelihoods, error) {
+func NewLikelihoods(
+	job *work.Job, r *scoring.Responses, nodes []float64, population scoring.Prior,
+) (*Likelihoods, error) {
 	size := len(r.Data.Answers) * len(nodes)
 	if err := job.Afford(4*float64(size), "the persons' likelihoods"); err != nil {
 		return nil, err
@@ -68,7 +70,8 @@ func (l *Likelihoods) NewPosterior() *Posterior {
 	}
 }
 
-// underNormal multiplies a person's likelihood by exp(z·μ/σ² − z²/2σ²), which is the normal density of z up to a factor.
+// underNormal multiplies a person's likelihood by exp(z·μ/σ² − z²/2σ²), which is the normal density of z up to a
+// factor.
 func (p *Posterior) underNormal(person int, mean, sd float64) {
 	clear(p.logs)
 	coefficients := [2]float64{mean / (sd * sd), -1 / (2 * sd * sd)}
@@ -91,7 +94,8 @@ func (p *Posterior) timesLikelihood(person int) {
 }
 
 // Smooth makes the posterior continuous, for [Posterior.Quantile] and [Posterior.Below]. Spreading each node's weight
-// evenly over its step h adds h²/12 to the variance (Sheppard 1898), which a shrinkage towards the mean takes off again.
+// evenly over its step h adds h²/12 to the variance (Sheppard 1898), which a shrinkage towards the mean takes off
+// again.
 func (p *Posterior) Smooth() {
 	floats.CumSum(p.cumulative, p.weights)
 	mean, variance := stat.PopMeanVariance(p.Nodes, p.weights)

@@ -76,9 +76,14 @@ func (s Sampling) bySandwich(job *work.Job, e Estimator) (variances []float64, f
 		return nil, nil, err
 	}
 	n := len(e.Estimates())
-	variances, flags = make([]float64, n), make([]response.Flags, n)
-	influence, own, sum, q := e.Influences(), make([]float64, n), make([]float64, n), make([]float64, n)
-	totalQ, squaredQ := make([]float64, n), make([]float64, n)
+	variances = make([]float64, n)
+	flags = make([]response.Flags, n)
+	influence := e.Influences()
+	own := make([]float64, n)
+	sum := make([]float64, n)
+	q := make([]float64, n)
+	totalQ := make([]float64, n)
+	squaredQ := make([]float64, n)
 	for _, persons := range clusters {
 		clear(sum)
 		clear(q)
@@ -127,7 +132,8 @@ func (s Sampling) clusters() (clusters [][]int, _ error) {
 	}
 	levels, of := levelsOf(*s.Cluster, s.Weights)
 	if len(levels) < 2 {
-		return nil, fmt.Errorf("cluster=%s has one value for all persons, and errors take several clusters", s.Cluster.Name)
+		return nil, fmt.Errorf("cluster=%s has one value for all persons, and errors take several clusters",
+			s.Cluster.Name)
 	}
 	clusters = make([][]int, len(levels))
 	for person, cluster := range of {
@@ -179,7 +185,8 @@ func (s Sampling) byPairedJackknife(job *work.Job, e Estimator) ([]float64, []re
 func (s Sampling) replicate(
 	job *work.Job, e Estimator, count int, scale float64, reweigh func(r int, weights []float64) error,
 ) (variances []float64, flags []response.Flags, err error) {
-	replicates, converged := make([][]float64, count), make([]bool, count)
+	replicates := make([][]float64, count)
+	converged := make([]bool, count)
 	share := job.Share(count)
 	err = job.Try(count, func(_, r int) (err error) {
 		job.Report("replicating", r, count)

@@ -32,7 +32,8 @@ func (it plainItem) logP(score int, theta float64) float64 {
 	case it.Model == itemmodel.GRM:
 		steps := slices.Concat([]float64{math.Inf(-1) * it.A}, it.Steps, []float64{math.Inf(1) * it.A})
 		// σ(x) − σ(y) = σ(x)·σ(−y)·(1 − exp(y − x)).
-		x, y := it.A*(theta-steps[score]), it.A*(theta-steps[score+1])
+		x := it.A * (theta - steps[score])
+		y := it.A * (theta - steps[score+1])
 		return logSigmoid(x) + logSigmoid(-y) + math.Log1p(-math.Exp(it.A*(steps[score]-steps[score+1])))
 	}
 	logits := make([]float64, it.categories())
@@ -95,8 +96,11 @@ func (p pattern) information(theta float64) (information, bias float64) {
 		_, slopes := a.features()
 		h := 1e-3 / slices.Max(append(slopes, 1e-3))
 		for score := range a.categories() {
-			below, at, above := a.logP(score, theta-h), a.logP(score, theta), a.logP(score, theta+h)
-			u, bending := (above-below)/(2*h), (above-2*at+below)/(h*h)
+			below := a.logP(score, theta-h)
+			at := a.logP(score, theta)
+			above := a.logP(score, theta+h)
+			u := (above - below) / (2 * h)
+			bending := (above - 2*at + below) / (h * h)
 			information += float64(a.Times) * math.Exp(at) * u * u
 			bias += float64(a.Times) * math.Exp(at) * u * (u*u + bending)
 		}
@@ -123,11 +127,13 @@ func refine(points []float64, f func(float64) float64) (finer, values []float64)
 		values = append(values, f(x))
 	}
 	for range 50 {
-		top, mass := floats.Max(values), 0.0
+		top := floats.Max(values)
+		mass := 0.0
 		for i := 1; i < len(points); i++ {
 			mass += math.Exp(min(values[i], values[i-1])-top) * (points[i] - points[i-1])
 		}
-		nextPoints, nextValues := points[:1:1], values[:1:1]
+		nextPoints := points[:1:1]
+		nextValues := values[:1:1]
 		for i := 1; i < len(points); i++ {
 			share := math.Exp(max(values[i], values[i-1])-top) * (points[i] - points[i-1]) / mass
 			if change := min(math.Abs(values[i]-values[i-1]), 1); share > 0.01 || share*change*change > 1e-7 {
@@ -140,7 +146,8 @@ func refine(points []float64, f func(float64) float64) (finer, values []float64)
 		if len(nextPoints) == len(points) {
 			break
 		}
-		points, values = nextPoints, nextValues
+		points = nextPoints
+		values = nextValues
 	}
 	return points, values
 }
@@ -179,7 +186,10 @@ func (w wildness) item(t *rapid.T) plainItem {
 	spread := rapid.SampledFrom(w.places).Draw(t, "spread")
 	place := func() float64 { return spread * float64(rapid.IntRange(-1000, 1000).Draw(t, "b")) / 1000 }
 	models := append([]*itemmodel.Model{itemmodel.ThreePL, itemmodel.ThreePL}, itemmodel.All()...)
-	it := plainItem{Model: rapid.SampledFrom(models).Draw(t, "model"), Reported: itemmodel.Reported{A: slope(), B: place()}}
+	it := plainItem{
+		Model:    rapid.SampledFrom(models).Draw(t, "model"),
+		Reported: itemmodel.Reported{A: slope(), B: place()},
+	}
 	if it.Model.Guessing {
 		it.C = rapid.SampledFrom([]float64{0.001, 0.2, 0.25, 0.5}).Draw(t, "c")
 	}

@@ -43,7 +43,8 @@ func (f Form) grid(job *work.Job, prior Prior) ([]float64, error) {
 	extremes := &response.Data{Answers: make([][]response.Cell, 2), Cells: 2 * len(f)}
 	for person, direction := range []float64{-1, 1} {
 		for i := range f {
-			extremes.Answers[person] = append(extremes.Answers[person], response.NewCell(i, f[i].extreme(direction).Score))
+			extremes.Answers[person] = append(extremes.Answers[person],
+				response.NewCell(i, f[i].extreme(direction).Score))
 		}
 	}
 	return (&Responses{Data: extremes, Items: f}).CommonGrid(job, []Prior{prior})
@@ -112,7 +113,9 @@ func (f Form) Shares(job *work.Job, prior Prior) ([]float64, error) {
 	return shares, err
 }
 
-func (f Form) byTotal(job *work.Job, prior Prior, floors []float64) (estimates []Estimate, shares []float64, err error) {
+func (f Form) byTotal(
+	job *work.Job, prior Prior, floors []float64,
+) (estimates []Estimate, shares []float64, err error) {
 	if err := f.check(); err != nil {
 		return nil, nil, err
 	}
@@ -120,9 +123,11 @@ func (f Form) byTotal(job *work.Job, prior Prior, floors []float64) (estimates [
 	if err != nil {
 		return nil, nil, err
 	}
-	population, joint := make([]float64, len(nodes)), make([]float64, len(nodes))
+	population := make([]float64, len(nodes))
+	joint := make([]float64, len(nodes))
 	prior.Shares(nodes, population)
-	estimates, shares = slices.Repeat([]Estimate{noEstimate}, f.Top()+1), make([]float64, f.Top()+1)
+	estimates = slices.Repeat([]Estimate{noEstimate}, f.Top()+1)
+	shares = make([]float64, f.Top()+1)
 	for _, floor := range floors {
 		atNodes, err := f.distributions(job, nodes, floor)
 		if err != nil {
@@ -179,7 +184,8 @@ func (f Form) ModeByTotal(job *work.Job, objective Objective) ([]Estimate, error
 	information := s.sumAnswers(make([]float64, warmSections*n), derivativesAt(nodes))[informationSection*n:][:n]
 	logInformation := logarithms(information)
 
-	estimates, likelihood := slices.Repeat([]Estimate{noEstimate}, f.Top()+1), make([]float64, n)
+	estimates := slices.Repeat([]Estimate{noEstimate}, f.Top()+1)
+	likelihood := make([]float64, n)
 	for _, floor := range floors {
 		atNodes, err := f.distributions(job, nodes, floor)
 		if err != nil {

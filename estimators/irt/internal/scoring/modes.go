@@ -206,9 +206,9 @@ func (m *maximiser) locate(nodes, sums []float64, q int) Estimate {
 		mostRounds = 30
 		// On the nodes of a scan, which resolve every item, this roughness puts the root within about 1e-5 logits.
 		smoothOnScan = 1e-4
-		// Eight nodes alone may have the root at their edge, where errors are a hundred times larger, and may be
-		// many standard errors apart.
-		smoothOnEight = 1e-7
+		// Eight nodes alone may have the root at their edge, where errors are a hundred times larger. The same care is
+		// taken where nodes are more than a few standard errors apart.
+		smoothOnEight, fewErrors = 1e-7, 3
 	)
 	var closer [kernel.Block]float64
 	for round := 0; ; round++ {
@@ -217,8 +217,8 @@ func (m *maximiser) locate(nodes, sums []float64, q int) Estimate {
 		theta := gradient.root(bracket, 0)
 		information := -gradient.at(theta)[1]
 		smooth := smoothOnScan
-		if len(nodes) == kernel.Block {
-			smooth = smoothOnEight / max(1, bracket.width()*math.Sqrt(information))
+		if errors := bracket.width() * math.Sqrt(information); len(nodes) == kernel.Block || errors > fewErrors {
+			smooth = smoothOnEight / max(1, errors)
 		}
 		settled := information > 0 && gradient.roughness(information) < smooth
 		if m.objective == WeightedLikelihood {

@@ -41,7 +41,9 @@ func (r *Responses) Retest(
 	return &Responses{Data: again, Items: r.Items, Severities: r.Severities}, err
 }
 
-func (r *Responses) answerAgain(s *scorer, person int, thetas []float64, random *rand.Rand, sittings [][]response.Cell) {
+func (r *Responses) answerAgain(
+	s *scorer, person int, thetas []float64, random *rand.Rand, sittings [][]response.Cell,
+) {
 	cells := r.Data.Answers[person]
 	room := make([]response.Cell, len(cells)*len(sittings))
 	for k := range sittings {

@@ -34,16 +34,19 @@ func (p pattern) routes() map[string]*Responses {
 
 func checkMoments(t *rapid.T, route string, got, want Estimate) {
 	// The brute force is good to about 1e-4 of the SD.
-	if tolerance := 1e-3 * want.SE; !(math.Abs(got.Theta-want.Theta) < tolerance && math.Abs(got.SE-want.SE) < tolerance) {
+	if tolerance := 1e-3 * want.SE; !(math.Abs(got.Theta-want.Theta) < tolerance &&
+		math.Abs(got.SE-want.SE) < tolerance) {
 		t.Fatalf("%s: got %v, want %v", route, got, want)
 	}
 }
 
 func TestEAPAndMAPMatchBruteForceOnWildBanks(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		p, prior := wild.pattern(t), drawPrior(t)
+		p := wild.pattern(t)
+		prior := drawPrior(t)
 		points, logs := p.posterior(prior)
-		want, top := trapezoidMoments(points, logs), floats.Max(logs)
+		want := trapezoidMoments(points, logs)
+		top := floats.Max(logs)
 		for route, responses := range p.routes() {
 			means, err := responses.EAP(newJob(), []Prior{prior})
 			if err != nil {
@@ -57,7 +60,8 @@ func TestEAPAndMAPMatchBruteForceOnWildBanks(t *testing.T) {
 			}
 			height := p.logLikelihood(modes[0].Theta) + prior.logNormal(modes[0].Theta)
 			if !(height > top-1e-6-1e-12*math.Abs(top)) || !(modes[0].SE > 0) {
-				t.Fatalf("%s: MAP is %v at %v, but %v has %v", route, modes[0], height, points[floats.MaxIdx(logs)], top)
+				t.Fatalf("%s: MAP is %v at %v, but %v has %v", route, modes[0], height, points[floats.MaxIdx(logs)],
+					top)
 			}
 		}
 	})
@@ -65,7 +69,9 @@ func TestEAPAndMAPMatchBruteForceOnWildBanks(t *testing.T) {
 
 func TestARunningEstimateMatchesBruteForceOnWildBanks(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		dropped, p, prior := wild.item(t), wild.pattern(t), drawPrior(t)
+		dropped := wild.item(t)
+		p := wild.pattern(t)
+		prior := drawPrior(t)
 		running := NewRunning(prior, 0)
 		running.Add(Answer{Item: dropped.item()})
 		for _, a := range p {
@@ -93,7 +99,8 @@ func TestMLMatchesBruteForceOnWildBanks(t *testing.T) {
 		for i, theta := range points {
 			logs[i] = p.logLikelihood(theta)
 		}
-		top, limit := floats.Max(logs), max(p.logLikelihood(-1e7), p.logLikelihood(1e7))
+		top := floats.Max(logs)
+		limit := max(p.logLikelihood(-1e7), p.logLikelihood(1e7))
 		tolerance := 1e-5 + 1e-10*math.Abs(top)
 		for route, responses := range p.routes() {
 			modes, err := responses.Modes(newJob(), Likelihood, nil)
@@ -117,7 +124,8 @@ func TestWLEMatchesBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := rough.pattern(t)
 		nodes := Span{Low: -7, High: 7}.Nodes(701)
-		logWeights, heights := make([]float64, len(nodes)), make([]float64, len(nodes))
+		logWeights := make([]float64, len(nodes))
+		heights := make([]float64, len(nodes))
 		for q, theta := range nodes {
 			if q > 0 {
 				information, bias := p.information((nodes[q-1] + theta) / 2)
@@ -137,7 +145,8 @@ func TestWLEMatchesBruteForce(t *testing.T) {
 			}
 			gradient := (p.logLikelihood(got.Theta+1e-5)-p.logLikelihood(got.Theta-1e-5))/2e-5 + bias/(2*information)
 			if math.Abs(gradient) > 1e-3*(1+information) || math.Abs(got.SE*math.Sqrt(information)-1) > 1e-3 {
-				t.Fatalf("%s: at %v Warm's equation gives %v and the information is %v", route, got, gradient, information)
+				t.Fatalf("%s: at %v Warm's equation gives %v and the information is %v", route, got, gradient,
+					information)
 			}
 			if math.Abs(got.Theta) < 6.9 {
 				height := p.logLikelihood(got.Theta) + valueAt(nodes, logWeights, got.Theta)
@@ -159,7 +168,8 @@ func TestEveryItemModelKeepsItsProbabilities(t *testing.T) {
 		}
 		curve := m.Start(len(counts)-1, counts, 1.3)
 		want := (&itemmodel.Evaluator{Nodes: nodes}).Probabilities(curve).Values
-		if got := new(evaluator).probabilities(nodes, &Answer{Item: NewItem(curve)}); !floats.EqualApprox(got, want, 1e-12) {
+		if got := new(evaluator).probabilities(nodes, &Answer{Item: NewItem(curve)}); !floats.EqualApprox(got, want,
+			1e-12) {
 			t.Errorf("%s: got %v, want %v", m.Name, got, want)
 		}
 	}
