@@ -95,8 +95,40 @@ func (in *information) invertWhole() (Covariance, error) {
 		in.eachPair(t, func(i, j int, value float64) { *observed.At(i, j) += value })
 	}
 	in.constrainSeverities(observed.Symmetric)
+	stretch := in.stretch()
+	further := in.unitVariance(observed.Form(stretch, stretch))
 	observed.Invert()
-	return Covariance{At: func(i, j int) float64 { return *observed.At(i, j) }}, nil
+	return Covariance{At: func(i, j int) float64 { return *observed.At(i, j) + further*stretch[i]*stretch[j] }}, nil
+}
+
+// stretch returns the change in the free parameters when the scale is stretched about its zero.
+func (in *information) stretch() []float64 {
+	mean, _ := in.Population.pooled(in.Estimate.X)
+	return in.free(in.warped(warp{shift: mean, stretch: 1}))
+}
+
+// free returns the elements for the free parameters of a vector that has one for each row of the table.
+func (in *information) free(byRows []float64) []float64 {
+	v := make([]float64, in.size())
+	for row, i := range in.position {
+		if i >= 0 {
+			v[i] = byRows[row]
+		}
+	}
+	return v
+}
+
+// unitVariance returns what is to be added to the variance of the scale's unit, given the information on a stretch.
+// Only the reference group tells the unit, with the information 2·n·ρ². But in a thin bank the likelihood is far from
+// its own maximum, and its curvature there claims more.
+func (in *information) unitVariance(claimed float64) float64 {
+	p := in.Population
+	if !in.Table.Thin || p.FixedUnit {
+		return 0
+	}
+	_, sdRow := p.Rows(p.Reference)
+	rho := in.Cohort.Reliability
+	return max(0, 1/(2*p.Sizes[p.Reference]*rho*rho+in.Table.Parameters[sdRow].Prior.Precision)-1/claimed)
 }
 
 // addOuter adds factor·v·vᵀ to a matrix.

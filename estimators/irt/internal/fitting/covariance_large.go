@@ -69,8 +69,11 @@ func (in *information) invertByBlocks() (Covariance, error) {
 	}
 
 	shared, rigid := correction(whole, diagonal, len(directions)), correction(whole, diagonal, straight)
+	stretch := in.stretch()
+	along := project(directions, stretch)
+	further := in.unitVariance(whole.Form(along, along))
 	at := func(i, j int) float64 {
-		covariance := shared.Form(across.Row(i), across.Row(j))
+		covariance := shared.Form(across.Row(i), across.Row(j)) + further*stretch[i]*stretch[j]
 		if blockOf[i] == blockOf[j] {
 			covariance += *element(i, j)
 		}
@@ -176,12 +179,7 @@ func (in *information) warped(w warp) []float64 {
 // extend adds a change in the table's rows to an orthonormal basis, unless the basis nearly spans it.
 func (in *information) extend(basis [][]float64, change []float64) [][]float64 {
 	const leastNovelty = 0.02
-	v := make([]float64, in.size())
-	for row, i := range in.position {
-		if i >= 0 {
-			v[i] = change[row]
-		}
-	}
+	v := in.free(change)
 	length := floats.Norm(v, 2)
 	for _, earlier := range basis {
 		floats.AddScaled(v, -floats.Dot(v, earlier), earlier)

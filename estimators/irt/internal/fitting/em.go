@@ -56,8 +56,28 @@ func (f *Fit) weigh(x []float64) error {
 	if err := f.Table.Weigh(x, f.counts); err != nil {
 		return err
 	}
+	if len(f.Population.Sizes) > 1 && f.Table.AnyRegularised() {
+		f.setGroupsMeans(x)
+	}
 	f.Cohort = f.Table.Cohort(x, f.Population.persons(), f.Population.withinSD(x))
 	return nil
+}
+
+// setGroupsMeans tells each item the mean of its takers' groups' means.
+func (f *Fit) setGroupsMeans(x []float64) {
+	sums := make([]float64, len(f.Items))
+	for person, answers := range f.Data.Answers {
+		mean, _ := f.Population.Moments(x, f.Data.GroupOf(person))
+		mean *= f.Data.Weight(person)
+		for _, cell := range answers {
+			sums[cell.Item()] += mean
+		}
+	}
+	for item, sum := range sums {
+		if tally := &f.Items[item].Tally; tally.N > 0 {
+			f.Table.Items[item].Evidence.GroupsMean = sum / tally.Total()
+		}
+	}
 }
 
 // Update learns the priors, takes the M step, and puts the scale back.

@@ -79,7 +79,7 @@ func (p *Population) learn(x, nodes []float64, counts engine.Table, cohort param
 
 func (p *Population) setHyperpriors(sd float64) {
 	p.means.Hyperprior = parameter.Hyperprior{
-		CentreSD: flatCentreSD, UsualSD: usualMeanSpread * sd, LeastSD: leastMeanSpread * sd,
+		CentreSD: flatCentreSD, UsualSD: usualMeanSpread * sd, LeastSD: leastMeanSpread * sd, Follows: parameter.InProportion,
 	}
 	p.logSDs.Hyperprior = parameter.Hyperprior{
 		CentreSD: flatCentreSD, UsualSD: usualLogSDSpread, LeastSD: leastLogSDSpread,

@@ -104,6 +104,7 @@ func (r *Raters) learn(x []float64, evidence []quadrature.RaterEvidence, cohort 
 	}
 	r.pool.Hyperprior = parameter.Hyperprior{
 		CentreSD: flatCentreSD, UsualSD: usualSeveritySpread * cohort.SD, LeastSD: leastSeveritySpread * cohort.SD,
+		Follows: parameter.InProportion,
 	}
 	r.pool.Members = r.pool.Members[:0]
 	for rater, e := range evidence {

@@ -30,34 +30,38 @@ func (t *Table) Confine(x, plain []float64) {
 }
 
 // Distance returns the largest difference between x and y in an item's parameters or its difficulty. An item counts
-// in proportion to its information, up to the amount that makes it well determined.
+// in proportion to its information, up to 1.
 func (t *Table) Distance(x, y []float64) (distance float64) {
 	// Near a slope of zero a difficulty is not determined, however it moves.
 	const mostMagnification = 10
-	determined := 1.0
 	if t.Thin {
-		// That of a standard error of 0.05. Among thousands of items some would otherwise always be moving.
-		determined = 400
+		return t.thinDistance(x, y)
 	}
 	for item := range t.Items {
 		it := &t.Items[item]
 		change := 0.0
 		for _, i := range it.Index {
-			if moved := math.Abs(x[i] - y[i]); moved > change {
-				change = moved
-			}
-		}
-		if change*mostMagnification <= distance {
-			continue
+			change = max(change, math.Abs(x[i]-y[i]))
 		}
 		a, d := it.Index[0], it.Index[it.Model.Slopes(it.Steps)]
 		if moved := math.Abs(x[d]/x[a] - y[d]/y[a]); moved > change {
 			change = min(moved, mostMagnification*change)
 		}
 		information := it.InterceptInformation() + t.Parameters[d].Prior.Precision
-		distance = max(distance, change*min(1, information/determined))
+		distance = max(distance, change*min(1, information))
 	}
 	return distance
+}
+
+// thinDistance takes the root mean square difference, since among thousands of items some are always moving. A thin
+// item's standard error is some 30 times that of one which the tolerance is meant for, and so is its allowance.
+func (t *Table) thinDistance(x, y []float64) float64 {
+	const allowance = 30
+	n, squares := len(t.Parameters), 0.0
+	for i, value := range x[:n] {
+		squares += (value - y[i]) * (value - y[i])
+	}
+	return math.Sqrt(squares/float64(n)) / allowance
 }
 
 // Substitute rewrites the free parameters of all items, and their priors, as functions of z, where θ = origin + unit·z.

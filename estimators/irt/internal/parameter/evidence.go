@@ -19,6 +19,8 @@ type Evidence struct {
 	Information engine.Symmetric
 	// TakersMean is the mean ability of those who answered.
 	TakersMean float64
+	// GroupsMean is the mean of the means of their groups. The caller sets it, if there are several.
+	GroupsMean float64
 	// Association is Σ (score − its mean)·θ over the answers, and ScoreSquares is Σ (score − its mean)².
 	Association, ScoreSquares float64
 }

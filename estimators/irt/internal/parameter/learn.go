@@ -10,18 +10,16 @@ import (
 const (
 	// vagueInterceptVariance is for the logits that have no pool: nominal categories and shared steps.
 	vagueInterceptVariance = 9.0
-	// vagueSlopeVariance, per squared population SD, is for nominal slopes, and is added for a runaway's.
+	// vagueSlopeVariance, per squared population SD, is added to the pool's for a runaway's slope.
 	vagueSlopeVariance = 1.0
-	// Slopes usually vary by this share of their mean, and never count as more alike than leastSlopeSpread.
-	usualSlopeSpread, leastSlopeSpread = 0.4, 0.15
+	// Slopes usually vary by this share of their mean. Thin data understate that spread, and so would make the
+	// slopes' errors too small: it never counts as less than leastSlopeSpread.
+	usualSlopeSpread, leastSlopeSpread = 0.4, 0.3
 	// leastMeanSlope, per population SD, keeps that spread from vanishing when the items measure nothing.
 	leastMeanSlope = 0.5
 	// Before any item is seen, half an item in 16 is reverse-worded or wrongly keyed.
 	reversedItems, straightItems = 0.5, 15.5
 )
-
-// interceptHyperprior is for the logit of a step at the takers' ability.
-var interceptHyperprior = Hyperprior{CentreSD: 3, UsualSD: 1.2, LeastSD: 0.3}
 
 // itemPriors is the distributions of the bank's slopes and intercepts. All items teach them; only the
 // regularised ones are drawn towards them.
@@ -33,8 +31,9 @@ type itemPriors struct {
 	reversedShare float64
 	// intercepts has a pool for each step of each shape of item.
 	intercepts []stepPools
-	// centre is the mean over the items of their takers' ability.
-	centre float64
+	// nominal is the pool of the nominal items' slopes.
+	nominal Pool
+	takers  takers
 }
 
 type stepKey struct {
@@ -95,86 +94,26 @@ func (t *Table) Learn(x []float64, cohort Cohort) (change float64) {
 	for _, pool := range t.Pools() {
 		pool.Members = pool.Members[:0]
 	}
-	t.learnIntercepts(x, cohort)
+	if t.Thin && t.priors.slopeItems == nil {
+		t.reserveMembers()
+	}
+	t.learnIntercepts(x)
 	t.learnSlopes(x, cohort)
+	t.learnNominal(x, cohort)
 	return t.updateSpreads()
+}
+
+// reserveMembers makes room for a bank of one shape of item at once, which matters when they are tens of thousands.
+func (t *Table) reserveMembers() {
+	t.priors.slopeItems = make([]int32, 0, len(t.Items))
+	t.priors.poolsOf(&t.Items[0])
+	for _, pool := range t.Pools() {
+		pool.Members = make([]Member, 0, len(t.Items))
+	}
 }
 
 // teaches reports whether an item's estimates say something about the other items.
 func (it *Item) teaches() bool { return it.answered && !it.runaway && !it.Model.Nominal }
-
-// learnIntercepts fits d + a·t̄ ~ N(μ − β·a·(t − t̄), τ²), where t is the mean ability of the item's takers and t̄
-// its mean over the items. So an item is centred on its own takers as far as the bank shows, by β, that items are
-// matched to persons. A fixed centre would squeeze a vertical scale.
-func (t *Table) learnIntercepts(x []float64, cohort Cohort) {
-	p := t.priors
-	p.centre = t.takersCentre()
-	for item := range t.Items {
-		it := &t.Items[item]
-		if it.Model.Nominal {
-			continue
-		}
-		pools, slope := p.poolsOf(it), it.Slope(x)
-		for k := 1; k <= len(pools) && it.teaches(); k++ {
-			row, e := int(it.Index[k]), &it.Evidence
-			member := Observe(row, x[row]+slope*p.centre, e.Gradient[k], *e.Information.At(k, k))
-			member.Covariate = -slope * (e.TakersMean - p.centre)
-			member.Slope = it.Index[0]
-			pools[k-1].Members = append(pools[k-1].Members, t.exactIfFixed(member, x[row]+slope*p.centre))
-		}
-	}
-	for _, shape := range p.intercepts {
-		for k := range shape.pools {
-			shape.pools[k].Learn()
-		}
-	}
-	for item := range t.Items {
-		if it := &t.Items[item]; it.Regularised {
-			t.setInterceptPriors(it, cohort)
-		}
-	}
-}
-
-// exactIfFixed makes an anchor's parameter a member that is known.
-func (t *Table) exactIfFixed(m Member, value float64) Member {
-	const exact = 1e6
-	if t.Parameters[m.Row].Fixed {
-		m.Value = value
-		m.Precision = exact
-	}
-	return m
-}
-
-func (t *Table) takersCentre() float64 {
-	sum, n := 0.0, 0.0
-	for item := range t.Items {
-		if it := &t.Items[item]; it.answered {
-			sum += it.Evidence.TakersMean
-			n++
-		}
-	}
-	return sum / n
-}
-
-func (t *Table) setInterceptPriors(it *Item, cohort Cohort) {
-	takers := it.Evidence.TakersMean
-	if it.Model.Nominal {
-		for k := range it.Steps {
-			t.Parameters[it.Index[k]].Prior = Prior{Precision: cohort.SD * cohort.SD / vagueSlopeVariance}
-			t.Parameters[it.Index[it.Steps+k]].Prior = Prior{Precision: 1 / vagueInterceptVariance, At: takers}
-		}
-		return
-	}
-	pools := t.priors.poolsOf(it)
-	for k := range pools {
-		prior := pools[k].Prior()
-		prior.At = t.priors.centre + pools[k].Trend*(takers-t.priors.centre)
-		if it.runaway {
-			prior.Precision = 1 / (pools[k].Variance + vagueInterceptVariance)
-		}
-		t.Parameters[it.Index[1+k]].Prior = prior
-	}
-}
 
 // learnSlopes fits ±a ~ N(κ·μ, τ²), with a sign and a factor κ for each item.
 func (t *Table) learnSlopes(x []float64, cohort Cohort) {
@@ -193,6 +132,7 @@ func (t *Table) learnSlopes(x []float64, cohort Cohort) {
 	size := max(math.Abs(p.slopes.Mean), leastMeanSlope*usual)
 	p.slopes.Hyperprior = Hyperprior{
 		Centre: usual, CentreSD: usual, UsualSD: usualSlopeSpread * size, LeastSD: leastSlopeSpread * size,
+		Follows: InProportion,
 	}
 	p.slopes.Learn()
 	t.chooseSigns(cohort)
@@ -231,30 +171,28 @@ func (t *Table) observeSlope(it *Item, x []float64, cohort Cohort) Member {
 	return member
 }
 
-// RestrainRunaways gives a prior, for good, to the items that are heading for a step function or for certainty. It
-// reports whether there were any. SD is the population's.
-func (t *Table) RestrainRunaways(x []float64, sd float64) (changed bool) {
-	const (
-		// No real item has this slope per SD, or this logit at its takers' mean.
-		runawaySlope, runawayLogit = 8, 30
-	)
-	if t.priors == nil {
-		return false
-	}
-	var c itemmodel.Curve
+// learnNominal gives the nominal items' slopes, which are differences between categories, a normal prior about 0.
+func (t *Table) learnNominal(x []float64, cohort Cohort) {
+	const usualSD, leastSD, fixedCentre = 0.7, 0.4, 1e-6
+	pool := &t.priors.nominal
+	pool.Hyperprior = Hyperprior{CentreSD: fixedCentre, UsualSD: usualSD / cohort.SD, LeastSD: leastSD / cohort.SD}
+	pool.Members = pool.Members[:0]
 	for item := range t.Items {
 		it := &t.Items[item]
-		if it.Regularised || t.OwnFree(item) == 0 {
-			continue
+		for k := 0; it.Model.Nominal && it.answered && !it.runaway && k < it.Steps; k++ {
+			h, row := it.Evidence.Information, int(it.Index[k])
+			cross := *h.At(it.Steps+k, k)
+			information := *h.At(k, k) - cross*cross/(*h.At(it.Steps+k, it.Steps+k)+1/vagueInterceptVariance)
+			member := Observe(row, x[row], it.Evidence.Gradient[k], information*cohort.Reliability)
+			pool.Members = append(pool.Members, t.exactIfFixed(member, x[row]))
 		}
-		c = it.Curve(x, c.Parameters)
-		c.Substitute(it.Evidence.TakersMean, sd)
-		it.runaway = it.Model.Slope == itemmodel.Own && math.Abs(c.Slope()) > runawaySlope
-		for _, logit := range c.Intercepts() {
-			it.runaway = it.runaway || math.Abs(logit) > runawayLogit
-		}
-		it.Regularised = it.runaway
-		changed = changed || it.runaway
 	}
-	return changed
+	pool.Learn()
+	for item := range t.Items {
+		it := &t.Items[item]
+		for k := 0; it.Model.Nominal && it.Regularised && k < it.Steps; k++ {
+			t.Parameters[it.Index[k]].Prior = Prior{Precision: 1 / pool.Variance}
+			t.Parameters[it.Index[it.Steps+k]].Prior = Prior{Precision: 1 / vagueInterceptVariance, At: it.Evidence.TakersMean}
+		}
+	}
 }

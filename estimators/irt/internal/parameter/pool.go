@@ -1,18 +1,25 @@
 package parameter
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/psyql/psyql/estimators/internal/engine"
+)
 
 // Pool is a normal distribution of like parameters that is learnt from them
 // (empirical Bayes). Each member's data are summed up as a normal estimate, as
 // in the model of Fay & Herriot (1979):
 //
-//	Value ~ N(Weight·Mean + Covariate·Trend, Variance + 1/Precision).
+//	Value ~ N(Weight·Mean + Covariates·Trends, Variance + 1/Precision).
 //
 // Its mean is free, so a pool moves with the scale and cannot move it.
 type Pool struct {
 	Hyperprior
-	Members               []Member
-	Mean, Trend, Variance float64
+	Members        []Member
+	Mean, Variance float64
+	// Trends has a coefficient for each covariate that is in use. The caller sets its length.
+	Trends []float64
 }
 
 // Hyperprior is what a [Pool] assumes before it has seen its members. It matters when they are few.
@@ -21,12 +28,25 @@ type Hyperprior struct {
 	Centre, CentreSD float64
 	// Its SD is UsualSD, with the weight of a few members, and never under LeastSD.
 	UsualSD, LeastSD float64
+	// Follows says how the members change with the scale.
+	Follows Following
 }
+
+// Following is a way in which the members of a pool change when the scale shifts or stretches.
+type Following uint8
+
+// The ways of following the scale.
+const (
+	Together     Following = iota // all by the same amount
+	InProportion                  // each also in proportion to its value, as slopes, means and severities do
+	AsIntercepts                  // each in proportion to its slope
+)
 
 // Member is what the data alone say of one parameter.
 type Member struct {
-	Value, Precision  float64
-	Weight, Covariate float64
+	Value, Precision float64
+	Weight           float64
+	Covariates       [mostCovariates]float32
 	// Row is the parameter's row in the table. Slope is that of the slope that an intercept goes with.
 	Row, Slope int32
 	// Sign is −1 if Value is of the negated parameter, and otherwise 1.
@@ -36,9 +56,9 @@ type Member struct {
 const (
 	// hyperpriorMembers is the number of exactly known members that UsualSD is worth.
 	hyperpriorMembers = 4
-	// The trend is N(0.5, 1) and not negative: between 0, where items are dealt at random, and 1, where each is
-	// given to the persons that it suits.
-	trendCentre, trendPrecision = 0.5, 1.0
+	// A trend is N(0, 1). The first is not above 1: see [Table.learnIntercepts].
+	trendPrecision = 1.0
+	mostCovariates = 4
 	// leastPrecision stands in for that of a member about which the data say nothing.
 	leastPrecision = 1e-6
 )
@@ -52,7 +72,7 @@ func Observe(row int, value, gradient, information float64) Member {
 
 // Learn maximises the members' marginal likelihood times the hyperprior, by Fisher scoring from the last estimate.
 func (p *Pool) Learn() {
-	const mostSteps, tolerance = 30, 1e-4
+	const mostSteps, tolerance = 30, 1e-3
 	if p.Variance == 0 {
 		p.Variance = p.UsualSD * p.UsualSD
 	}
@@ -66,23 +86,52 @@ func (p *Pool) Learn() {
 	}
 }
 
-// learnMean is generalised least squares for the mean and the trend.
+// learnMean is generalised least squares for the mean and the trends.
 func (p *Pool) learnMean() {
-	// The normal equations are [mm mt; mt tt]·(Mean, Trend) = (my, ty).
-	mm := 1 / (p.CentreSD * p.CentreSD)
-	my := mm * p.Centre
-	mt, tt, ty := 0.0, trendPrecision, trendPrecision*trendCentre
+	n := 1 + len(p.Trends)
+	left, right := engine.NewSymmetric(n), make([]float64, n)
+	*left.At(0, 0) = 1 / (p.CentreSD * p.CentreSD)
+	right[0] = p.Centre / (p.CentreSD * p.CentreSD)
+	for k := 1; k < n; k++ {
+		*left.At(k, k) = trendPrecision
+	}
 	for i := range p.Members {
 		m := &p.Members[i]
 		w := p.marginalPrecision(m)
-		mm += w * m.Weight * m.Weight
-		mt += w * m.Weight * m.Covariate
-		tt += w * m.Covariate * m.Covariate
-		my += w * m.Weight * m.Value
-		ty += w * m.Covariate * m.Value
+		left.Values[0] += w * m.Weight * m.Weight
+		right[0] += w * m.Weight * m.Value
+		for k, covariate := range m.Covariates[:n-1] {
+			row, weighted := left.Values[(k+1)*n:], w*float64(covariate)
+			right[k+1] += weighted * m.Value
+			row[0] += weighted * m.Weight
+			for l, other := range m.Covariates[:k+1] {
+				row[l+1] += weighted * float64(other)
+			}
+		}
 	}
-	p.Trend = max(0, (mm*ty-mt*my)/(mm*tt-mt*mt))
-	p.Mean = (my - mt*p.Trend) / mm
+	solution := slices.Clone(right)
+	if !left.Block(engine.Span{To: n}).Solve(solution) {
+		return
+	}
+	if n > 1 && solution[1] > 1 {
+		// The first trend is held at its bound, and the rest are solved again.
+		for k := range n {
+			solution[k] = right[k] - *left.At(k, 1)
+		}
+		left.Hold(1)
+		solution[1] = 1
+		left.Solve(solution)
+	}
+	p.Mean = solution[0]
+	copy(p.Trends, solution[1:])
+}
+
+// trend returns what a member's covariates add to the pool's mean.
+func (p *Pool) trend(covariates *[mostCovariates]float32) (sum float64) {
+	for k, trend := range p.Trends {
+		sum += trend * float64(covariates[k])
+	}
+	return sum
 }
 
 func (p *Pool) marginalPrecision(m *Member) float64 {
@@ -97,7 +146,7 @@ func (p *Pool) learnVariance() {
 	for i := range p.Members {
 		m := &p.Members[i]
 		share := p.Variance * p.marginalPrecision(m)
-		residual := m.Value - m.Weight*p.Mean - m.Covariate*p.Trend
+		residual := m.Value - m.Weight*p.Mean - p.trend(&m.Covariates)
 		excess += share * share * (residual*residual - 1/m.Precision)
 		weight += share * share
 	}
@@ -107,56 +156,3 @@ func (p *Pool) learnVariance() {
 
 // Prior returns the pool as the prior of an ordinary member.
 func (p *Pool) Prior() Prior { return Prior{Mean: p.Mean, Precision: 1 / p.Variance} }
-
-// Sparse is a vector with an element for some rows of the table. A row may occur more than once.
-type Sparse struct {
-	Rows   []int32
-	Values []float64
-}
-
-func (s *Sparse) add(row int32, value float64) {
-	s.Rows = append(s.Rows, row)
-	s.Values = append(s.Values, value)
-}
-
-// Slack returns vectors v such that the priors' information less Σ v·vᵀ allows for the pool's mean and trend being
-// estimates. Without that, many priors would claim to know where the scale is. For a coefficient with the design u,
-// v = P·u/√(uᵀ·P·u + what else is known of it), where P holds the priors' precisions.
-func (t *Table) Slack(p *Pool, x []float64) []Sparse {
-	mean := t.slack(p, x, 1/(p.CentreSD*p.CentreSD), func(m *Member) float64 { return m.Weight })
-	if p.Trend == 0 {
-		return []Sparse{mean}
-	}
-	// The two vectors can be taken apart if the covariate is centred.
-	var products, squares float64
-	for i := range p.Members {
-		products += p.Members[i].Weight * p.Members[i].Covariate
-		squares += p.Members[i].Weight * p.Members[i].Weight
-	}
-	centred := func(m *Member) float64 { return m.Covariate - m.Weight*products/squares }
-	return []Sparse{mean, t.slack(p, x, trendPrecision, centred)}
-}
-
-func (t *Table) slack(p *Pool, x []float64, precision float64, design func(*Member) float64) (v Sparse) {
-	for i := range p.Members {
-		m := &p.Members[i]
-		u, row := design(m), &t.Parameters[m.Row]
-		if row.Prior.Flat() {
-			precision += u * u * p.marginalPrecision(m)
-			continue
-		}
-		precision += u * u * row.Prior.Precision
-		value := u * float64(m.Sign) * row.Prior.Precision
-		if row.Prior.Family == LogNormal {
-			value /= x[m.Row]
-		}
-		if row.Prior.At != 0 {
-			v.add(m.Slope, value*row.Prior.At)
-		}
-		v.add(m.Row, value)
-	}
-	for i := range v.Values {
-		v.Values[i] /= math.Sqrt(precision)
-	}
-	return v
-}

@@ -27,8 +27,11 @@ func Repeated(times int) Design {
 	}
 }
 
-// distinct draws some different numbers below n.
-func distinct(random *rand.Rand, n, count int) (drawn []int) {
+// distinct draws some different numbers below n. The first is the turn's, so that every number gets drawn.
+func distinct(random *rand.Rand, n, count, turn int) (drawn []int) {
+	if count > 0 {
+		drawn = append(drawn, turn%n)
+	}
 	for len(drawn) < count {
 		if i := random.IntN(n); !slices.Contains(drawn, i) {
 			drawn = append(drawn, i)
@@ -40,7 +43,7 @@ func distinct(random *rand.Rand, n, count int) (drawn []int) {
 // AtRandom asks so many items, as in a practice log.
 func AtRandom(length int) Design {
 	return func(s *Sitting) {
-		for _, item := range distinct(s.Random, len(s.Bank), length) {
+		for _, item := range distinct(s.Random, len(s.Bank), length, s.Person) {
 			s.Ask(item)
 		}
 	}

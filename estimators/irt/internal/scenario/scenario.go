@@ -147,7 +147,7 @@ func (s Scenario) Respond(random *rand.Rand, truth Truth) Sample {
 		if s.Raters == 0 {
 			data.Answers[person] = sitting.run(design, theta)
 		}
-		for _, rater := range distinct(random, s.Raters, s.RatersEach) {
+		for _, rater := range distinct(random, s.Raters, s.RatersEach, person) {
 			for _, cell := range sitting.run(design, theta-truth.Severities[rater]) {
 				data.Answers[person] = append(data.Answers[person], cell)
 				data.RatedBy[person] = append(data.RatedBy[person], int32(rater))
