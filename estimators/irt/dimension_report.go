@@ -125,7 +125,7 @@ func (r *dimensionReporter) setLoadings(it *Item, item int, slopes []float64) {
 		it.Loadings = append(it.Loadings, loading)
 	}
 	// A small negative slope beside a large positive one is usual, and says nothing of the item's key.
-	it.Flags |= response.NegativeSlope.If(-floats.Min(slopes) > floats.Max(slopes))
+	it.Flags |= response.NegativeSlope.If(-floats.Min(slopes) > floats.Max(slopes) && r.fit.Table.OwnFree(item) > 0)
 	slices.SortFunc(it.Loadings, func(a, b Loading) int {
 		return slices.Index(r.names, a.Dimension) - slices.Index(r.names, b.Dimension)
 	})

@@ -7,8 +7,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/psyql/psyql/estimators/irt/internal/covariance"
-	"github.com/psyql/psyql/estimators/irt/internal/fitting"
-	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/response"
 )
 
@@ -19,6 +17,8 @@ type Findings struct {
 	// placed marks, for each group, the dimensions on which persons link it to the scale.
 	placed     [][]bool
 	indistinct []bool
+	// superfluous says that an exploratory fit has a dimension too many.
+	superfluous bool
 	fit        *Fit
 	// together marks, for each group, the pairs of the core on both of which somebody answered.
 	together []*mat.SymDense
@@ -35,8 +35,9 @@ func (f *Fit) Examine() *Findings {
 			}
 		}
 	}
+	unmeasured := f.unmeasured(items)
 	for d := range items {
-		unidentified := f.tooFewItems(d, items[d]) || f.unmeasured(d, items[d]) || f.tooManyDimensions(len(items[d]))
+		unidentified := f.tooFewItems(d, items[d]) || unmeasured[d] || f.tooManyDimensions(len(items[d]))
 		found.Dimensions[d] |= response.NotIdentified.If(unidentified)
 		for _, e := range f.Measures[items[d][0]] {
 			if f.confounded(d, e, items) {
@@ -45,31 +46,10 @@ func (f *Fit) Examine() *Findings {
 			}
 		}
 	}
+	found.superfluous = f.Exploratory && f.lastAxisUnmeasured(items[0])
 	found.followLinks(items)
 	found.passToItems(items)
 	return found
-}
-
-// NoSignal reports whether the model is no better than unrelated items.
-func (f *Fit) NoSignal() bool {
-	x := f.Estimate.X
-	m := f.model(x)
-	pooled := f.pooled(m.Groups)
-	further := 0.0
-	for _, a := range f.axes {
-		if a.free {
-			further += float64(len(a.dimensions) - 1)
-		}
-	}
-	return !f.anchored() && fitting.Signal{
-		Table: f.Table, Tallies: f.data.Tallies, X: x, Cohort: f.Cohort(x),
-		// Slopes on further dimensions follow smaller eigenvalues of the noise, and gain about half as much.
-		Further: further/2 + float64(f.Order.Core*(f.Order.Core+1))/4,
-		Moments: func(item int) (mean, sd float64) {
-			axis := m.Axes[f.axisOf[item]]
-			return axis.At(pooled.Mean), pooled.SD(axis)
-		},
-	}.Absent(f.LogLikelihood)
 }
 
 // followLinks finds the items and the groups that no chain of persons links to a dimension's scale. That is set by
@@ -168,42 +148,6 @@ func (f *Fit) confounded(d, e int, items [][]int) bool {
 	return within && (f.Covaries(d, e) || len(items[d]) == len(items[e]))
 }
 
-// unmeasured reports whether the items of a dimension have no more in common than chance would give them.
-//
-// Near zero, the slopes of items i and j show only in their covariance. That is
-// √(sᵢ·sⱼ) in SDs, where s is an item's signal: the dimension's variance times
-// its information there. With n takers, n·Σ sᵢ·sⱼ over the pairs is then about the
-// likelihood ratio, which by chance alone reaches about twice the number of free slopes.
-func (f *Fit) unmeasured(d int, items []int) bool {
-	if f.scales[d].hasUnit() {
-		return false
-	}
-	x := f.Estimate.X
-	var sum, squares float64
-	for _, item := range items {
-		it := &f.Table.Items[item]
-		slope := it.Slope(x) * f.ItemWeights(x, item)[slices.Index(f.Measures[item], d)]
-		takers := f.Items[item].Tally.Total()
-		signal := slope * slope * logitInformation(it.Model, it.Steps, it.Evidence.Information.At) / takers
-		// One steep item cannot stand for a dimension, since it predicts only itself.
-		signal = math.Sqrt(takers) * signal / (1 + signal)
-		sum += signal
-		squares += signal * signal
-	}
-	ratio := (sum*sum - squares) / 2
-	return ratio < 2*float64(len(items))
-}
-
-// logitInformation sums the information on all the intercepts of an item.
-func logitInformation(m *itemmodel.Model, steps int, information func(k, l int) *float64) (sum float64) {
-	for k := 1; k <= m.Intercepts(steps); k++ {
-		for l := 1; l <= m.Intercepts(steps); l++ {
-			sum += *information(k, l)
-		}
-	}
-	return sum
-}
-
 // answeredTogether counts, for each group, the persons who answered on both of two dimensions of the core.
 func (f *Fit) answeredTogether() []*mat.SymDense {
 	// The core fits in the bits of a word.
@@ -276,7 +220,7 @@ func (found *Findings) Pair(g, d, e int) response.Flags {
 	u := found.noise(g, d)
 	v := found.noise(g, e)
 	variance := ((1-r*r)*(1-r*r+u+v) + u*v + r*r*(u*u+v*v)/2) / persons
-	return response.NotDistinct.If(r >= asGoodAsOne || r+standardErrors*math.Sqrt(variance) >= 1) |
+	return response.NotDistinct.If(found.superfluous || r >= asGoodAsOne || r+standardErrors*math.Sqrt(variance) >= 1) |
 		response.Boundary.If(r >= 1-2*covariance.LeastEigenvalue) |
 		response.FewResponses.If(persons < response.FewResponsesBelow)
 }
