@@ -64,7 +64,7 @@ func (e *em) Confine(x, plain []float64) {
 }
 
 func (e *em) Distance(x, y []float64) float64 {
-	return max(e.distance(x, y), e.form.Distance(e.population(x), e.population(y)))
+	return e.distance(x, y, e.form.Distance(e.population(x), e.population(y)))
 }
 
 // Revise changes nothing, since priors are learnt between runs of EM.

@@ -122,12 +122,19 @@ func (p *Problem) learnsPriors() bool {
 	return p.Prior != model.None && p.Prior != model.Weak && !p.FixedItems
 }
 
-// rough returns the control of a fit that only has to place the counts: to
-// compare starts, or to learn priors. It leaves half the iterations that remain to the last stage.
-func (p *Problem) rough(done int) engine.Control {
-	const tolerance, mostIterations = 0.01, 100
+// The limits of the fits that come before the last.
+var (
+	// Maxima that matter lie whole units of log-likelihood apart.
+	toCompareStarts = engine.Control{Tolerance: 0.01, MaxIterations: 100}
+	// A prior needs the counts only to within their own errors.
+	toPlaceCounts = engine.Control{Tolerance: 0.3, MaxIterations: 15}
+)
+
+// rough returns the control of such a fit, which leaves half the iterations that remain to the last.
+func (p *Problem) rough(limits engine.Control, done int) engine.Control {
 	remaining := p.Control.OrDefault().MaxIterations - done
-	return engine.Control{Tolerance: tolerance, MaxIterations: done + min(mostIterations, (remaining+1)/2)}
+	limits.MaxIterations = done + min(limits.MaxIterations, (remaining+1)/2)
+	return limits
 }
 
 // abilityEstimator takes the largest group as the reference.

@@ -143,19 +143,27 @@ func (all *items) confine(x, plain []float64) {
 	}
 }
 
-// distance returns the largest change in a probability. One that under a
-// hundred persons determine counts for less in proportion, since its error is far above the tolerance.
-func (all *items) distance(x, y []float64) (distance float64) {
-	const wellDetermined = 100
+// distance returns the largest change in a probability, given that in the population.
+//
+// A probability whose error is far above the tolerance counts for less: in proportion
+// if under a hundred persons determine it, and a tenth as much if its item
+// needs a learnt prior. The population is known as well as the best item is.
+func (all *items) distance(x, y []float64, inPopulation float64) (distance float64) {
+	const wellDetermined, withLearntPrior = 100, 0.1
 	var before, after []float64
 	for item, s := range all.shapeOf {
 		before = slices.Grow(before[:0], s.Cells())[:s.Cells()]
 		after = slices.Grow(after[:0], s.Cells())[:s.Cells()]
 		s.Probabilities(all.spans[item].Of(x), before)
 		s.Probabilities(all.spans[item].Of(y), after)
+		change := inPopulation
 		for cell, persons := range all.cells[item].Total {
-			distance = max(distance, math.Abs(before[cell]-after[cell])*min(1, persons/wellDetermined))
+			change = max(change, math.Abs(before[cell]-after[cell])*min(1, persons/wellDetermined))
 		}
+		if all.cells[item].Learnt.Right != nil {
+			change *= withLearntPrior
+		}
+		distance = max(distance, change)
 	}
 	return distance
 }

@@ -37,7 +37,7 @@ func list(job *work.Job, p *Problem) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	fitRoughly := func() error { return r.resume(l.rough(r.Iterations)) }
+	fitRoughly := func() error { return r.resume(l.rough(toPlaceCounts, r.Iterations)) }
 	if err := r.settlePriors(fitRoughly); err != nil {
 		return nil, err
 	}

@@ -43,7 +43,8 @@ func propagateBeliefs(job *work.Job, p *Problem) (*Result, error) {
 		estimate, err = engine.Resume(job, b, estimate, control)
 		return err
 	}
-	if err := b.settlePriors(func() error { return resume(b.rough(estimate.Iterations)) }); err != nil {
+	fitRoughly := func() error { return resume(b.rough(toPlaceCounts, estimate.Iterations)) }
+	if err := b.settlePriors(fitRoughly); err != nil {
 		return nil, err
 	}
 	for again := true; again; again = b.protect() {
@@ -117,7 +118,7 @@ func (b *propagation) explore() (best engine.Estimate, _ error) {
 		if b.Starts <= 1 {
 			return engine.Estimate{X: x}, nil
 		}
-		estimate, err := engine.Iterate(b.job, b, x, b.rough(0))
+		estimate, err := engine.Iterate(b.job, b, x, b.rough(toCompareStarts, 0))
 		if err != nil {
 			return best, err
 		}
@@ -174,7 +175,7 @@ func (b *propagation) Confine(x, plain []float64) {
 }
 
 func (b *propagation) Distance(x, y []float64) float64 {
-	return max(b.distance(x, y), b.ability.Distance(b.population(x), b.population(y)))
+	return b.distance(x, y, b.ability.Distance(b.population(x), b.population(y)))
 }
 
 // Revise changes nothing, since priors are learnt between runs of EM.

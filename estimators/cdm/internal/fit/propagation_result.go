@@ -10,8 +10,8 @@ import (
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// survey is the last pass over the persons, whose messages it settles afresh as
-// scoring does. It finds the log-likelihood, each pattern's takers, and the information on each item.
+// survey is the last pass over the persons, whose messages it settles as
+// finely as scoring does. It finds the log-likelihood, each pattern's takers, and the information on each item.
 type survey struct {
 	*propagation
 	result *Result
@@ -26,7 +26,6 @@ type surveyed struct {
 }
 
 func (b *propagation) conclude(estimate engine.Estimate) (*Result, error) {
-	b.graphs = nil
 	s := survey{propagation: b, result: &Result{
 		Estimate:        estimate,
 		Parameters:      b.itemParameters() + b.ability.Free(),
@@ -96,7 +95,7 @@ func (s *survey) look(solver *propagate.Solver, batch engine.Span, part *surveye
 	}
 	for person := batch.From; person < batch.To && s.job.Err() == nil; person++ {
 		answers := s.Data.Answers[person]
-		solver.Solve(answers, &s.parameters.Population.Weights[s.Data.GroupOf(person)])
+		solver.Resume(&s.graphs[person], &s.parameters.Population.Weights[s.Data.GroupOf(person)])
 		part.loglik += s.Data.Weight(person) * solver.LogLikelihood()
 		for _, answer := range answers {
 			item := answer.Item()

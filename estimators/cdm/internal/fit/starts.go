@@ -122,7 +122,7 @@ func (l *listing) explore(job *work.Job) (engine.Estimate, error) {
 	}
 	share := job.Share(len(estimates))
 	err := job.Try(len(estimates), func(_, attempt int) (err error) {
-		estimates[attempt], err = l.layout.EM(share, l.newEM(share), l.start(attempt), l.rough(0))
+		estimates[attempt], err = l.layout.EM(share, l.newEM(share), l.start(attempt), l.rough(toCompareStarts, 0))
 		return err
 	})
 	best := estimates[0]

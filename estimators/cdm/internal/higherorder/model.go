@@ -43,8 +43,8 @@ type Model struct {
 
 // Tables is a model laid on the nodes.
 type Tables struct {
-	// Mastery is P(αₖ = 1 | θ) for each attribute, given what it requires.
-	Mastery []Row
+	// Mastery is P(αₖ = 1 | θ) for each attribute, given what it requires, and Odds its odds.
+	Mastery, Odds []Row
 	// Weights is each group's distribution of θ.
 	Weights []Row
 }
@@ -56,10 +56,13 @@ func logistic(z float64) float64 { return min(max(1/(1+math.Exp(-z)), margin), 1
 
 // Tables lays the model on the nodes.
 func (m Model) Tables() *Tables {
-	t := &Tables{Mastery: make([]Row, len(m.Slopes)), Weights: make([]Row, len(m.Means))}
+	n := len(m.Slopes)
+	t := &Tables{Mastery: make([]Row, n), Odds: make([]Row, n), Weights: make([]Row, len(m.Means))}
 	for k := range t.Mastery {
 		for node := range Nodes {
-			t.Mastery[k][node] = logistic(m.Slopes[k]*theta(node) + m.Intercepts[k])
+			p := logistic(m.Slopes[k]*theta(node) + m.Intercepts[k])
+			t.Mastery[k][node] = p
+			t.Odds[k][node] = p / (1 - p)
 		}
 	}
 	for group, mean := range m.Means {

@@ -87,7 +87,7 @@ func (s *Solver) countAttribute(node int, counts higherorder.Counts) (holders fl
 	held := counts.Held[attribute][s.from:][:len(ability)]
 	lacking := counts.Lacking[attribute][s.from:][:len(ability)]
 	if node < s.g.tied {
-		linked := len(s.hierarchy.Parents[attribute]) > 0
+		linked := s.linked(node)
 		for q, p := range s.mastery[node][s.from:][:len(ability)] {
 			held[q] += ability[q] * p
 			holders += ability[q] * p

@@ -20,17 +20,14 @@ func (s *Solver) multiplyMessages() {
 	resize(&s.degrees, g.tied)
 	resize(&s.logOdds, g.tied)
 	clear(s.degrees)
+	clear(s.logOdds)
 	for node := range g.tied {
-		odds, p := &s.odds[node], s.masteryOf(node)
-		ratio := s.held[node] / s.lacking[node]
-		linked := len(s.hierarchy.Parents[g.attributes[node]]) > 0
-		for q := s.from; q < s.to; q++ {
-			odds[q] = ratio
-			s.logOdds[node][q] = 0
-			if !linked {
-				odds[q] *= p[q] / (1 - p[q])
-				s.tiedLikelihood.multiply(q, 1-p[q])
-			}
+		odds, ratio := s.live(&s.odds[node]), s.held[node]/s.lacking[node]
+		if s.linked(node) {
+			clear(odds)
+			floats.AddConst(ratio, odds)
+		} else {
+			floats.ScaleTo(odds, ratio, s.live(&s.parameters.Population.Odds[g.attributes[node]]))
 		}
 	}
 	for edge, node := range g.edges {
@@ -49,10 +46,8 @@ func (s *Solver) multiplyMessages() {
 		if degree >= edgesBetweenLogarithms || beyond != 0 {
 			s.boundOdds(node, beyond)
 		}
-		for q := s.from; q < s.to; q++ {
-			s.mastery[node][q] = s.odds[node][q] / (1 + s.odds[node][q])
-		}
 	}
+	copy(s.mastery, s.odds)
 }
 
 // boundOdds puts together odds that may be too large to hold. What it cuts off odds of certain mastery goes to the likelihood.
@@ -85,9 +80,8 @@ func (s *Solver) sweep(damped bool) {
 		} else {
 			s.updatePatterns(f.edges, likelihoods, joint, &s.totals[i], damped)
 		}
-		for q := s.from; q < s.to; q++ {
-			s.tiedLikelihood.multiply(q, s.totals[i][q])
-		}
+		floats.Mul(s.live(&s.tiedLikelihood.products), s.live(&s.totals[i]))
+		s.tiedLikelihood.rescale(s.from, s.to)
 	}
 	for i := len(g.links) - 1; i >= 0; i-- {
 		s.updateLink(i, damped)
@@ -116,17 +110,20 @@ func (s *Solver) loadCavities(edges span) []cavity {
 // It divides the likelihood by the new message's expectation under the cavity.
 func (s *Solver) send(edges span, i int, ratios *row, damped bool) {
 	edge := int(edges.from) + i
-	messages, odds, c := &s.g.messages[edge], &s.odds[s.g.edges[edge]], &s.cavities[i]
-	for q := s.from; q < s.to; q++ {
+	messages := s.g.messages[edge][s.from:s.to]
+	live := func(r *row) []float64 { return r[s.from:][:len(messages)] }
+	wanted, odds, products := live(ratios), live(&s.odds[s.g.edges[edge]]), live(&s.tiedLikelihood.products)
+	lacking, held := live(&s.cavities[i][0]), live(&s.cavities[i][1])
+	for q := range messages {
 		old := float64(messages[q])
-		ratio := clamp(ratios[q], negligible, 1/negligible)
+		ratio := clamp(wanted[q], negligible, 1/negligible)
 		if damped {
 			ratio = math.Sqrt(ratio * old)
 		}
 		messages[q] = float32(ratio)
 		ratio = float64(messages[q])
 		odds[q] *= ratio / old
-		s.tiedLikelihood.multiply(q, 1/(c[0][q]+c[1][q]*ratio))
+		products[q] /= lacking[q] + held[q]*ratio
 	}
 }
 
@@ -170,27 +167,24 @@ func (s *Solver) spread(kind rule.Kind, attributes []cavity, cells []row) {
 
 // updateGate sends a gate's messages. An attribute decides the cell only if all the others are on the narrow side.
 func (s *Solver) updateGate(edges span, narrow int, likelihoods []float64, joint []row, total *row, damped bool) {
-	ifNarrow, ifWide := likelihoods[narrow], likelihoods[1-narrow]
+	narrowOverWide := likelihoods[narrow] / likelihoods[1-narrow]
 	var ratios row
+	all := s.live(&joint[narrow])
 	for i := range s.cavities {
-		own := &s.cavities[i][narrow]
-		for q := s.from; q < s.to; q++ {
-			// Both likelihoods are multiplied by the attribute's own probability of the narrow side.
-			decides := joint[narrow][q]
-			onNarrow := decides*ifNarrow + max(own[q]-decides, 0)*ifWide
-			if narrow == 1 {
-				ratios[q] = onNarrow / (own[q] * ifWide)
-			} else {
-				ratios[q] = own[q] * ifWide / onNarrow
+		own, ratio := s.cavities[i][narrow][s.from:][:len(all)], ratios[s.from:][:len(all)]
+		for q := range all {
+			decides := all[q] / own[q]
+			ratio[q] = math.Abs(1-decides) + decides*narrowOverWide
+			if narrow == 0 {
+				ratio[q] = 1 / ratio[q]
 			}
 		}
 		s.send(edges, i, &ratios, damped)
 	}
-	for q := s.from; q < s.to; q++ {
-		joint[0][q] *= likelihoods[0]
-		joint[1][q] *= likelihoods[1]
-		total[q] = joint[0][q] + joint[1][q]
-	}
+	closed, open := s.live(&joint[0]), s.live(&joint[1])
+	floats.Scale(likelihoods[0], closed)
+	floats.Scale(likelihoods[1], open)
+	floats.AddTo(s.live(total), closed, open)
 }
 
 // updatePatterns sends the messages of a factor with a cell for each pattern.
@@ -235,7 +229,7 @@ func (s *Solver) updateLink(link int, damped bool) {
 		held := eligible[q] * p[q]
 		lacking := gate[0][q] + eligible[q]*(1-p[q])
 		total := own[0][q]*lacking + own[1][q]*held
-		s.tiedLikelihood.multiply(q, total)
+		s.tiedLikelihood.products[q] *= total
 		s.eligibleLacking[link][q] = own[0][q] * eligible[q] * (1 - p[q]) / total
 		ratios[q] = held / lacking
 	}
@@ -248,4 +242,5 @@ func (s *Solver) updateLink(link int, damped bool) {
 		}
 		s.send(edges, i, &ratios, damped)
 	}
+	s.tiedLikelihood.rescale(s.from, s.to)
 }

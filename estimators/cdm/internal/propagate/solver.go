@@ -76,9 +76,22 @@ type precision struct {
 
 // Solve works out the posterior of a person with these answers and this prior of θ.
 func (s *Solver) Solve(answers []response.Cell, weights *row) {
-	s.load(s.compile(answers), weights)
-	// Nearly everyone settles within ten sweeps.
-	s.settle(precision{tolerance: 1e-5, mostSweeps: 60, negligible: 1e-7})
+	s.solve(s.compile(answers), weights)
+}
+
+// Resume is [Solver.Solve] for a graph that has been kept, from the messages that it holds.
+func (s *Solver) Resume(g *Graph, weights *row) {
+	s.forget()
+	for _, attribute := range g.attributes {
+		s.node(int(attribute))
+	}
+	s.solve(g, weights)
+}
+
+func (s *Solver) solve(g *Graph, weights *row) {
+	s.load(g, weights)
+	// Nearly everyone settles within five sweeps.
+	s.settle(precision{tolerance: 1e-4, mostSweeps: 60, negligible: 1e-6})
 	s.given.forget(s.Attributes())
 }
 
@@ -106,12 +119,13 @@ func (s *Solver) settle(p precision) {
 		// The posterior of θ falls off quickly, so the value beyond an end holds far less than the end does.
 		widenDown := s.from > 0 && s.ability[s.from] > 10*p.negligible
 		widenUp := s.to < len(s.ability) && s.ability[s.to-1] > 10*p.negligible
-		switch {
-		case widenDown:
+		if widenDown {
 			s.from = max(0, s.from-2)
-		case widenUp:
+		}
+		if widenUp {
 			s.to = min(len(s.ability), s.to+2)
-		case g.tied == 0 || change < p.tolerance || sweep >= p.mostSweeps:
+		}
+		if !widenDown && !widenUp && (change < p.tolerance || sweep >= p.mostSweeps) {
 			from, to := around(s.ability[:], p.negligible)
 			g.window = span{int32(from), int32(to)}
 			return
@@ -197,7 +211,9 @@ func (s *Solver) loadFactor(rows []uint32, cells int) (logScale float64) {
 }
 
 // masteryOf returns the probability at each θ that a person with a node's parents has its attribute.
-func (s *Solver) masteryOf(node int) *row { return &s.parameters.Population.Mastery[s.g.attributes[node]] }
+func (s *Solver) masteryOf(node int) *row {
+	return &s.parameters.Population.Mastery[s.g.attributes[node]]
+}
 
 // multiplyUntied multiplies the prior of θ by lacking + p(θ)·(held − lacking) for each node that is not tied.
 func (s *Solver) multiplyUntied() {
@@ -241,10 +257,14 @@ func (s *Solver) multiplyUntied() {
 // replaced by its messages, times the corrections that the sweep has gathered.
 func (s *Solver) conclude() (change float64) {
 	likelihood := &s.tiedLikelihood
+	products := s.live(&likelihood.products)
 	for node := range s.g.tied {
-		for q := s.from; q < s.to; q++ {
-			likelihood.multiply(q, 1+s.odds[node][q])
+		odds := s.odds[node][s.from:][:len(products)]
+		prior := s.rootPrior(node)[s.from:][:len(products)]
+		for q := range products {
+			products[q] *= (1 + odds[q]) * (1 - prior[q])
 		}
+		likelihood.rescale(s.from, s.to)
 	}
 	s.ability = row{}
 	ability, top := s.live(&s.ability), 0.0
@@ -263,11 +283,14 @@ func (s *Solver) conclude() (change float64) {
 	floats.Scale(1/total, ability)
 	s.loglik = s.logScale + s.logUntied + top + math.Log(total)
 	for node := range s.g.tied {
-		moved, mastery := 0.0, s.live(&s.mastery[node])
-		for q, odds := range s.live(&s.odds[node]) {
-			p := odds / (1 + odds)
-			moved += ability[q] * math.Abs(p-mastery[q])
-			mastery[q] = p
+		// Until now, mastery holds the odds from before the sweep.
+		odds, mastery := s.odds[node][s.from:][:len(ability)], s.mastery[node][s.from:][:len(ability)]
+		moved := 0.0
+		for q, weight := range ability {
+			before := 1 + mastery[q]
+			scale := 1 / (before * (1 + odds[q]))
+			moved += weight * math.Abs(odds[q]-mastery[q]) * scale
+			mastery[q] = odds[q] * scale * before
 		}
 		change = max(change, moved)
 	}
@@ -283,14 +306,25 @@ func (l *logProduct) reset() {
 	}
 }
 
-func (l *logProduct) multiply(q int, factor float64) {
-	l.products[q] *= factor
-	if l.products[q] < 1e-50 || l.products[q] > 1e50 {
-		l.fold(q)
+// rescale moves the products that have grown extreme into the logarithms.
+func (l *logProduct) rescale(from, to int) {
+	for q, product := range l.products[from:to] {
+		if product < 1e-30 || product > 1e30 {
+			l.logs[from+q] += math.Log(product)
+			l.products[from+q] = 1
+		}
 	}
 }
 
-func (l *logProduct) fold(q int) {
-	l.logs[q] += math.Log(l.products[q])
-	l.products[q] = 1
+var zeros row
+
+// linked reports whether a node has parents, so that a link brings its prior.
+func (s *Solver) linked(node int) bool { return !s.flat && len(s.hierarchy.Parents[s.g.attributes[node]]) > 0 }
+
+// rootPrior returns the prior of a node that is not linked, and zeros for one that is.
+func (s *Solver) rootPrior(node int) *row {
+	if s.linked(node) {
+		return &zeros
+	}
+	return s.masteryOf(node)
 }
