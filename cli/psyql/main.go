@@ -7,9 +7,11 @@ import (
 	"runtime/debug"
 
 	"github.com/psyql/psyql/cli"
+	"github.com/psyql/psyql/estimators/work"
 )
 
 func main() {
+	work.OwnRuntime()
 	postponeFirstCollection()
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

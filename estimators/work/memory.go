@@ -3,7 +3,10 @@ package work
 import (
 	"fmt"
 	"math"
+	"os"
+	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
@@ -15,6 +18,8 @@ const DefaultMaxMemory = 4 << 30
 const (
 	// Go's collector lets the heap grow to twice what is in use.
 	heapGrowth = 2
+	// The collector aims to stay within this share of the room. The rest is for gaps in the heap, and for SQLite.
+	collectorShare = 0.7
 	// A job below this size is spared the system calls that find the process's limits.
 	smallJob = 16 << 20
 )
@@ -28,8 +33,21 @@ var machineMemory = sync.OnceValue(func() float64 {
 	return float64(bytes)
 })
 
-// processRoom is how many more bytes the process may take. Go cannot recover from running out: the host would abort.
-func processRoom() float64 { return max(0, min(machineMemory(), roomUnderResourceLimits())) }
+// OwnRuntime says that all of Go's heap is psyql's, as in the shell and the loadable library. Near the process's limit
+// the collector is then run more often, which leaves room for what jobs do not count, such as a model's JSON. A Go
+// program that imports psyql sets GOMEMLIMIT for itself.
+func OwnRuntime() { ownsRuntime.Store(os.Getenv("GOMEMLIMIT") == "") }
+
+var ownsRuntime atomic.Bool
+
+// processRoom is how many bytes Go's heap may take. Go cannot recover from running out: the host would abort.
+func processRoom() float64 {
+	room := max(0, min(machineMemory(), roomUnderResourceLimits()))
+	if ownsRuntime.Load() && !math.IsInf(room, 1) {
+		debug.SetMemoryLimit(int64(collectorShare * room))
+	}
+	return room
+}
 
 // limit is MaxMemory, or less if the process has less room.
 func (j *Job) limit() float64 {

@@ -2,6 +2,12 @@
 // `make build`, which adds the tag psyql_loadable and finds SQLite's headers.
 package main
 
-import _ "github.com/psyql/psyql/extension" // exports sqlite3_psyql_init
+import (
+	"github.com/psyql/psyql/estimators/work"
+	_ "github.com/psyql/psyql/extension" // exports sqlite3_psyql_init
+)
+
+// A library's main is never run.
+func init() { work.OwnRuntime() }
 
 func main() {}
