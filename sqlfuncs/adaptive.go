@@ -8,7 +8,6 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
-	"github.com/psyql/psyql/sqlfuncs/internal/bank"
 	"github.com/psyql/psyql/sqlfuncs/internal/option"
 )
 
@@ -45,24 +44,6 @@ var (
 	prerequisitesHandle = option.NewText("hierarchy", "TABLE",
 		"Practice: prerequisites besides the model's own, as a table of (attribute, requires).")
 )
-
-// chosenItems reads from=, and returns the way to find those items in a model.
-func chosenItems(c *function.Call) (func(model.Model) ([]int, error), error) {
-	if !eligibleHandle.Given(c.Options) {
-		return func(m model.Model) ([]int, error) { return m.Catalog().Usable(), nil }, nil
-	}
-	ids, err := bank.Items(c.Conn, eligibleHandle.Get(c.Options))
-	if err != nil {
-		return nil, fmt.Errorf("from=: %w", err)
-	}
-	return func(m model.Model) ([]int, error) {
-		items, err := m.Catalog().Select(ids)
-		if err != nil {
-			return nil, fmt.Errorf("from=: %w", err)
-		}
-		return items, nil
-	}, nil
-}
 
 type choiceRow struct {
 	matched   *model.Matched

@@ -56,7 +56,7 @@ func ktFit() *function.Function {
 func fitTracing(c *function.Call) (_ *kt.Model, err error) {
 	var q *cdm.QMatrix
 	if c.Arguments[1] != "" {
-		q, err = bank.QMatrix(c.Conn, c.Arguments[1])
+		q, err = qmatrixOf(c, c.Arguments[1])
 		if err != nil {
 			return nil, err
 		}
@@ -174,7 +174,7 @@ func ktSkillColumns() []function.Field[*kt.Skill] {
 		function.NewField("attribute", function.Text, "The skill; NULL for the items that have none.",
 			func(r row) host.Value { return skillName(r.Name) }).Key(function.Outer),
 		intColumn("n", "The number of answers that needed it.", func(r row) int { return r.N }),
-		realColumn("difficulty", "The b of its typical item.", func(r row) float64 { return r.Difficulty }),
+		realColumn("difficulty", "The mean b of its items.", func(r row) float64 { return r.Difficulty }),
 		realColumn("gain", "The rise in log-odds is gain × ln(1 + earlier tries at the skill).",
 			func(r row) float64 { return r.Gain }),
 		flagsColumn(func(r row) response.Flags { return r.Flags }),

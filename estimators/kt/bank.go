@@ -46,8 +46,10 @@ type bank struct {
 	rates       rates
 	switchShare float64
 	skills      []effects
-	sets        []skillSet
-	items       []bankItem
+	// typical is the difficulty of each skill's typical item.
+	typical []float64
+	sets    []skillSet
+	items   []bankItem
 }
 
 // skillSet is the skills that some items need. Each has an equal share in them.

@@ -70,8 +70,12 @@ type fit struct {
 
 // newFit starts from a model that has its items and skills, with those of the data first.
 func newFit(job *work.Job, m *Model, data *response.Data) (*fit, error) {
-	f := &fit{job: job, bank: &m.bank, dynamics: m.Dynamics, priors: usualPriors}
-	f.log = practiceLog{Data: data, inBank: make([]int, len(data.Items))}
+	f := &fit{job: job, bank: &m.bank, priors: usualPriors}
+	f.log = newPracticeLog(data, make([]int, len(data.Items)))
+	f.dynamics = usualDynamics(f.log.times != nil)
+	if !data.Repeats {
+		f.dynamics.PairSD = 0 // without a second try it cannot be told from chance
+	}
 	answered := make([]bool, len(m.Items))
 	for item := range data.Items {
 		f.log.inBank[item] = item

@@ -1,6 +1,7 @@
 package kt
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,10 +12,7 @@ import (
 
 // outline returns a model with no effects yet. It has the data's items, in their order, and then the Q-matrix's others.
 func outline(data *response.Data, q *cdm.QMatrix, hierarchy []cdm.Prerequisite) (*Model, error) {
-	m := &Model{Dynamics: usualDynamics(data.Times != nil)}
-	if !data.Repeats {
-		m.Dynamics.PairSD = 0 // without a second try it cannot be told from chance
-	}
+	m := &Model{Dynamics: usualDynamics(false)}
 	for _, id := range data.Items {
 		m.Items = append(m.Items, Item{ID: id})
 	}
@@ -37,8 +35,14 @@ func outline(data *response.Data, q *cdm.QMatrix, hierarchy []cdm.Prerequisite) 
 	return m, m.prepare()
 }
 
+var errSteps = errors.New("the Q-matrix has steps, and knowledge tracing takes an item as right or wrong; " +
+	"select only its items and attributes")
+
 // takeSkills gives the items their skills. An answered item that the Q-matrix lacks has none, and is flagged.
 func (m *Model) takeSkills(data *response.Data, q *cdm.QMatrix) error {
+	if q.Steps != nil {
+		return errSteps
+	}
 	index := response.NewIndex(data.Items)
 	listed := make([]bool, len(data.Items))
 	used := make([]bool, len(q.Attributes))
@@ -97,6 +101,9 @@ func (m *Model) takeHierarchy(hierarchy []cdm.Prerequisite) error {
 // WithItems returns the model with those items of a Q-matrix that it lacks, each predicted from
 // its skills. A new skill has the mean of the others' effects. The items that it has stay as they are.
 func (m *Model) WithItems(q *cdm.QMatrix) (*Model, error) {
+	if q.Steps != nil {
+		return nil, errSteps
+	}
 	wider := *m
 	wider.Items = slices.Clone(m.Items)
 	wider.Skills = slices.Clone(m.Skills)
@@ -124,7 +131,7 @@ func (m *Model) WithItems(q *cdm.QMatrix) (*Model, error) {
 			if !found {
 				own = typical
 				known[name] = own
-				skill := Skill{Name: name, Flags: response.NoResponses}
+				skill := Skill{Name: name, Difficulty: -own[easiness], Flags: response.NoResponses}
 				skill.setEffects(own)
 				wider.Skills = append(wider.Skills, skill)
 			}

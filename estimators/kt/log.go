@@ -1,12 +1,39 @@
 package kt
 
-import "github.com/psyql/psyql/estimators/response"
+import (
+	"slices"
+
+	"github.com/psyql/psyql/estimators/response"
+)
 
 // practiceLog is responses in order, set against a bank.
 type practiceLog struct {
 	*response.Data
 	// inBank is the bank's index of each item of the data, or −1.
 	inBank []int
+	// times is parallel to the answers, in a unit of so many seconds. It is nil if their order is not one of times.
+	times [][]float64
+	unit  float64
+}
+
+// newPracticeLog takes as times an order of dates, or of numbers that
+// are all Unix times between 1990 and 2100, in seconds or in milliseconds.
+func newPracticeLog(data *response.Data, inBank []int) practiceLog {
+	const earliest, latest = 631_152_000, 4_102_444_800
+	p := practiceLog{Data: data, inBank: inBank, times: data.Times, unit: 1}
+	if p.times != nil || data.Order == nil {
+		return p
+	}
+	for _, unit := range []float64{1, 0.001} {
+		outside := func(order []float64) bool {
+			return len(order) > 0 && (order[0]*unit < earliest || order[len(order)-1]*unit > latest)
+		}
+		if !slices.ContainsFunc(data.Order, outside) {
+			p.times = data.Order
+			p.unit = unit
+		}
+	}
+	return p
 }
 
 // check fails on a score above 1.
@@ -27,8 +54,8 @@ func (p practiceLog) step(l *learner, person, i int, f *forecast) bool {
 	if item < 0 {
 		return false
 	}
-	if p.Times != nil {
-		l.wait(p.Times[person][i])
+	if p.times != nil {
+		l.wait(p.unit * p.times[person][i])
 	}
 	l.forecast(item, f)
 	return true

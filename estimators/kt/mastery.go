@@ -52,7 +52,7 @@ func (l *learner) standing(skill int) standing {
 		onGeneral:   onGeneral,
 		onForm:      a,
 		ownVariance: a * a * (s.level.noise + s.form.variance),
-		easiness:    e[easiness],
+		easiness:    -l.typical[skill],
 		tries:       int(s.tries),
 	}
 }

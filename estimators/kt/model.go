@@ -39,14 +39,16 @@ type Skill struct {
 	Name string `json:"attribute,omitempty"`
 	// N is the number of answers that needed it.
 	N int `json:"n"`
-	// Difficulty, Slope and CarryOver are those of a typical item.
+	// Difficulty is that of its typical item: the mean B of the answered items that need it.
 	Difficulty float64 `json:"difficulty"`
 	// Gain multiplies ln(1 + earlier tries at the skill).
 	Gain float64 `json:"gain"`
 	// Forgetting is the loss for each unit of ln(1 + time since the last try/Dynamics.ForgettingDays).
 	Forgetting float64 `json:"forgetting"`
-	Slope      float64 `json:"slope"`
-	CarryOver  float64 `json:"carry_over"`
+	// B, Slope and CarryOver are what a new item takes from the skill.
+	B         float64 `json:"b"`
+	Slope     float64 `json:"slope"`
+	CarryOver float64 `json:"carry_over"`
 	// FastForm and SkillForm multiply the estimates of those two parts of the ability, which count more on some skills.
 	FastForm  float64 `json:"fast_form"`
 	SkillForm float64 `json:"skill_form"`
@@ -88,10 +90,10 @@ func (m *Model) Parameters(int) int { return itemEffects }
 // Prerequisites lists the skills that each requires directly.
 func (m *Model) Prerequisites() [][]int { return m.requires }
 
-// effects returns those of a typical item of the skill.
+// effects returns those of a new item that needs this skill alone.
 func (s *Skill) effects() effects {
 	return effects{
-		easiness:  -s.Difficulty,
+		easiness:  -s.B,
 		slope:     s.Slope,
 		carryOver: s.CarryOver,
 		fastForm:  s.FastForm,
@@ -104,7 +106,7 @@ func (s *Skill) effects() effects {
 }
 
 func (s *Skill) setEffects(e effects) {
-	s.Difficulty = -e[easiness]
+	s.B = -e[easiness]
 	s.Slope = e[slope]
 	s.CarryOver = e[carryOver]
 	s.FastForm = e[fastForm]
@@ -126,7 +128,7 @@ func (m *Model) prepare() error {
 		if _, twice := index[skill.Name]; twice {
 			return fmt.Errorf("the skill '%s' appears twice; keep one", skill.Name)
 		}
-		if e := skill.effects(); !withinBounds(e[:]...) || !withinBounds(m.SwitchShare) {
+		if e := skill.effects(); !withinBounds(e[:]...) || !withinBounds(skill.Difficulty, m.SwitchShare) {
 			return fmt.Errorf("an effect of the skill '%s' is beyond ±%v", skill.Name, largestEffect)
 		}
 		names[k] = skill.Name
@@ -193,6 +195,7 @@ func (m *Model) layBank(needs [][]int) {
 	skills := make([]effects, len(m.Skills))
 	for k := range skills {
 		skills[k] = m.Skills[k].effects()
+		m.bank.typical = append(m.bank.typical, m.Skills[k].Difficulty)
 	}
 	m.bank.setSkills(skills)
 	for j, item := range m.Items {

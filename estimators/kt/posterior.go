@@ -26,7 +26,7 @@ func (m *Model) Condition(job *work.Job, matched *model.Matched) (model.Posterio
 }
 
 func (m *Model) posterior(job *work.Job, matched *model.Matched) *posterior {
-	return &posterior{job: job, bank: &m.bank, log: practiceLog{Data: matched.Data, inBank: matched.Bank}}
+	return &posterior{job: job, bank: &m.bank, log: newPracticeLog(matched.Data, matched.Bank)}
 }
 
 // Trace returns, parallel to the data's Answers, the chance that was given to a right

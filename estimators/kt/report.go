@@ -3,6 +3,8 @@ package kt
 import (
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
@@ -57,12 +59,14 @@ const vagueGain = 0.25
 func (f *fit) reportSkills(m *Model, everywhere response.Flags) {
 	// Only the differences in tries among one item's takers tell gain from difficulty.
 	information := make([]float64, len(m.Skills))
+	difficulties := make([][]float64, len(m.Skills))
 	for j, item := range m.Items {
 		h := fromTriangle(&f.passer.total.information[j])
 		set := &f.bank.sets[f.bank.items[j].set]
 		for _, k := range set.skills {
 			m.Skills[k].N += item.N
 			if h[easiness][easiness] > 0 {
+				difficulties[k] = append(difficulties[k], float64(item.B))
 				within := h[gain][gain] - h[gain][easiness]*h[gain][easiness]/h[easiness][easiness]
 				information[k] += set.share * set.share * within
 			}
@@ -71,6 +75,10 @@ func (f *fit) reportSkills(m *Model, everywhere response.Flags) {
 	for k := range m.Skills {
 		skill := &m.Skills[k]
 		skill.setEffects(f.bank.skills[k])
+		skill.Difficulty = skill.B
+		if difficulties[k] != nil {
+			skill.Difficulty = stat.Mean(difficulties[k], nil)
+		}
 		skill.Flags = everywhere | response.Tally{N: skill.N, Scores: []float64{1, 1}}.Flags()
 		skill.Flags |= response.NotIdentified.If(skill.N > 0 && information[k] < 1/(vagueGain*vagueGain))
 	}

@@ -39,7 +39,7 @@ type tuner struct {
 func newTuner(job *work.Job, log practiceLog, b *bank) *tuner {
 	t := &tuner{job: job, log: log, bank: b}
 	for _, dial := range dials {
-		unused := dial.kind == timeDial && log.Times == nil || dial.name == "pair_sd" && !log.Repeats
+		unused := dial.kind == timeDial && log.times == nil || dial.name == "pair_sd" && !log.Repeats
 		if !unused {
 			t.dials = append(t.dials, dial)
 		}
