@@ -60,9 +60,9 @@ func (r choiceRow) attribute() host.Value {
 
 // flags are the person's, and those that make the item a doubtful choice.
 func (r choiceRow) flags() response.Flags {
-	answers := r.matched.Model.Catalog().Status[r.Item].Answers
-	thin := response.FewResponses.If(0 <= answers && answers < response.FewResponsesBelow)
-	return r.matched.Flags[r.Person] | thin | assess.Doubts(r.matched.Model, r.Item)
+	status := r.matched.Model.Catalog().Status[r.Item]
+	thin := response.FewResponses.If(0 <= status.Answers && status.Answers < response.FewResponsesBelow)
+	return r.matched.Flags[r.Person] | thin | status.Flags&assess.Doubtful(r.matched.Model.Head().Family)
 }
 
 func psyqlNext() *function.Function {

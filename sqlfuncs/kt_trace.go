@@ -119,7 +119,9 @@ func ktMastery() *function.Function {
 			intColumn("n", "The number of the person's answers that needed the skill.",
 				func(r row) int { return r.mastery().N }),
 			flagsColumn(func(r row) response.Flags { return r.mastery().Flags }),
-			intColumn("step", "The number of the person's answers so far.", func(r row) int { return r.mastery().Step }),
+			intColumn("step", "The number of the person's answers so far.", func(r row) int {
+				return r.mastery().Step
+			}),
 			realColumn("at", orderHelp,
 				func(r row) float64 { return orderAt(r.matched.Data, r.person, r.mastery().Step) }),
 		),

@@ -43,6 +43,8 @@ type featureTables struct {
 	posterior  model.Posterior
 	categories []int
 	items      []atomic.Pointer[itemTable]
+	// once says that no table is asked for twice, so none need be kept.
+	once bool
 }
 
 type itemTable struct {
@@ -69,8 +71,10 @@ func paddedPoints(posterior model.Posterior, variable int) int {
 // featureView is the features as one goroutine sees them.
 type featureView struct {
 	model.View
-	tables        *featureTables
-	probabilities model.Table // scratch
+	tables *featureTables
+	// Scratch space.
+	probabilities model.Table
+	unkept        itemTable
 	means         []float64
 	rows          []uint32
 }
@@ -79,7 +83,7 @@ func (t *featureTables) newView() *featureView {
 	return &featureView{View: t.posterior.NewView(), tables: t}
 }
 
-// table returns an item's table. Two workers may both make it, with the same result.
+// table returns an item's table, which is valid until the next call. Two workers may both make it, alike.
 func (v *featureView) table(item int) *itemTable {
 	t := v.tables
 	if known := t.items[item].Load(); known != nil {
@@ -88,14 +92,26 @@ func (v *featureView) table(item int) *itemTable {
 	variable := t.posterior.Variable(item)
 	points := t.posterior.Points(variable)
 	categories := t.categories[item]
-	if v.probabilities.Points != points || v.probabilities.Len() != categories {
-		v.probabilities = model.NewTable(categories, points)
-	}
+	resize(&v.probabilities, categories, points)
 	t.posterior.Probabilities(item, v.probabilities)
-	made := &itemTable{Table: model.NewTable(t.rows(categories), points), variable: variable}
+	made := &v.unkept
+	if !t.once {
+		made = &itemTable{}
+	}
+	made.variable = variable
+	resize(&made.Table, t.rows(categories), points)
 	t.fill(v.probabilities, made.Table)
-	t.items[item].Store(made)
+	if !t.once {
+		t.items[item].Store(made)
+	}
 	return made
+}
+
+// resize makes a table of zeros, in the same memory where there is room.
+func resize(t *model.Table, rows, points int) {
+	t.Points = points
+	t.Width = kernel.Pad(points)
+	t.Values = append(t.Values[:0], make([]float64, rows*t.Width)...)
 }
 
 // of returns the posterior means of an item's features. They are valid until the next call.

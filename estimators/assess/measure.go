@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
 
@@ -14,18 +15,18 @@ const (
 	// An item that was calibrated from n answers has the weight n/(n + halfTrustAt), as a share of that at fullTrustAt.
 	halfTrustAt = 20
 	fullTrustAt = 100
-	// doubtedTrust is the weight of an item with a flag among its [Doubts].
+	// doubtedTrust is the weight of an item with a flag that is [Doubtful].
 	doubtedTrust = 0.5
 )
 
 // trust returns the weight of an item's value.
-func trust(m model.Model, item int) float64 {
+func trust(status model.Status, doubtful response.Flags) float64 {
 	weight := 1.0
-	if n := float64(m.Catalog().Status[item].Answers); 0 <= n && n < fullTrustAt {
+	if n := float64(status.Answers); 0 <= n && n < fullTrustAt {
 		n = max(n, 1) // so that items with no answers still rank among themselves
 		weight = n / (n + halfTrustAt) * (fullTrustAt + halfTrustAt) / fullTrustAt
 	}
-	if Doubts(m, item) != 0 {
+	if status.Flags.Has(doubtful) {
 		weight *= doubtedTrust
 	}
 	return weight
@@ -46,9 +47,11 @@ type measurer struct {
 
 func (s *Selection) measurers(job *work.Job, matched *model.Matched, candidates []int, q *quota) (choosers, error) {
 	value, err := s.Rule.valuer(job, matched, candidates)
-	weights := make([]float64, len(matched.Model.Catalog().IDs))
+	status := matched.Model.Catalog().Status
+	doubtful := Doubtful(matched.Model.Head().Family)
+	weights := make([]float64, len(status))
 	for _, item := range candidates {
-		weights[item] = trust(matched.Model, item)
+		weights[item] = trust(status[item], doubtful)
 	}
 	return work.NewPerWorker(job, func() *chooser {
 		return new(chooser(&measurer{

@@ -196,11 +196,10 @@ func (s *Selection) narrow(catalog *model.Catalog) ([]int, error) {
 
 func isCounted(status model.Status) bool { return status.Answers >= 0 }
 
-// Doubts returns those of an item's flags that count against choosing it.
-func Doubts(m model.Model, item int) response.Flags {
+// Doubtful returns the flags that count against choosing an item of a family's models.
+func Doubtful(family model.Family) response.Flags {
 	doubtful := response.NegativeSlope | response.Flat | response.Constant | response.NotIdentified |
 		response.NotMonotone | response.Drift | response.Misfit | response.CheckKey
 	// A guess or a slip of 0 makes one answer proof. A 3PL item with no guessing is only a 2PL item.
-	doubtful |= response.Boundary.If(m.Head().Family == model.Diagnosis)
-	return m.Catalog().Status[item].Flags & doubtful
+	return doubtful | response.Boundary.If(family == model.Diagnosis)
 }

@@ -258,7 +258,8 @@ func (t *tutor) consider(item int, about topic, lenient bool) (_ Choice, offered
 		return Choice{}, false
 	}
 	choice.merit -= otherSkillPenalty * float64(lacking)
-	if isCounted(status) && status.Answers < response.FewResponsesBelow || Doubts(t.matched.Model, item) != 0 {
+	few := isCounted(status) && status.Answers < response.FewResponsesBelow
+	if few || status.Flags.Has(Doubtful(t.matched.Model.Head().Family)) {
 		choice.merit -= doubtPenalty
 	}
 	choice.Value = t.chance(item)

@@ -53,11 +53,17 @@ func (r Rule) valuer(job *work.Job, matched *model.Matched, candidates []int) (v
 }
 
 func byInformation(job *work.Job, matched *model.Matched, informer model.Informer) (valuer, error) {
-	moments, err := matched.Moments(job)
+	eaps, err := informer.EAPs(job, matched)
+	view := matched.Posterior.NewView()
+	for person := range eaps {
+		if matched.N[person] == 0 {
+			view.Moments(person, eaps[person:person+1], make([]float64, 1)) // the population's mean
+		}
+	}
 	return func(_ int, persons, items []int, values []float64) {
 		thetas := make([]float64, len(persons))
 		for i, person := range persons {
-			thetas[i] = moments.Means(person)[0]
+			thetas[i] = eaps[person]
 		}
 		column := 0
 		informer.Information(thetas, items, func(_ int, information []float64) {
@@ -89,20 +95,26 @@ type criterion func(means []float64, table model.Table, mode int) float64
 
 func byFeature(job *work.Job, matched *model.Matched, candidates []int, f feature, value criterion) (valuer, error) {
 	tables, err := newFeatureTables(job, matched, candidates, f)
+	tables.once = len(matched.N) == 1
 	views := work.NewPerWorker(job, tables.newView)
 	return func(worker int, persons, items []int, values []float64) {
 		view := views.Get(worker)
-		modes := make([]int, matched.Posterior.Variables()) // from 1, and 0 where not yet known
+		// A person's marginals are kept, since the items of one variable need not come together.
+		marginals := make([][]float64, matched.Posterior.Variables())
+		modes := make([]int, len(marginals))
 		for row, person := range persons {
-			clear(modes)
+			for variable := range marginals {
+				marginals[variable] = marginals[variable][:0]
+			}
 			for column := 0; column < len(items) && job.Err() == nil; column++ {
 				table := view.table(items[column])
-				marginal := view.Marginal(person, table.variable)
-				if modes[table.variable] == 0 {
-					modes[table.variable] = 1 + floats.MaxIdx(marginal)
+				v := table.variable
+				if len(marginals[v]) == 0 {
+					marginals[v] = append(marginals[v], view.Marginal(person, v)...)
+					modes[v] = floats.MaxIdx(marginals[v])
 				}
-				means := view.under(marginal, table)
-				values[row*len(items)+column] = max(0, value(means, table.Table, modes[table.variable]-1))
+				means := view.under(marginals[v], table)
+				values[row*len(items)+column] = max(0, value(means, table.Table, modes[v]))
 			}
 		}
 	}, err

@@ -30,7 +30,12 @@ type trueSkill struct {
 
 // Examinee returns a source of learners. Their truth is the overall theta.
 func (m *Model) Examinee() (model.Examinee, error) {
-	return &examinee{bank: &m.bank, filter: newLearner(&m.bank), skills: map[int]*trueSkill{}, ease: map[int]float64{}}, nil
+	return &examinee{
+		bank:   &m.bank,
+		filter: newLearner(&m.bank),
+		skills: map[int]*trueSkill{},
+		ease:   map[int]float64{},
+	}, nil
 }
 
 func (e *examinee) normal(variance float64) float64 {

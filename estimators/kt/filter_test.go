@@ -91,7 +91,8 @@ func TestTheLinkedLevelsAreTheFullFilter(t *testing.T) {
 		full := newKalman(skills, b.rates)
 		var f forecast
 		for _, code := range rapid.SliceOfN(rapid.IntRange(0, 2*skills-1), 50, 300).Draw(t, "answers") {
-			skill, y := code/2, float64(code%2)
+			skill := code / 2
+			y := float64(code % 2)
 			l.forecast(skill, &f)
 			want := full.answer(skill, y, b.rates)
 			if math.Abs(f.logOdds.mean-want.mean) > 1e-5 || math.Abs(f.logOdds.variance-want.variance) > 1e-5 {

@@ -163,7 +163,8 @@ func (f *fit) start() []float64 {
 	// An item's own answers are joined by this many at the overall share.
 	const pooled = 5
 	p := f.view(make([]float64, parameterCount(len(f.bank.skills), len(f.bank.items))))
-	right, total := 0.5, 1.0
+	right := 0.5
+	total := 1.0
 	for _, tally := range f.log.Tallies {
 		if tally.Scores != nil {
 			right += tally.Scores[1]

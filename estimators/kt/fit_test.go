@@ -191,7 +191,8 @@ func TestAFitCanBeCancelledOrCutShort(t *testing.T) {
 // FuzzParse checks that any model which is accepted gives chances.
 func FuzzParse(f *testing.F) {
 	const head = `{"format": 2, "family": "kt", "dynamics": {"general_sd": 1, "skill_sd": 0.5}, `
-	f.Add([]byte(head + `"skills": [{"attribute": "s", "gain": 0.3}], "items": [{"item": 1, "attributes": ["s"], "b": 0}]}`))
+	f.Add([]byte(head +
+		`"skills": [{"attribute": "s", "gain": 0.3}], "items": [{"item": 1, "attributes": ["s"], "b": 0}]}`))
 	f.Add([]byte(head + `"skills": [{}], "items": [{"item": "q", "b": -1000, "a": 1000}]}`))
 	f.Add([]byte(head + `"skills": [], "items": [{"item": 1}]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {

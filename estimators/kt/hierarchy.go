@@ -282,7 +282,8 @@ const slopeFreedom = 4
 // data determine, Σ (1 − posterior variance/prior variance) (MacKay 1992). The usual value counts as one more.
 func (s *system) learnPriors(p parameters) {
 	for c, prior := range s.priors.skill {
-		squares, determined := usualPriors.skill[c], 1.0
+		squares := usualPriors.skill[c]
+		determined := 1.0
 		for k := range s.skills {
 			squares += p.skill(k)[c] * p.skill(k)[c]
 			determined += 1 - s.skills[k][c][c]/prior

@@ -149,7 +149,11 @@ func (l *learner) wait(until float64) {
 func (l *learner) recall(skill int, s *skillState) {
 	slot := l.skillSlot[skill]
 	if slot == 0 {
-		*s = skillState{skill: int32(skill), level: link{noise: l.rates.skill}, form: belief{variance: l.rates.skillForm}}
+		*s = skillState{
+			skill: int32(skill),
+			level: link{noise: l.rates.skill},
+			form:  belief{variance: l.rates.skillForm},
+		}
 		return
 	}
 	*s = l.state.skills[slot-1]

@@ -44,7 +44,7 @@ func (p practiceLog) check() error {
 		}
 		return 2
 	}
-	return p.CheckRange(categories, "knowledge tracing", "add 'marks=full' to count only an item's top mark as right")
+	return p.CheckRange(categories, "knowledge tracing", "")
 }
 
 // step brings a learner to a person's i-th answer, and sets f to its forecast. It reports false,

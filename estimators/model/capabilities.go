@@ -9,6 +9,8 @@ import (
 
 // Informer is a [Model] whose items have a Fisher information.
 type Informer interface {
+	// EAPs returns the posterior mean of each person's single ability. It is NaN for one with no answers.
+	EAPs(job *work.Job, matched *Matched) ([]float64, error)
 	// Information shows see each item's information at some values of a single ability, in the order of items.
 	Information(thetas []float64, items []int, see func(item int, information []float64))
 }

@@ -55,7 +55,8 @@ func readLists(s *source.Source, personNames []string) (*ItemLists, error) {
 		return nil, err
 	}
 	l := &ItemLists{Persons: []response.ID{}}
-	persons, items := response.Index{}, response.Index{}
+	persons := response.Index{}
+	items := response.Index{}
 	return l, s.Scan(columns, func(cells *host.Cells) error {
 		for at := 0; at < cells.Len(); at += len(columns) {
 			if host.Blank(cells.At(at)) {
@@ -132,7 +133,8 @@ func (l *ItemLists) Apply(matched *model.Matched, selection *assess.Selection) e
 	}
 	if known == 0 && len(l.Persons) > 0 {
 		return fmt.Errorf("it has lists for the persons %s, and the responses are those of %s; "+
-			"spell the ids alike, or select only the column of items", response.Sample(l.Persons), response.Sample(persons))
+			"spell the ids alike, or select only the column of items", response.Sample(l.Persons),
+			response.Sample(persons))
 	}
 	return nil
 }

@@ -139,7 +139,8 @@ func (e *exam) match(job *work.Job, data *response.Data) (*model.Matched, error)
 }
 
 func (e *exam) answer(theta float64, item int) int {
-	a, b := float64(e.bank.Items[item].A), float64(e.bank.Items[item].B)
+	a := float64(e.bank.Items[item].A)
+	b := float64(e.bank.Items[item].B)
 	if e.random.Float64() < 1/(1+math.Exp(-a*(theta-b))) {
 		return 1
 	}

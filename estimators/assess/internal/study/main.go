@@ -35,6 +35,7 @@ func main() {
 			all.unused += o.unused / float64(*seeds)
 			all.rmse += o.rmse / float64(*seeds)
 		}
-		fmt.Printf("%-26s %14.3f  %6.2f  %10.0f  %.3f\n", cell.label, all.exposure, all.unused, all.offBlueprint, all.rmse)
+		fmt.Printf("%-26s %14.3f  %6.2f  %10.0f  %.3f\n", cell.label, all.exposure, all.unused, all.offBlueprint,
+			all.rmse)
 	}
 }

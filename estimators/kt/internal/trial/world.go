@@ -64,7 +64,8 @@ func NewWorld(design Design, seed uint64) *World {
 			w.Difficulty[k] += b / float64(design.ItemsPerSkill)
 		}
 		if w.requiresPrevious(k) {
-			w.Hierarchy = append(w.Hierarchy, cdm.Prerequisite{Attribute: w.Q.Attributes[k], Requires: w.Q.Attributes[k-1]})
+			w.Hierarchy = append(w.Hierarchy,
+				cdm.Prerequisite{Attribute: w.Q.Attributes[k], Requires: w.Q.Attributes[k-1]})
 		}
 	}
 	return w
