@@ -105,11 +105,10 @@ func (m *Model) Regress(job *work.Job, data *response.Data, options RegressOptio
 			Dimension: m.catalog.Dimensions[regressed[k/len(terms)]], Term: terms[k%len(terms)],
 			Estimate: model.Number(estimates[k]), SE: model.Number(errors[k]), Flags: flags | errorFlags[k] | shared,
 		}
-		if flags.Has(response.Unbounded) {
-			c.Estimate = model.Unknown
-		}
-		if flags.Has(response.Unbounded | response.Boundary) {
-			c.SE = model.Unknown
+		if flags.Has(response.Unbounded | response.NotIdentified) {
+			c.Estimate, c.SE = model.Unknown, model.Unknown
+		} else if flags.Has(response.Boundary) {
+			c.Estimate, c.SE = 0, model.Unknown
 		}
 		result.Coefficients = append(result.Coefficients, c)
 	}

@@ -34,9 +34,10 @@ type Design struct {
 
 // term is one column of X before it is centred. Its value is NaN for a person whose covariate is missing.
 type term struct {
-	name    string
-	value   func(person int) float64
-	numeric bool
+	name  string
+	value func(person int) float64
+	// span is the range of a numeric covariate, and 0 for a term that is 0 or 1.
+	span float64
 	// spare terms are left out if they say nothing that the others do not.
 	spare bool
 }
@@ -142,7 +143,7 @@ func numericTerm(covariate response.Covariate, weights []float64) ([]term, error
 		return nil, fmt.Errorf("covariate %s runs from %v to %v; make a code for missing NULL", covariate.Name, low,
 			high)
 	}
-	return []term{{name: covariate.Name, numeric: true, value: func(person int) float64 {
+	return []term{{name: covariate.Name, span: high - low, value: func(person int) float64 {
 		if missing(covariate.Values[person]) {
 			return math.NaN()
 		}
@@ -228,8 +229,9 @@ func (d *Design) add(t term, weights []float64) {
 	if len(d.Terms) > 0 {
 		mean, sd := stat.PopMeanStdDev(counted, known)
 		centre = mean
-		if t.numeric {
-			scale = 2 * sd
+		if t.span > 0 {
+			// A few persons with a rare value hardly raise the SD.
+			scale = max(2*sd, t.span/4)
 		}
 	}
 	for person, x := range row {

@@ -18,6 +18,7 @@ const (
 	// NoShrinkage changes no estimate that the data determine, and shows up those that they do not.
 	NoShrinkage = 100
 	// WeakShrinkage keeps a prediction sensible for a few persons who share a rare value and have all answers right.
+	// It also keeps the residual SD away from 0.
 	WeakShrinkage = 2.5
 )
 
@@ -48,6 +49,9 @@ func NewFit(
 	)
 	f := &Fit{weights: weights, x: make([]float64, len(design.Terms)+1)}
 	f.problem = problem{design: design, precision: 1 / (priorSD * priorSD), leastSD: usualSD}
+	if priorSD < NoShrinkage {
+		f.sdPrior = 1
+	}
 	span, err := r.Containing(job, slices.Repeat([]scoring.Prior{population}, r.Data.GroupCount()))
 	if err != nil {
 		return nil, err
@@ -102,7 +106,7 @@ func (f *Fit) maximiseOn(job *work.Job, r *scoring.Responses, nodes []float64, p
 func (f *Fit) setCovariance(job *work.Job) (err error) {
 	d := f.derivatives
 	last := len(f.x) - 1
-	f.covariance, err = f.information(job, d.meanInfo, d.crossInfo, floats.Sum(d.sdInfo))
+	f.covariance, err = f.information(job, d.meanInfo, d.crossInfo, f.sdInformation(f.x, d))
 	if err != nil {
 		return err
 	}
@@ -140,20 +144,24 @@ func (f *Fit) reportChange(change []float64) {
 
 // Flags returns the warnings about each estimate.
 func (f *Fit) Flags() []response.Flags {
-	// A coefficient is unbounded if it keeps this share of its prior variance, as when all of a group's answers are
-	// right. That is a standard error of 10 population SDs.
-	const undetermined = 0.01
+	// A standard error of this many population SDs, between a low and a high value of a term, is the prior's doing:
+	// the likelihood has no maximum, as when all of a group's answers are right. For the residual SD one is enough.
+	const unbounded = 5
 	last := len(f.x) - 1
 	flags := slices.Repeat([]response.Flags{response.NotConverged.If(!f.converged)}, len(f.x))
-	// The intercept's own variance is of the mean person. It is reported for a person whose covariates are all 0.
-	for j := 1; j < last; j++ {
-		flags[j] |= response.Unbounded.If(!(*f.covariance.At(j, j)*f.precision < undetermined))
+	anyUnbounded := false
+	for j := range last {
+		flags[j] |= response.Unbounded.If(*f.covariance.At(j, j) > unbounded*unbounded)
+		anyUnbounded = anyUnbounded || flags[j].Has(response.Unbounded)
 	}
-	baseline := f.Variances()[0] / (f.likelihoods.unit * f.likelihoods.unit)
-	others := last == 1 || slices.ContainsFunc(flags[1:last], func(f response.Flags) bool {
-		return f.Has(response.Unbounded)
-	})
-	flags[0] |= response.Unbounded.If(others && !(baseline*f.precision < undetermined))
+	// The fit's own intercept is that of the mean person. The one reported is of a person whose terms are all 0.
+	variances := f.Variances()
+	floats.Scale(1/(f.likelihoods.unit*f.likelihoods.unit), variances)
+	flags[0] &^= response.Unbounded
+	flags[0] |= response.Unbounded.If(anyUnbounded && variances[0] > unbounded*unbounded)
+	for k, variance := range variances {
+		flags[k] |= response.NotIdentified.If(math.IsNaN(variance) || k == last && variance > 1)
+	}
 	flags[last] |= response.Boundary.If(f.atLeastSD(f.x))
 	return flags
 }

@@ -17,6 +17,8 @@ type problem struct {
 	likelihoods *Likelihoods
 	// precision is that of a normal prior on each coefficient, which keeps it finite where the data do not.
 	precision float64
+	// sdPrior is the weight of the log-prior ln σ − σ, which is worth about one person (Chung et al. 2013).
+	sdPrior float64
 	// leastSD is the smallest σ that the grid resolves.
 	leastSD float64
 }
@@ -68,7 +70,8 @@ func (p *problem) evaluate(job *work.Job, x, weights []float64, d *derivatives) 
 			d.highestWeight[person] = posterior.weights[len(posterior.weights)-1] / posterior.total
 		}
 	})
-	return floats.Sum(d.loglik) - p.precision*floats.Dot(coefficients, coefficients)/2, err
+	logPrior := p.sdPrior*(logSD-sd) - p.precision*floats.Dot(coefficients, coefficients)/2
+	return floats.Sum(d.loglik) + logPrior, err
 }
 
 // standardMoments returns the first four moments of (z − mean)/sd from the weighted sums of the powers of z.
@@ -87,8 +90,12 @@ func (p *problem) gradient(x []float64, d *derivatives) []float64 {
 	gradient := make([]float64, len(x))
 	p.design.Project(gradient, d.meanScore)
 	floats.AddScaled(gradient[:last], -p.precision, x[:last])
-	gradient[last] = floats.Sum(d.sdScore)
+	gradient[last] = floats.Sum(d.sdScore) + p.sdPrior*(1-math.Exp(x[last]))
 	return gradient
+}
+
+func (p *problem) sdInformation(x []float64, d *derivatives) float64 {
+	return floats.Sum(d.sdInfo) + p.sdPrior*math.Exp(x[len(x)-1])
 }
 
 // information returns the negated Hessian from each person's three terms.
@@ -118,7 +125,7 @@ func (p *problem) direction(job *work.Job, x, weights []float64, d *derivatives)
 		}
 		return step, information.Solve(step)
 	}
-	information, err := p.information(job, d.meanInfo, d.crossInfo, floats.Sum(d.sdInfo))
+	information, err := p.information(job, d.meanInfo, d.crossInfo, p.sdInformation(x, d))
 	if step, ok := solve(information); ok || err != nil {
 		return step, err
 	}
