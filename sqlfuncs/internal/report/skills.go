@@ -28,6 +28,11 @@ func (s *skills) describe(it *item) {
 		it.Guess = parameters.Chance(0)
 		it.Slip = 1 - parameters.Chance(1<<len(parameters.Attributes)-1)
 	}
+	// Where the other items need other skills, a sound item need not correlate with them.
+	const soundGap = 0.3
+	if 1-it.Slip-it.Guess >= soundGap && !it.flags.Has(response.Misfit) {
+		it.flags &^= response.LowDiscrimination | response.CheckKey
+	}
 }
 
 // skill is one row of the table of skills.
