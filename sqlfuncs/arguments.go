@@ -9,9 +9,18 @@ import (
 )
 
 var (
-	responsesArgument = function.Argument{Name: "responses", Help: `A table, a view, one read-only query, or one person's answers as JSON such as {"item": 1}.`}
-	qmatrixArgument   = function.Argument{Name: "qmatrix", Help: "The attributes that each item needs: a wide or long table, view or query, or a diagnosis model."}
-	modelArgument     = function.Argument{Name: "model", Help: "A fit's JSON, a name in psyql_models, or a table, view or query of item parameters."}
+	responsesArgument = function.Argument{
+		Name: "responses",
+		Help: `A table, a view, one read-only query, or one person's answers as JSON such as {"item": 1}.`,
+	}
+	qmatrixArgument = function.Argument{
+		Name: "qmatrix",
+		Help: "The attributes that each item needs: a wide or long table, view or query, or a diagnosis model.",
+	}
+	modelArgument = function.Argument{
+		Name: "model",
+		Help: "A fit's JSON, a name in psyql_models, or a table, view or query of item parameters.",
+	}
 
 	responsesAndModel = []function.Argument{responsesArgument, modelArgument}
 )
@@ -24,9 +33,7 @@ func readingOptions(own ...option.Spec) []option.Spec {
 	return slices.Concat(own, reader.Options(), resourceOptions)
 }
 
-var (
-	resourceOptions = []option.Spec{option.Threads, option.MaxMemory}
-)
+var resourceOptions = []option.Spec{option.Threads, option.MaxMemory}
 
 // The options of a function that takes responses and a model of one family, or of either.
 func irtOptions(own ...option.Spec) []option.Spec {

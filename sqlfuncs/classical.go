@@ -68,8 +68,12 @@ func cttTest() *function.Function {
 			realColumn("mean",
 				"The mean total; with a few answers skipped, the sum of the items' means; NULL for different tests.",
 				func(r row) float64 { return r.Mean }),
-			realColumn("sd", "The totals' sample SD, pooled within sets of items.", func(r row) float64 { return r.SD }),
-			realColumn("alpha", "Cronbach's alpha, pooled within sets of items.", func(r row) float64 { return r.Alpha }),
+			realColumn("sd", "The totals' sample SD, pooled within sets of items.", func(r row) float64 {
+				return r.SD
+			}),
+			realColumn("alpha", "Cronbach's alpha, pooled within sets of items.", func(r row) float64 {
+				return r.Alpha
+			}),
 			realColumn("sem", "The standard error of measurement, in points.", func(r row) float64 { return r.SEM }),
 			intColumn("n_forms", "The number of different sets of items that persons took.",
 				func(r row) int { return r.Forms }),

@@ -87,7 +87,9 @@ func difLogistic() *function.Function {
 				return host.Int(r.DF)
 			}),
 			realColumn("p_value", "Its p-value.", func(r row) float64 { return r.P }),
-			realColumn("p_uniform", "The p-value of group, beside the total.", func(r row) float64 { return r.PUniform }),
+			realColumn("p_uniform", "The p-value of group, beside the total.", func(r row) float64 {
+				return r.PUniform
+			}),
 			realColumn("p_nonuniform", "The p-value of group × total, beside both.",
 				func(r row) float64 { return r.PNonuniform }),
 			realColumn("r2_change", "The rise in Nagelkerke's R² that the two terms bring.",

@@ -68,20 +68,17 @@ func completeRequest(c *function.Call, request reader.Request) reader.Request {
 	return request
 }
 
-// partialCreditAdvice returns the option with which a fit that takes only right
-// and wrong would take other marks too. It is empty for any other function.
+// withPartialCredit gives, for each IRT model of right and wrong, the nearest that takes partial credit.
+var withPartialCredit = map[string]string{"2pl": "gpcm", "rasch": "pcm", "1pl": "gpcm", "3pl": "3pl,gpcm"}
+
+// partialCreditAdvice returns the model to advise for partial credit, if the call fits every item by one without.
 func partialCreditAdvice(options option.Values) string {
 	chosen := option.NewText("model", "", "")
-	if !options.Declares(chosen.Key) || options.Has("models") || options.Has("anchor") {
+	byItem := option.NewText("models", "", "").Given(options) || option.NewText("anchor", "", "").Given(options)
+	if !options.Declares(chosen.Key) || byItem {
 		return ""
 	}
-	switch kind := chosen.Get(options); {
-	case kind == "2pl" && !chosen.Given(options):
-		return "model=gpcm"
-	case slices.Contains([]string{"rasch", "1pl", "2pl", "3pl", "dina", "dino"}, kind):
-		return "marks=full"
-	}
-	return ""
+	return withPartialCredit[chosen.Get(options)]
 }
 
 // families words each family of models, and gives the start of its functions' names.
@@ -163,8 +160,11 @@ func withMatched[M model.Model, T any](c *function.Call, task func(M, *model.Mat
 	})
 }
 
-// withAnswers is [withMatched] for a task that needs no posterior. The model has the population that the options ask for.
-func withAnswers[M model.Model, T any](c *function.Call, task func(M, *response.Data) (T, error)) (result T, err error) {
+// withAnswers is [withMatched] for a task that needs no posterior. The model has the population that the options ask
+// for.
+func withAnswers[M model.Model, T any](
+	c *function.Call, task func(M, *response.Data) (T, error),
+) (result T, err error) {
 	m, err := modelOf[M](c, c.Arguments[1])
 	if err != nil {
 		return result, err

@@ -26,12 +26,19 @@ type design struct {
 
 func (d design) simulate(t *testing.T, random *rand.Rand) *response.Data {
 	t.Helper()
-	data := &response.Data{Persons: make([]response.ID, d.persons), Items: make([]response.ID, d.items), Groups: make([]response.ID, 2), Sampled: d.weigh != nil}
+	data := &response.Data{
+		Persons: make([]response.ID, d.persons),
+		Items:   make([]response.ID, d.items),
+		Groups:  make([]response.ID, 2),
+		Sampled: d.weigh != nil,
+	}
 	for person := range d.persons {
 		focal := float64(person % 2)
-		theta, answers := random.NormFloat64()-d.lag*focal, []response.Cell{}
+		theta := random.NormFloat64() - d.lag*focal
+		answers := []response.Cell{}
 		for _, item := range d.itemsOf(person, random) {
-			z, score := theta-float64(item%5-2)/2, 0
+			z := theta - float64(item%5-2)/2
+			score := 0
 			if item == 0 {
 				z -= d.bias * focal
 			}
@@ -42,7 +49,8 @@ func (d design) simulate(t *testing.T, random *rand.Rand) *response.Data {
 			}
 			answers = append(answers, response.NewCell(item, score))
 		}
-		data.Answers, data.Group = append(data.Answers, answers), append(data.Group, int32(focal))
+		data.Answers = append(data.Answers, answers)
+		data.Group = append(data.Group, int32(focal))
 		if d.weigh != nil {
 			data.Weights = append(data.Weights, d.weigh(person))
 		}
@@ -75,10 +83,14 @@ func withinBooklets(d design, data *response.Data, item int) (scores, rests, wei
 					others += float64(cell.Score())
 				}
 			}
-			x, rest, w = append(x, own), append(rest, others), append(w, data.Weight(person))
+			x = append(x, own)
+			rest = append(rest, others)
+			w = append(w, data.Weight(person))
 		}
 		for i := range x {
-			scores, rests, weights = append(scores, x[i]-stat.Mean(x, w)), append(rests, rest[i]-stat.Mean(rest, w)), append(weights, w[i])
+			scores = append(scores, x[i]-stat.Mean(x, w))
+			rests = append(rests, rest[i]-stat.Mean(rest, w))
+			weights = append(weights, w[i])
 		}
 	}
 	return scores, rests, weights
@@ -88,7 +100,9 @@ func TestCorrelationsPoolWithinForms(t *testing.T) {
 	for seed := range uint64(20) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		d := design{
-			persons: 60 + random.IntN(200), items: 6, top: 1 + random.IntN(3), weigh: func(int) float64 { return 0.2 + random.Float64() },
+			persons: 60 + random.IntN(200), items: 6, top: 1 + random.IntN(3), weigh: func(int) float64 {
+				return 0.2 + random.Float64()
+			},
 			booklets: [][]int{{0, 1, 2, 3}, {2, 3, 4, 5}, {0, 0, 1, 4, 5, 5}},
 		}
 		data := d.simulate(t, random)
@@ -115,15 +129,22 @@ func TestMantelHaenszelKeepsItsLevel(t *testing.T) {
 		"partial credit": {top: 3},
 		"weighted":       {top: 1, weigh: uneven},
 	} {
-		d.persons, d.items, d.lag = 1000, 20, 0.5
-		random, rejected, missed, classC, tests := rand.New(rand.NewPCG(2, 3)), 0.0, 0.0, 0, 0.0
+		d.persons = 1000
+		d.items = 20
+		d.lag = 0.5
+		random := rand.New(rand.NewPCG(2, 3))
+		rejected := 0.0
+		missed := 0.0
+		classC := 0
+		tests := 0.0
 		for range 200 {
 			all, err := MantelHaenszel(work.New(t.Context()), d.simulate(t, random), twoGroups)
 			if err != nil {
 				t.Fatal(err)
 			}
 			for _, one := range all {
-				if tests++; one.P < 0.05 {
+				tests++
+				if one.P < 0.05 {
 					rejected++
 				}
 				if math.Abs(one.Delta) > 1.96*one.SEDelta {
@@ -134,8 +155,10 @@ func TestMantelHaenszelKeepsItsLevel(t *testing.T) {
 				}
 			}
 		}
-		summary := fmt.Sprintf("%s: %.3f rejected, %.3f of intervals miss 0, %d in class C", name, rejected/tests, missed/tests, classC)
-		if t.Log(summary); rejected/tests < 0.03 || rejected/tests > 0.06 || math.Abs(missed/tests-0.05) > 0.015 || classC > 0 {
+		summary := fmt.Sprintf("%s: %.3f rejected, %.3f of intervals miss 0, %d in class C", name, rejected/tests,
+			missed/tests, classC)
+		t.Log(summary)
+		if rejected/tests < 0.03 || rejected/tests > 0.06 || math.Abs(missed/tests-0.05) > 0.015 || classC > 0 {
 			t.Error(summary)
 		}
 	}

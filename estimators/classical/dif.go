@@ -190,7 +190,9 @@ func (s *stratifier) each(excluded []bool, visit func(item int, at standing, per
 		tables[item] = newTable(len(tally.Scores))
 	}
 	var touched []int
-	for _, stratum := range form.Partition(s.data, func(person int) standing { return s.standingOf(person, excluded) }) {
+	for _, stratum := range form.Partition(s.data, func(person int) standing {
+		return s.standingOf(person, excluded)
+	}) {
 		for _, person := range stratum {
 			if err := s.job.Err(); err != nil {
 				return err

@@ -58,7 +58,8 @@ func Analyse(job *work.Job, data *response.Data) (*Analysis, error) {
 	case isOneTest(data):
 		test.Mean = sumOfKnown(means)
 		if p.thin() && len(data.Items) <= mostPairwise {
-			if p, err = poolPairwise(job, data, p.persons); err != nil {
+			p, err = poolPairwise(job, data, p.persons)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -49,7 +49,8 @@ func chances(parameters []float64, o observation) (atLeast, above, p float64) {
 	x := o.predictors()
 	linear := floats.Dot(x[:], parameters[:predictors])
 	alpha := parameters[predictors:]
-	upper, lower := math.Inf(1), math.Inf(-1)
+	upper := math.Inf(1)
+	lower := math.Inf(-1)
 	if o.score > 0 {
 		upper = alpha[o.score-1] + linear
 	}

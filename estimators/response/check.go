@@ -14,17 +14,16 @@ func (d *Data) CheckRange(categories func(item int) int, holder, advice string) 
 		if len(tally.Scores) <= room {
 			continue
 		}
-		score := d.oddScore(item)
-		code := NumberID(float64(d.Lowest) + d.Mark(item, score))
+		score := d.OddScore(item)
+		code := d.Code(item, score)
 		remedy := "recode the item in a query"
 		switch {
 		case tally.IsStray(score):
 			remedy = fmt.Sprintf("correct it, or if it means not given, add 'missing=%s'", code)
+		case advice != "":
+			remedy = advice
 		case room == 2:
-			remedy = "to count only an item's highest mark as right, add 'marks=full'"
-		}
-		if advice != "" {
-			remedy += ", or " + advice
+			remedy = "if only an item's highest mark is right, add 'marks=full'"
 		}
 		return fmt.Errorf("score %s %s: %s has room for %d scores, and that item has %d; %s",
 			code, d.Locate(item, score), holder, room, len(tally.Scores), remedy)
@@ -32,9 +31,9 @@ func (d *Data) CheckRange(categories func(item int) int, holder, advice string) 
 	return nil
 }
 
-// oddScore returns the score that is likeliest to be the one too many: the
+// OddScore returns the score that is likeliest to be the one too many: the
 // first fraction of a mark, or else the highest that somebody has.
-func (d *Data) oddScore(item int) (odd int) {
+func (d *Data) OddScore(item int) (odd int) {
 	scores := d.Tallies[item].Scores
 	for score, n := range scores {
 		if n == 0 {
@@ -46,6 +45,11 @@ func (d *Data) oddScore(item int) (odd int) {
 		}
 	}
 	return odd
+}
+
+// Code returns a score as the source wrote it.
+func (d *Data) Code(item, score int) ID {
+	return d.Reading.Writer().Codes(d.Items[item], len(d.Tallies[item].Scores))[score]
 }
 
 // A score is a stray, and likelier a slip than a mark, if it has at most this share of its item's answers.

@@ -139,7 +139,8 @@ func (id *ID) UnmarshalJSON(text []byte) error {
 // Storable fails if JSON could not give the ID back unchanged.
 func (id ID) Storable() error {
 	if id.Kind == Bytes || !utf8.ValidString(id.Text) || id.Kind == Real && math.IsInf(id.Float(), 0) {
-		return fmt.Errorf("%s is neither a number nor UTF-8 text; select hex() of it, or import the file with its right encoding", ID{Kind: Bytes, Text: id.Key()})
+		return fmt.Errorf("%s is neither a number nor UTF-8 text; select hex() of it, "+
+			"or import the file with its right encoding", ID{Kind: Bytes, Text: id.Key()})
 	}
 	return nil
 }

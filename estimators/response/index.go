@@ -28,7 +28,8 @@ func (index Index) Find(id ID) int {
 
 // FindTyped is [Index.Find] for an id typed into an option, where 1.0 can mean the number 1.
 func (index Index) FindTyped(text string) int {
-	if x, err := strconv.ParseFloat(text, 64); err == nil && strings.Contains(text, ".") && index.Find(TextID(text)) < 0 {
+	if x, err := strconv.ParseFloat(text, 64); err == nil && strings.Contains(text,
+		".") && index.Find(TextID(text)) < 0 {
 		return index.Find(RealID(x))
 	}
 	return index.Find(TextID(text))
@@ -49,7 +50,8 @@ func LookAlike(ids, known []ID) (hint string, found bool) {
 	}
 	for _, other := range known {
 		if id, ok := wanted[loose(other)]; ok {
-			return fmt.Sprintf("%s differs from %s only in case, spaces or leading zeros; spell them alike", id, other), true
+			return fmt.Sprintf("%s differs from %s only in case, spaces or leading zeros; spell them alike", id,
+				other), true
 		}
 	}
 	return "", false

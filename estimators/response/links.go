@@ -23,14 +23,16 @@ func (p Partition) Root(i int) int {
 
 // Join merges two members' sets and reports whether they were apart.
 func (p Partition) Join(i, j int) bool {
-	i, j = p.Root(i), p.Root(j)
+	i = p.Root(i)
+	j = p.Root(j)
 	p[max(i, j)] = int32(min(i, j))
 	return i != j
 }
 
 // Links partitions the items into sets that persons link, directly or through other items.
 func (d *Data) Links() Partition {
-	sets, apart := NewPartition(len(d.Items)), len(d.Items)
+	sets := NewPartition(len(d.Items))
+	apart := len(d.Items)
 	for person := 0; person < len(d.Answers) && apart > 1; person++ {
 		for _, cell := range d.Answers[person] {
 			if d.Weight(person) > 0 && sets.Join(d.Answers[person][0].Item(), cell.Item()) {

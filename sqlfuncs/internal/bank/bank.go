@@ -35,7 +35,8 @@ func open(conn host.Conn, argument string) (model.Model, *source.Source, error) 
 	table, notOpened := source.Open(conn, argument)
 	switch name := host.Text(argument); {
 	case notOpened == nil && (m != nil || err != nil && !errors.Is(err, errUnreadable)):
-		return nil, nil, fmt.Errorf("%s is both a table and a model in psyql_models; rename one, or give the table as a SELECT or the model as (SELECT json FROM psyql_models WHERE name = %[1]s)", name)
+		return nil, nil, fmt.Errorf("%s is both a table and a model in psyql_models; rename one, "+
+			"or give the table as a SELECT or the model as (SELECT json FROM psyql_models WHERE name = %[1]s)", name)
 	case m != nil || err != nil:
 		return m, nil, err
 	case errors.Is(notOpened, source.ErrNotFound):
@@ -49,10 +50,11 @@ var errUnreadable = errors.New("cannot read psyql_models")
 // stored returns the model of that name in psyql_models, or nil.
 func stored(conn host.Conn, name string) (m model.Model, err error) {
 	var damaged error
-	err = conn.Collect("SELECT "+host.Collector+"(?1, CAST(json AS TEXT)) FROM psyql_models WHERE name = ?2", 1, []string{name}, func(cells *host.Cells) error {
-		m, damaged = parsed.get(conn, cells.At(0).Text)
-		return nil
-	})
+	err = conn.Collect("SELECT "+host.Collector+"(?1, CAST(json AS TEXT)) FROM psyql_models WHERE name = ?2", 1,
+		[]string{name}, func(cells *host.Cells) error {
+			m, damaged = parsed.get(conn, cells.At(0).Text)
+			return nil
+		})
 	switch {
 	case damaged != nil:
 		return nil, fmt.Errorf("stored model %s: %w", host.Text(name), damaged)

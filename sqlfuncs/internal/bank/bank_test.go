@@ -20,10 +20,14 @@ func FuzzParse(f *testing.F) {
 			f.Add(text)
 		}
 	}
-	f.Add([]byte(`{"format":1,"family":"irt","population":{"mean":0,"sd":1},"items":[{"item":1,"model":"grm","a":1e9,"steps":[-1,1],"scale":1}]}`))
-	f.Add([]byte(`{"format":1,"family":"irt","population":{"mean":0,"sd":1,"nodes":[0,1],"weights":[1,0]},"items":[{"item":1,"model":"3pl","a":0,"b":1,"c":0.5,"scale":1}]}`))
-	f.Add([]byte(`{"format":1,"family":"cdm","population":{"attributes":[{"attribute":"a"}],"blocks":[{"attributes":["a"],"proportions":[1,0]}]},` +
-		`"items":[{"item":1,"model":"gdina","link":"log","attributes":["a"],"patterns":[{"pattern":"0","p":0},{"pattern":"1","p":1}]}]}`))
+	f.Add([]byte(`{"format":1,"family":"irt","population":{"mean":0,"sd":1},` +
+		`"items":[{"item":1,"model":"grm","a":1e9,"steps":[-1,1],"scale":1}]}`))
+	f.Add([]byte(`{"format":1,"family":"irt","population":{"mean":0,"sd":1,"nodes":[0,1],"weights":[1,0]},` +
+		`"items":[{"item":1,"model":"3pl","a":0,"b":1,"c":0.5,"scale":1}]}`))
+	f.Add([]byte(`{"format":1,"family":"cdm","population":{"attributes":[{"attribute":"a"}],` +
+		`"blocks":[{"attributes":["a"],"proportions":[1,0]}]},` +
+		`"items":[{"item":1,"model":"gdina","link":"log","attributes":["a"],` +
+		`"patterns":[{"pattern":"0","p":0},{"pattern":"1","p":1}]}]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		m, err := Parse(text)
 		if err != nil {
@@ -35,7 +39,11 @@ func FuzzParse(f *testing.F) {
 		}
 		job := work.New(t.Context())
 		job.MaxMemory = 20 << 20
-		data := &response.Data{Persons: []response.ID{{}}, Items: []response.ID{m.Catalog().IDs[m.Catalog().Usable()[0]]}, Answers: [][]response.Cell{{response.NewCell(0, 1)}}}
+		data := &response.Data{
+			Persons: []response.ID{{}},
+			Items:   []response.ID{m.Catalog().IDs[m.Catalog().Usable()[0]]},
+			Answers: [][]response.Cell{{response.NewCell(0, 1)}},
+		}
 		if err := data.Count(job); err != nil {
 			t.Fatal(err)
 		}

@@ -53,7 +53,8 @@ func (c *cache) add(entry cached) {
 	defer c.Unlock()
 	c.entries = slices.Insert(c.entries, 0, entry)
 	for i, bytes := 0, 0; i < len(c.entries); i++ {
-		if bytes += len(c.entries[i].text); i == mostModels || i > 0 && bytes > mostBytes {
+		bytes += len(c.entries[i].text)
+		if i == mostModels || i > 0 && bytes > mostBytes {
 			c.entries = slices.Delete(c.entries, i, len(c.entries))
 		}
 	}

@@ -152,7 +152,9 @@ func readIRTRecord(r *record, it *irt.Item) {
 // Other programs give that name to the constant 1.7, or to an upper asymptote.
 func checkIntercepts(s *source.Source, items []irt.Item, stated []model.Number) error {
 	first := -1
-	allOne, allScales, allShares := true, true, true
+	allOne := true
+	allScales := true
+	allShares := true
 	for i, item := range items {
 		d := float64(stated[i])
 		if math.IsNaN(d) {

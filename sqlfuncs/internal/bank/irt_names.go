@@ -62,7 +62,9 @@ var foreign = []struct {
 // parameterName takes off a column's name the words that only say that it is a parameter, and its number.
 func parameterName(column string) (name string, numbered bool) {
 	name = strings.NewReplacer("(", "", ")", "").Replace(source.Bare(column))
-	for _, filler := range []string{"parameter", "param", "par", "estimate", "est", "value", "hat", "irt", "item", "参数"} {
+	for _, filler := range []string{
+		"parameter", "param", "par", "estimate", "est", "value", "hat", "irt", "item", "参数",
+	} {
 		name = strings.TrimSuffix(strings.TrimPrefix(name, filler), filler)
 	}
 	stem := strings.TrimRightFunc(name, unicode.IsDigit)

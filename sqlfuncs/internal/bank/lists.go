@@ -53,7 +53,10 @@ func Hierarchy(conn host.Conn, argument string) (links []cdm.Prerequisite, err e
 	}
 	err = s.Each([]int{attribute, requires}, func(row []host.Value) error {
 		if !host.Blank(row[1]) {
-			links = append(links, cdm.Prerequisite{Attribute: strings.TrimSpace(row[0].Key()), Requires: strings.TrimSpace(row[1].Key())})
+			links = append(links, cdm.Prerequisite{
+				Attribute: strings.TrimSpace(row[0].Key()),
+				Requires:  strings.TrimSpace(row[1].Key()),
+			})
 		}
 		return nil
 	})

@@ -55,7 +55,8 @@ func readQMatrix(conn host.Conn, argument string, order ItemOrder) (*cdm.QMatrix
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
 	if len(t.q.Attributes) == 0 {
-		return nil, fmt.Errorf("%s has no attributes; it needs a 0/1 column for each, or rows of (item, attribute)", s.Name)
+		return nil, fmt.Errorf("%s has no attributes; it needs a 0/1 column for each, or rows of (item, attribute)",
+			s.Name)
 	}
 	return &t.q, nil
 }

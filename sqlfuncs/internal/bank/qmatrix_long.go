@@ -86,7 +86,8 @@ type longLinks struct {
 func (l longLinks) add(row int, name string, value host.Value) error {
 	id := l.ids[row]
 	if host.Blank(id) {
-		return fmt.Errorf("the attribute '%s' has a row with no item; fill it in, or leave the row out with WHERE", name)
+		return fmt.Errorf("the attribute '%s' has a row with no item; fill it in, or leave the row out with WHERE",
+			name)
 	}
 	if other, seen := l.spelled[strings.ToLower(name)]; seen && other != name {
 		return fmt.Errorf("the attributes '%s' and '%s' differ only in case; spell them alike, or tell them apart",

@@ -71,7 +71,9 @@ func splitTime(text string) (day string, sinceMidnight time.Duration, ok bool) {
 		x, _ := strconv.ParseFloat(match[group], 64) // 0 for a group that is absent
 		return x
 	}
-	hours, minutes, seconds := number(2), number(3), number(4)
+	hours := number(2)
+	minutes := number(3)
+	seconds := number(4)
 	half := match[1] + match[5]
 	afternoon := strings.HasPrefix(half, "p") || half == "下午"
 	switch {

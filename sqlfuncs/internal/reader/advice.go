@@ -15,7 +15,7 @@ import (
 // that it meets, and so on until the sample is read.
 func (r Request) Advise(argument string, err error) error {
 	var first *fault
-	if !errors.As(err, &first) || first.settings == nil {
+	if !errors.As(err, &first) || first.settings == nil && first.revise == nil {
 		return err
 	}
 	from, failed := r.open(argument)
@@ -45,6 +45,12 @@ func (r Request) Advise(argument string, err error) error {
 const mostTrials = 12
 
 func (r Request) complete(first *fault, from table) {
+	if sample, held := from.rows.(*heldRows); held && first.revise != nil {
+		first.revise(sample)
+	}
+	if first.settings == nil {
+		return
+	}
 	for range mostTrials {
 		next := r.try(first.settings, from)
 		if next == nil {
@@ -66,30 +72,19 @@ func (r Request) complete(first *fault, from table) {
 func (r Request) try(settings []setting, from table) *fault {
 	for _, s := range settings {
 		r.Options, _ = option.Spec{Key: s.key}.Set(r.Options, s.value) // with no Check it cannot fail
-		if s.key+"="+s.value == r.PartialCredit {
+		if s.key == "model" {
 			r.PartialCredit = ""
 		}
 	}
 	finish, err := r.read(from)
-	var responses *Responses
 	if err == nil {
-		responses, err = finish()
+		_, err = finish()
 	}
 	var f *fault
-	switch {
-	case errors.As(err, &f):
-		return f
-	case err != nil:
+	if err != nil && !errors.As(err, &f) {
 		return &fault{problem: err.Error()}
 	}
-	key, value, rightOrWrong := strings.Cut(r.PartialCredit, "=")
-	for item, tally := range responses.Tallies {
-		if rightOrWrong && len(tally.Scores) > 2 {
-			return faultf("item %s has partial credit", responses.Items[item]).
-				mend("some items have partial credit", setting{key, value})
-		}
-	}
-	return nil
+	return f
 }
 
 // sampleCells bounds the time that advice takes. It holds any class's export whole.

@@ -56,7 +56,8 @@ func (a answers) parse(add func(item, score host.Value)) error {
 		if err != nil {
 			return err
 		}
-		item, score := host.Text(fmt.Sprint(key)), host.Null
+		item := host.Text(fmt.Sprint(key))
+		score := host.Null
 		switch value := token.(type) {
 		case json.Delim:
 			return fmt.Errorf("item %s has a list or an object for its score", item)

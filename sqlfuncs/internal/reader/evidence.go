@@ -1,7 +1,9 @@
 package reader
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
@@ -75,7 +77,9 @@ func (m *marker) checkKey() error {
 		all.zeros += it.evidence.zeros
 		all.ones += it.evidence.ones
 		all.classes |= it.evidence.classes
-		beyondBinary = beyondBinary || slices.ContainsFunc(keys, func(k answer) bool { return k.number != 0 && k.number != 1 })
+		beyondBinary = beyondBinary || slices.ContainsFunc(keys, func(k answer) bool {
+			return k.number != 0 && k.number != 1
+		})
 		isAlien := !slices.ContainsFunc(keys, func(k answer) bool { return k.class&it.evidence.classes != 0 })
 		allAlien = allAlien && isAlien
 		if isAlien && alien == nil && it.evidence.answers >= leastOtherClass {
@@ -96,9 +100,21 @@ func (m *marker) checkKey() error {
 	if alien == nil {
 		return nil
 	}
-	return faultf("no answer to item %s matches its key: the key is %s, and the answers are such as %s",
-		alien.id, alien.keys()[0].value, alien.evidence.example).
-		advise("write the key as the answers are written")
+	f := faultf("no answer to item %s matches its key: the key is %s, and the answers are such as %s",
+		alien.id, alien.keys()[0].value, alien.evidence.example)
+	recode := func(expression string) setting {
+		return setting{
+			keyOption.Key, strings.Replace(m.key.recoding, "%s", fmt.Sprintf(expression, m.key.keyColumn), 1),
+		}
+	}
+	switch class := alien.keys()[0].class; {
+	case m.key.recoding == "" || !allAlien:
+	case class == letters && all.classes == numbers && all.zeros == 0:
+		f.mend("1 stands for A, 2 for B and so on", recode("unicode(upper(%s)) - 64"))
+	case class == numbers && all.classes == letters && !zeroIsOption:
+		f.mend("A stands for 1, B for 2 and so on", recode("char(%s + 64)"))
+	}
+	return f.advise("write the key as the answers are written")
 }
 
 func (m *marker) looksScored(it *markedItem) error {

@@ -16,6 +16,8 @@ type fault struct {
 	// advice is what to do otherwise, or where no option helps.
 	advice string
 	cause  error
+	// revise, unless it is nil, finds a better remedy from a sample of the rows.
+	revise func(sample *heldRows)
 }
 
 // setting is an option with a value.

@@ -38,9 +38,34 @@ func (g *gatherer) finish() (*Responses, error) {
 		}
 	}
 	if recoded || data.Weights != nil {
-		err = data.Count(job)
+		if err := data.Count(job); err != nil {
+			return nil, err
+		}
 	}
-	return &Responses{Data: data, Wide: g.wide != nil}, err
+	return &Responses{Data: data, Wide: g.wide != nil}, g.checkRightOrWrong(data)
+}
+
+// checkRightOrWrong fails on partial credit if the model to be fitted has no
+// room for it. A stray score is left to the fit, which names it.
+func (g *gatherer) checkRightOrWrong(data *response.Data) error {
+	if g.request.PartialCredit == "" {
+		return nil
+	}
+	for item, tally := range data.Tallies {
+		common := 0
+		for score := range tally.Scores {
+			common += count(!tally.IsStray(score))
+		}
+		if common <= 2 {
+			continue
+		}
+		score := data.OddScore(item)
+		return faultf("score %s %s: the model has room for only right and wrong, and that item has %d scores",
+			data.Code(item, score), data.Locate(item, score), len(tally.Scores)).
+			mend("the items are ratings or give partial credit", setting{"model", g.request.PartialCredit}).
+			advise("marks=full counts only an item's highest mark as right, and raw answers need key=")
+	}
+	return nil
 }
 
 func (g *gatherer) checkGathered() (err error) {
@@ -132,38 +157,6 @@ func (g *gatherer) scoreSymbols(data *response.Data) (recoded bool, err error) {
 			}
 		}
 	})
-}
-
-// describe adds to the data what is known of the items with raw answers. Scores
-// holds each item's score for each symbol, or nil where the two are the same.
-func (m *marker) describe(data *response.Data, scores [][]int) [][]int {
-	if scores == nil {
-		scores = make([][]int, len(data.Items))
-	}
-	if m.request.Choices {
-		data.Choices = make([][]response.Choice, len(data.Items))
-	}
-	for item := range m.items {
-		switch it := &m.items[item]; {
-		case it.nominal:
-			if data.Choices == nil {
-				data.Choices = make([][]response.Choice, len(data.Items))
-			}
-			data.Choices[item], scores[item] = it.sortedChoices()
-		case it.raw:
-			if len(data.Tallies[item].Scores) > 2 {
-				scores[item] = make([]int, skipped+1)
-				scores[item][1] = 1
-			}
-			if it.points != 0 && it.points != 1 {
-				setMarks(data, item, []float64{0, it.points})
-			}
-		}
-	}
-	if m.keyed() {
-		data.Reading.Key = m.key.rows
-	}
-	return scores
 }
 
 func setMarks(data *response.Data, item int, marks []float64) {

@@ -77,7 +77,8 @@ func (g *gatherer) take(cells *host.Cells) (err error) {
 		err = g.takeLong(cells)
 	}
 	if len(g.items.ids) > response.MaxItems {
-		return fmt.Errorf("%s has %d or more items and the limit is %d; check that the column of items is the right one",
+		return fmt.Errorf("%s has %d or more items and the limit is %d; "+
+			"check that the column of items is the right one",
 			g.name, len(g.items.ids), response.MaxItems)
 	}
 	return cmp.Or(err, g.charge())

@@ -13,10 +13,13 @@ import (
 func (g *gatherer) takeLong(cells *host.Cells) error {
 	width := len(g.columns)
 	onlyScores := width == 3 && g.marker == nil
-	kinds, bits := cells.Kinds, cells.Bits
+	kinds := cells.Kinds
+	bits := cells.Bits
 	for row := 0; row < len(kinds); row += width {
 		g.rows++
-		p, i, s := row+g.person, row+g.item, row+g.score
+		p := row + g.person
+		i := row + g.item
+		s := row + g.score
 		person := g.persons.known(kinds[p], bits[p])
 		item := g.items.known(kinds[i], bits[i])
 		symbol := g.scorer.known(kinds[s], bits[s])

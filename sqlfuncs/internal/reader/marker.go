@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,9 +9,6 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
 )
-
-// ErrTooManyChoices is in the error for an item whose raw answers are too varied to keep apart.
-var ErrTooManyChoices = errors.New("different answers")
 
 // marker turns raw answers into symbols: 0 or 1 by a key, or the number of the choice made.
 // The methods that only ask something of it also take a nil marker.
@@ -47,12 +43,6 @@ type markedItem struct {
 	points    float64
 	choices   []choice
 	evidence  evidence
-}
-
-type choice struct {
-	answer
-	isKey   bool
-	version version
 }
 
 func newMarker(r Request, c codes, key *answerKey, recalled bool) *marker {
@@ -106,11 +96,7 @@ func (m *marker) alignKey(items []response.ID) error {
 	if !m.keyInOrder() {
 		return nil
 	}
-	length := 0
-	for _, row := range m.key.rows {
-		length = max(length, int(row.Item.Bits)+1)
-	}
-	if length != len(items) {
+	if length := m.key.length(); length != len(items) {
 		return fmt.Errorf("key= names no items and has %d keys, but the responses have %d items: %s; "+
 			"give the key a column item, or choose the items with columns=", length, len(items), response.Sample(items))
 	}
@@ -159,7 +145,8 @@ func (m *marker) newItem(id response.ID) (markedItem, error) {
 	it := markedItem{id: id, nominal: m.isNominal(id)}
 	it.raw = it.nominal || m.keyed()
 	if m.keyInOrder() {
-		return it, errors.New("key= names no items, and the long layout has no order of items; give the key a column item")
+		return it,
+			errors.New("key= names no items, and the long layout has no order of items; give the key a column item")
 	}
 	for _, v := range m.modelAnswers(id) {
 		it.closed = true
@@ -208,13 +195,6 @@ func (it *markedItem) addKey(key answer, v version) {
 	}
 }
 
-func (it *markedItem) findChoice(a *answer, v version) int {
-	ticks := slices.ContainsFunc(it.choices, func(c choice) bool { return c.isKey && c.isList })
-	return slices.IndexFunc(it.choices, func(c choice) bool {
-		return (it.closed || c.version.form == v.form) && (a.matches(&c.answer) || ticks && a.ticks == c.ticks)
-	})
-}
-
 func (m *marker) answerAt(cells *host.Cells, i int) *answer {
 	spelling := m.spellings.at(cells, i)
 	if spelling == blank {
@@ -229,9 +209,11 @@ func (m *marker) answerAt(cells *host.Cells, i int) *answer {
 // mark returns the symbol of a raw answer, or notGiven.
 func (m *marker) mark(cells *host.Cells, i int, it *markedItem) (int, error) {
 	a := m.answerAt(cells, i)
-	keys, v := it.everyones, version{}
+	keys := it.everyones
+	v := version{}
 	if own := it.byVersion[m.version.form]; own != nil {
-		keys, v = own, m.version
+		keys = own
+		v = m.version
 	}
 	isKey := false
 	for k := range keys {
@@ -277,51 +259,4 @@ func (m *marker) lacksKey(it *markedItem) error {
 		}
 	}
 	return fmt.Errorf("item %s has no key in the table of key=; %s", it.id, hint)
-}
-
-// choose returns the number of a choice, which it adds if it is new.
-func (it *markedItem) choose(a *answer, v version) (int, error) {
-	if i := it.findChoice(a, v); i >= 0 {
-		return i, nil
-	}
-	if it.closed {
-		var known []response.ID
-		for _, c := range it.choices {
-			known = append(known, c.value)
-		}
-		return 0, faultf("item %s has the answer %s, and the model knows only %s", it.id, a.value, response.Sample(known)).
-			advise("correct it, or if it means not given, add it to missing=")
-	}
-	if len(it.choices) == response.MaxCategories {
-		return 0, fmt.Errorf("item %s has %d or more %w and the limit is %d; group the rare ones in a query",
-			it.id, len(it.choices)+1, ErrTooManyChoices, response.MaxCategories)
-	}
-	it.choices = append(it.choices, choice{*a, false, v})
-	return len(it.choices) - 1, nil
-}
-
-// sortedChoices returns an item's choices in an order that does not depend on
-// that of the rows, and the new number of each. The model's order stays.
-func (it *markedItem) sortedChoices() (choices []response.Choice, scores []int) {
-	order := sortedIndices(len(it.choices), func(i, j int) int {
-		a, b := it.choices[i], it.choices[j]
-		if it.closed {
-			return 0
-		}
-		return cmp.Or(strings.Compare(a.version.form, b.version.form), compareAnswers(a.answer, b.answer))
-	})
-	scores = make([]int, len(order))
-	for score, i := range order {
-		c := it.choices[i]
-		choices = append(choices, response.Choice{Value: c.value, IsKey: c.isKey, Version: c.version.label})
-		scores[i] = score
-	}
-	return choices, scores
-}
-
-// compareAnswers puts numbers first, then text in any case, then the blank.
-func compareAnswers(a, b answer) int {
-	rank := func(a answer) int { return count(a.class != numbers) + count(a.value == host.Null) }
-	lower := func(a answer) string { return strings.ToLower(a.value.Key()) }
-	return cmp.Or(rank(a)-rank(b), cmp.Compare(a.number, b.number), strings.Compare(lower(a), lower(b)))
 }

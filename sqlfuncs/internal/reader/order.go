@@ -38,6 +38,7 @@ func areNumbered(ids []response.ID) bool {
 
 // compareNames puts Q2 before Q10.
 func compareNames(a, b response.ID) int {
-	x, y := a.Key(), b.Key()
+	x := a.Key()
+	y := b.Key()
 	return cmp.Or(strings.Compare(stem(x), stem(y)), len(x)-len(y), strings.Compare(x, y))
 }

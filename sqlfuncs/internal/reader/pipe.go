@@ -27,7 +27,8 @@ func (r Request) pipe(from rows, columns []int, take func(*host.Cells) error) (e
 			return take(cells)
 		}
 		if full == nil {
-			full, free = make(chan *host.Cells, buffers), make(chan *host.Cells, buffers)
+			full = make(chan *host.Cells, buffers)
+			free = make(chan *host.Cells, buffers)
 			for range buffers {
 				free <- &host.Cells{}
 			}

@@ -184,6 +184,7 @@ func (p *plan) lacksRoles(lacking []string) error {
 		name := p.header[rest[0]]
 		return f.mend(fmt.Sprintf("%s is the %s", name, lacking[0]), setting{lacking[0], name})
 	}
+	f.revise = func(sample *heldRows) { p.reviseLayout(f, sample) }
 	naming := fmt.Sprintf("name each with OPTION=COLUMN (%s=)", strings.Join(lacking, "=, "))
 	if p.place(itemRole) != absent {
 		return f.advise(naming)

@@ -58,7 +58,7 @@ type Request struct {
 	// Sequence keeps every attempt, and puts each person's answers in the order of order=.
 	Sequence bool
 	// PartialCredit, unless it is empty, says that the model to be fitted takes
-	// only right and wrong, and is the option to advise for other marks.
+	// only right and wrong, and is the value of model= to advise for other marks.
 	PartialCredit string
 }
 
@@ -89,7 +89,8 @@ func Read(r Request, argument string) (finish func() (*Responses, error), err er
 func (r Request) open(argument string) (table, error) {
 	if isAnswers(argument) {
 		refused := []option.Spec{
-			layoutOption.Spec, personOption.Spec, itemOption.Spec, scoreOption.Spec, countOption.Spec, weightOption.Spec,
+			layoutOption.Spec, personOption.Spec, itemOption.Spec, scoreOption.Spec, countOption.Spec,
+			weightOption.Spec,
 		}
 		err := r.Options.Refuse("to one person's answers in JSON", keysOf(refused)...)
 		return table{name: "the JSON object", header: answersHeader, hasRowID: true, rows: answers(argument)}, err

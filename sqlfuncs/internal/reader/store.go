@@ -154,7 +154,9 @@ func (s *store[T]) finish(persons int) ([][]T, error) {
 			next[t.person]++
 		}
 	}
-	s.chunk, s.spill, s.spilled = nil, nil, nil
+	s.chunk = nil
+	s.spill = nil
+	s.spilled = nil
 	if s.size > worthCollecting {
 		runtime.GC()
 	}

@@ -1,6 +1,8 @@
 package reader
 
 import (
+	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -23,8 +25,14 @@ func (w *wideGatherer) checkColumns(profiles []*profile) error {
 	var rest []*profile
 	for _, p := range profiles {
 		switch {
-		case w.isKnownItem(p.name) || p.vouched || w.marker.keyInOrder():
+		case w.isKnownItem(p.name) || p.vouched:
 			rest = append(rest, p)
+		case w.marker.keyInOrder():
+			if length := w.marker.key.length(); length < len(profiles) && stems[stem(p.name)] != length &&
+				(slices.Contains(slices.Collect(maps.Values(stems)),
+					length) || describesPerson(p.name) || p.mostlyDiffers()) {
+				reasons[p] = fmt.Sprintf("key= has only %d keys", length)
+			}
 		case w.marker.keyed():
 			// A column that is named like those with a key is an item that lacks one.
 			if p.given > 0 && !w.marker.keyedLike(p.name) && !w.marker.isNominal(host.Text(p.name)) {
@@ -45,7 +53,7 @@ func (w *wideGatherer) checkColumns(profiles []*profile) error {
 			}
 		}
 	}
-	return w.strayFault(profiles, reasons)
+	return w.strayFault(profiles, reasons, stems)
 }
 
 // stem returns a name without its numbers, which is the same for Q1 and Q12.
@@ -72,10 +80,13 @@ func (w *wideGatherer) holdsText(p *profile, inSeries bool) bool {
 	}
 	if w.marker.isNominal(host.Text(p.name)) {
 		// Raw answers are words too, but persons share them.
-		return p.given >= leastCountedRows && 2*p.distinct > p.given || describesPerson(p.name)
+		return p.mostlyDiffers() || describesPerson(p.name)
 	}
 	return true
 }
+
+// mostlyDiffers reports whether few persons share a value, as with names and times.
+func (p *profile) mostlyDiffers() bool { return p.given >= leastCountedRows && 2*p.distinct > p.given }
 
 // unlikeItems finds the columns of numbers that are totals, or are on another scale than any item.
 func unlikeItems(profiles []*profile, stems map[string]int) map[*profile]string {
@@ -147,7 +158,7 @@ func sumsOfNeighbours(profiles []*profile) (totals []*profile) {
 }
 
 // strayFault returns the error for the columns that have a reason not to be items.
-func (w *wideGatherer) strayFault(profiles []*profile, reasons map[*profile]string) error {
+func (w *wideGatherer) strayFault(profiles []*profile, reasons map[*profile]string, stems map[string]int) error {
 	var strays, items []*profile
 	for _, p := range profiles {
 		if reasons[p] != "" {
@@ -157,8 +168,7 @@ func (w *wideGatherer) strayFault(profiles []*profile, reasons map[*profile]stri
 		}
 	}
 	// Where nothing is left, the fault lies in the scores or the key, which have their own errors.
-	if strays == nil || !slices.ContainsFunc(items, func(p *profile) bool { return p.given > 0 }) && w.marker == nil ||
-		items == nil {
+	if strays == nil || !slices.ContainsFunc(items, func(p *profile) bool { return !source.Empty(p.values) }) {
 		return nil
 	}
 	f := faultf("the column %s of %s is read as an item, but %s", strays[0].name, w.name, reasons[strays[0]])
@@ -166,13 +176,24 @@ func (w *wideGatherer) strayFault(profiles []*profile, reasons map[*profile]stri
 		f.mend(person.name+" tells the persons apart", setting{personOption.Key, person.name})
 		strays = slices.DeleteFunc(strays, func(p *profile) bool { return p == person })
 	}
+	// Where some columns are no items, an empty one with an odd name is none either.
+	items = slices.DeleteFunc(items, func(p *profile) bool {
+		idle := p.given == 0 && !p.vouched && stems[stem(p.name)] == 1 && len(p.values) < headRows &&
+			source.Empty(p.values) && !w.isKnownItem(p.name)
+		if idle {
+			strays = append(strays, p)
+		}
+		return idle
+	})
 	var patterns []string
 	for _, p := range strays {
 		patterns = append(patterns, source.Pattern(p.name))
 	}
 	const mostListed = 3
+	// An option that the call does not have yet can be pasted in as it is.
+	preferSeries := !columnsOption.Given(w.call) && (len(patterns) > mostListed || ignoreOption.Given(w.call))
 	switch series := w.seriesOf(items); {
-	case len(patterns) > mostListed && series != "":
+	case len(patterns) > 0 && preferSeries && series != "":
 		f.mend("only "+series+" are items", setting{columnsOption.Key, series})
 	case len(patterns) == 1:
 		f.mend(strays[0].name+" is not an item", extended(ignoreOption.Key, ignoreOption.Get(w.Values), patterns...))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
@@ -21,8 +22,8 @@ func (w *wideGatherer) labelledSummary(cells *host.Cells, row int) bool {
 var weakSummaryLabels = words("mean sum avg sd stdev median min max minimum maximum count n p 最高分 最低分 中位数")
 
 // summarises reports whether one of the last rows is figures about the rows
-// before it. It must have a value that none of them has, and either no person
-// or the mean or the sum of each column.
+// before it. It must have values that none of them has, and either be no
+// person's or hold the mean, the sum or a percentage in each column.
 func (w *wideGatherer) summarises(cells *host.Cells, row int) bool {
 	if w.labelledSummary(cells, row) {
 		return true
@@ -30,7 +31,7 @@ func (w *wideGatherer) summarises(cells *host.Cells, row int) bool {
 	if summariesOption.Get(w.Values) == keepSummaries || len(w.persons.ids) < leastSummarised {
 		return false
 	}
-	var novel, numbers, means, sums int
+	var novel, numbers, means, sums, percents int
 	for item, column := range w.sheet.items {
 		v := cells.At(row + column.place)
 		m := w.scorer.meaning(v)
@@ -46,6 +47,7 @@ func (w *wideGatherer) summarises(cells *host.Cells, row int) bool {
 			seen = mark == math.Trunc(mark) || math.IsNaN(mark)
 		}
 		numbers++
+		percents += count(strings.HasSuffix(v.Text, "%"))
 		novel += count(!seen)
 		lowest := float64(w.scorer.lowest)
 		// A platform may divide by the answers or by the persons.
@@ -55,9 +57,9 @@ func (w *wideGatherer) summarises(cells *host.Cells, row int) bool {
 	if novel == 0 {
 		return w.summarised && w.weaklyLabelled(cells, row)
 	}
-	nobody := w.person != absent && host.Blank(cells.At(row+w.person)) && 2*novel >= numbers
-	return nobody || w.weaklyLabelled(cells, row) && 2*novel >= numbers ||
-		novel >= 2 && (means == numbers || sums == numbers)
+	nobody := w.person != absent && host.Blank(cells.At(row+w.person))
+	suspect := nobody || w.summarised || w.weaklyLabelled(cells, row)
+	return suspect && 2*novel >= numbers || novel >= 2 && (means == numbers || sums == numbers || percents == numbers)
 }
 
 // leastSummarised is the fewest persons whose mean can be told from a person's marks.

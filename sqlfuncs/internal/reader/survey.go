@@ -34,7 +34,9 @@ func (w *wideGatherer) survey() error {
 	}
 	w.headings = w.countHeadings(rows)
 	rows = slices.DeleteFunc(rows[w.headings:], func(row []host.Value) bool {
-		return source.Empty(row) || slices.ContainsFunc(row, func(v host.Value) bool { return summaryLabels.has(v.Text) })
+		return source.Empty(row) || slices.ContainsFunc(row, func(v host.Value) bool {
+			return summaryLabels.has(v.Text)
+		})
 	})
 	profiles := make([]*profile, len(w.sheet.items))
 	for i, item := range w.sheet.items {

@@ -167,10 +167,13 @@ func Empty(row []host.Value) bool {
 // It is for tables about items, which are held whole, and so it limits their length.
 func (s *Source) Each(columns []int, visit func(row []host.Value) error) error {
 	const mostRows = 4 * response.MaxItems
-	row, rows := make([]host.Value, len(columns)), 0
+	row := make([]host.Value, len(columns))
+	rows := 0
 	return s.Scan(columns, func(cells *host.Cells) error {
-		if rows += cells.Len() / len(row); rows > mostRows {
-			return fmt.Errorf("%s has %d or more rows and the limit for a table about items is %d; check that it is the right table", s.Name, rows, mostRows)
+		rows += cells.Len() / len(row)
+		if rows > mostRows {
+			return fmt.Errorf("%s has %d or more rows and the limit for a table about items is %d; "+
+				"check that it is the right table", s.Name, rows, mostRows)
 		}
 		for from := 0; from < cells.Len(); from += len(row) {
 			for i := range row {

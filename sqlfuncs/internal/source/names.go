@@ -18,7 +18,8 @@ var qualified = sync.OnceValue(func() *regexp.Regexp {
 // names returns the readings of a text as a name: whole, then as SQL writes one.
 func names(text string) [][]string {
 	all := [][]string{{text}}
-	if text = strings.TrimSpace(text); text != all[0][0] {
+	text = strings.TrimSpace(text)
+	if text != all[0][0] {
 		all = append(all, []string{text})
 	}
 	if !strings.ContainsAny(text, ".\"`[") {

@@ -21,11 +21,14 @@ func skipFiller(sql string) string {
 	}
 }
 
-var otherStatements = strings.Fields("alter analyze attach begin commit create delete detach drop end explain insert pragma reindex release replace rollback savepoint update vacuum")
+var otherStatements = strings.Fields("alter analyze attach begin commit create delete detach drop end explain " +
+	"insert pragma reindex release replace rollback savepoint update vacuum")
 
 func (s *Source) openQuery(text string) error {
 	text = skipFiller(text)
-	rest := strings.TrimLeftFunc(text, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
+	rest := strings.TrimLeftFunc(text, func(r rune) bool {
+		return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r)
+	})
 	word := strings.ToLower(text[:len(text)-len(rest)])
 	notReadOnly := fmt.Errorf("%s is not a read-only query; a source is a table, a view or one SELECT", s.Name)
 	// Some pragmas act when they are compiled, so only a query gets that far.
@@ -33,7 +36,8 @@ func (s *Source) openQuery(text string) error {
 	case rest != "" && slices.Contains(otherStatements, word):
 		return notReadOnly
 	case rest == "" || word != "select" && word != "with" && word != "values":
-		return fmt.Errorf("%w %s; give a table, a view or a SELECT (which cannot see the calling statement's WITH tables)", ErrNotFound, s.Name)
+		return fmt.Errorf("%w %s; give a table, a view or a SELECT (which cannot see the calling statement's WITH "+
+			"tables)", ErrNotFound, s.Name)
 	}
 	statement, err := s.conn.Describe(text)
 	switch {
@@ -47,6 +51,7 @@ func (s *Source) openQuery(text string) error {
 		return fmt.Errorf("%s has a parameter, which nothing could bind; write its value into the query", s.Name)
 	}
 	// The ending closes either kind of comment, and is itself one otherwise.
-	s.Columns, s.query = statement.Columns, strings.TrimSuffix(text[:statement.Length], ";")+"\n/**/"
+	s.Columns = statement.Columns
+	s.query = strings.TrimSuffix(text[:statement.Length], ";") + "\n/**/"
 	return nil
 }

@@ -58,14 +58,17 @@ func (s *Source) failed(err error) error {
 	if errors.Is(err, host.ErrInterrupted) || strings.Contains(err.Error(), "cannot read ") {
 		return err
 	}
-	return fmt.Errorf("cannot read %s: %s", s.Name, strings.Replace(err.Error(), "no such table:", "there is no table named", 1))
+	return fmt.Errorf("cannot read %s: %s", s.Name,
+		strings.Replace(err.Error(), "no such table:", "there is no table named", 1))
 }
 
 // Scan passes the chosen columns of every row to receive, in batches.
 func (s *Source) Scan(columns []int, receive func(*host.Cells) error) error {
-	from, names := s.table+" NOT INDEXED", make([]string, len(s.Columns))
+	from := s.table + " NOT INDEXED"
+	names := make([]string, len(s.Columns))
 	for i, name := range s.Columns {
-		if names[i] = Quote(name); s.table == "" {
+		names[i] = Quote(name)
+		if s.table == "" {
 			names[i] = "c" + strconv.Itoa(i) // a query's own names may repeat
 		}
 	}
@@ -97,6 +100,9 @@ func (s *Source) Scan(columns []int, receive func(*host.Cells) error) error {
 	}
 	return refused
 }
+
+// Table returns the quoted name of a source that is no query.
+func (s *Source) Table() string { return s.table }
 
 // IsQuery reports whether the source is a query, and not the name of a table or view.
 func (s *Source) IsQuery() bool { return s.table == "" }
