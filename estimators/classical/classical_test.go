@@ -19,7 +19,9 @@ import (
 type design struct {
 	persons, items, top int
 	lag                 float64 // how much weaker the focal group is
-	bias                float64 // how much harder item 0 is for it
+	bias                float64 // how much harder the biased items are for it
+	biased              int     // the number of them besides item 0
+	flatter             float64 // by what share item 0's slope is less for it
 	booklets            [][]int // nil for all items
 	weigh               func(person int) float64
 }
@@ -39,8 +41,11 @@ func (d design) simulate(t *testing.T, random *rand.Rand) *response.Data {
 		for _, item := range d.itemsOf(person, random) {
 			z := theta - float64(item%5-2)/2
 			score := 0
-			if item == 0 {
+			if item <= d.biased {
 				z -= d.bias * focal
+			}
+			if item == 0 {
+				z *= 1 - d.flatter*focal
 			}
 			for range d.top {
 				if random.Float64() < 1/(1+math.Exp(-z)) {
@@ -174,6 +179,99 @@ func TestMantelHaenszelFindsABiasedItem(t *testing.T) {
 		if slices.ContainsFunc(all[1:], func(d *DIF) bool { return d.Class != "A" }) {
 			t.Errorf("scores to %d: a fair item is not in class A: %+v", top, all)
 		}
+	}
+}
+
+// In 2,000 tests a rate of 5% has a standard error of 0.5%, so the bounds are four of those.
+func TestLogisticKeepsItsLevel(t *testing.T) {
+	uneven := func(person int) float64 { return float64(1+person%3*2) * (1.5 - float64(person%2)) / 3 }
+	first := []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13}
+	second := []int{3, 4, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19}
+	// These scores follow adjacent and not cumulative logits. Where the groups differ in ability, the
+	// group terms take up some of that misfit, and the rate rises. The docs say so: it stays under twice the level.
+	const misspecified = "partial credit, unequal groups"
+	for name, d := range map[string]design{
+		"binary":         {top: 1, lag: 0.5},
+		"partial credit": {top: 3},
+		misspecified:     {top: 3, lag: 0.5},
+		"weighted":       {top: 1, lag: 0.5, weigh: uneven},
+		"booklets":       {top: 1, lag: 0.5, booklets: [][]int{first, second, first}},
+	} {
+		d.persons = 1000
+		d.items = 20
+		random := rand.New(rand.NewPCG(8, 9))
+		var rejected, tests float64
+		for range 100 {
+			all, err := Logistic(work.New(t.Context()), d.simulate(t, random), twoGroups)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, one := range all {
+				tests++
+				if one.P < 0.05 {
+					rejected++
+				}
+			}
+		}
+		t.Logf("%s: %.3f rejected", name, rejected/tests)
+		if rate := rejected / tests; rate < 0.03 || rate > 0.07 && name != misspecified || rate > 0.1 {
+			t.Errorf("%s: the level is not kept", name)
+		}
+	}
+}
+
+func TestLogisticTellsTheKindOfDIF(t *testing.T) {
+	for top := 1; top <= 3; top++ {
+		random := rand.New(rand.NewPCG(10, 11))
+		test := func(d design) *LogisticDIF {
+			d.persons = 4000
+			d.items = 20
+			d.top = top
+			all, err := Logistic(work.New(t.Context()), d.simulate(t, random), twoGroups)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return all[0]
+		}
+		if got := test(design{bias: 1}); got.PUniform > 1e-6 || got.PNonuniform < 1e-3 || got.OddsRatio < 2 {
+			t.Errorf("scores to %d, a harder item: %+v", top, got)
+		}
+		if got := test(design{flatter: 0.7}); got.PNonuniform > 1e-6 {
+			t.Errorf("scores to %d, a flatter item: %+v", top, got)
+		}
+	}
+}
+
+// Five biased items of 20 pull the focal group's totals down, so that the fair ones seem to favour it.
+// Of 300 tests at the 5% level, more than 10% are rejected with a chance of 1 in 3,000.
+func TestPurificationClearsTheFairItems(t *testing.T) {
+	d := design{persons: 2000, items: 20, top: 1, lag: 0.5, bias: 1, biased: 4}
+	rejected := map[string]float64{}
+	const seeds = 20
+	for seed := range uint64(seeds) {
+		data := d.simulate(t, rand.New(rand.NewPCG(seed, 12)))
+		for _, purify := range []bool{false, true} {
+			c := Comparison{Roles: twoGroups.Roles, Purify: purify}
+			tables, err := MantelHaenszel(work.New(t.Context()), data, c)
+			regressions, other := Logistic(work.New(t.Context()), data, c)
+			if err := errors.Join(err, other); err != nil {
+				t.Fatal(err)
+			}
+			for item := range d.items {
+				for method, f := range map[string]Finding{"MH": tables[item].Finding, "LR": regressions[item].Finding} {
+					if item <= d.biased && f.Excluded != purify {
+						t.Errorf("seed %d, %s, purify %v: %+v", seed, method, purify, f)
+					}
+					if item > d.biased && f.P < 0.05 {
+						rejected[fmt.Sprint(method, " ", purify)] += 1.0 / (seeds * 15)
+					}
+				}
+			}
+		}
+	}
+	t.Log(rejected)
+	if max(rejected["MH true"], rejected["LR true"]) > 0.1 || min(rejected["MH false"], rejected["LR false"]) < 0.2 {
+		t.Error("purification does not bring the rate back to its level")
 	}
 }
 

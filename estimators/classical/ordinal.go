@@ -75,7 +75,7 @@ const (
 	// The log-likelihood is concave, so Newton's method needs few steps, unless the scores are separated.
 	mostNewtonSteps, mostHalvings = 60, 30
 	// leastGain in log-likelihood is far below what a p-value shows.
-	leastGain = 1e-10
+	leastGain = 1e-12
 	// ridge keeps the information invertible where a predictor never varies.
 	ridge = 1e-9
 )
@@ -91,9 +91,13 @@ func (r *ordinalRegression) fit(job *work.Job, used int) float64 {
 		}
 		var step mat.VecDense
 		_ = factor.SolveVecTo(&step, gradient) // it only warns of a poor condition, and the search guards the step
+		// Half of gradient · step is the gain that the quadratic model expects.
+		if mat.Dot(gradient, &step)/2 < leastGain {
+			break
+		}
 		gain := r.search(step.RawVector().Data, logLik)
 		logLik += gain
-		if gain < leastGain {
+		if gain == 0 {
 			break
 		}
 	}

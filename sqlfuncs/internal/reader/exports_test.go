@@ -1,0 +1,286 @@
+package reader_test
+
+import (
+	"database/sql"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/psyql/psyql/testdata/sqltest"
+)
+
+// The exports below all hold one class's answers.
+const (
+	pupils = 26
+	key    = "BADCAB"
+)
+
+// right says who got which item right.
+var right = func() (all [pupils][len(key)]int) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for pupil := range all {
+		ability := 1.5 * random.NormFloat64()
+		for item := range key {
+			if random.Float64() < 1/(1+math.Exp(-ability)) {
+				all[pupil][item] = 1
+			}
+		}
+	}
+	return all
+}()
+
+func total(pupil, from, to int) (sum int) {
+	for _, x := range right[pupil][from:to] {
+		sum += x
+	}
+	return sum
+}
+
+func rightOn(item int) (sum int) {
+	for pupil := range right {
+		sum += right[pupil][item]
+	}
+	return sum
+}
+
+// items writes one cell for each item, with | between them.
+func items(cell func(item int) any) string {
+	var cells []string
+	for item := range key {
+		cells = append(cells, fmt.Sprint(cell(item)))
+	}
+	return strings.Join(cells, "|")
+}
+
+func titles(format string) string {
+	return items(func(item int) any { return fmt.Sprintf(format, item+1) })
+}
+
+func all(text string) string { return items(func(int) any { return text }) }
+
+// class writes a line for each pupil.
+func class(line func(pupil int) string) string {
+	var text strings.Builder
+	for pupil := range right {
+		text.WriteString("\n" + line(pupil))
+	}
+	return text.String()
+}
+
+// written writes a pupil's row with one text for wrong and another for right.
+func written(pupil int, wrong, full string) string {
+	return items(func(item int) any { return []string{wrong, full}[right[pupil][item]] })
+}
+
+func scores(pupil int) string { return written(pupil, "0", "1") }
+
+// letters writes a pupil's raw answers, in the version whose options are moved on by shift.
+func letters(pupil, shift int) string {
+	return items(func(item int) any {
+		slip := (1 - right[pupil][item]) * (1 + (pupil+item)%3)
+		return string(rune('A' + (int(key[item]-'A')+slip+shift)%4))
+	})
+}
+
+func long(line func(pupil, item int) string) string {
+	return class(func(pupil int) string {
+		return strings.ReplaceAll(strings.ReplaceAll(items(func(item int) any {
+			return strings.ReplaceAll(line(pupil, item), "|", "\t")
+		}), "|", "\n"), "\t", "|")
+	})
+}
+
+var (
+	numbered = titles("Q%d")
+	plain    = "student|" + numbered + class(func(p int) string { return fmt.Sprint("s", p, "|", scores(p)) })
+	raw      = class(func(p int) string { return fmt.Sprint("s", p, "|", letters(p, 0)) })
+	means    = items(func(item int) any { return fmt.Sprintf("%.2f", float64(rightOn(item))/pupils) })
+	keyRow   = items(func(item int) any { return key[item : item+1] })
+)
+
+type export struct {
+	name, sheet, key string
+	// advice is the options that its one error must suggest.
+	advice string
+}
+
+var exports = []export{
+	{name: "plain", sheet: plain, advice: "'layout=wide'"},
+	{
+		name: "Moodle",
+		sheet: "Name|Email address|State|Completed|Grade/12.00|" + titles("Q. %d /2.00") +
+			"\nP|u3@x|Finished|1 February 2024  1:00 PM|0.00|" + all("0.00") +
+			class(func(p int) string {
+				return fmt.Sprintf("P|u%d@x|Finished|%d March 2024  9:20 AM|%d|%s",
+					p, p+1, 2*total(p, 0, 6), written(p, []string{"0,00", "-"}[p%2], "2,00"))
+			}) + "\nP|u0@x|In progress|-|-|" + all("-") + "\nOverall average||||6.1|" + means,
+		advice: "'layout=wide', 'summaries=skip', 'wrong=-', 'repeats=last', 'order=Completed'",
+	},
+	{
+		name: "Canvas",
+		sheet: "name|id|attempt|" + titles("50%d: Text|1.0_%[1]d") + "|n correct|score" + class(func(p int) string {
+			return fmt.Sprintf("P|%d|1|%s|%d|%[3]d", p, written(p, "B|0.0", "A|1.0"), total(p, 0, 6))
+		}),
+		advice: "'layout=wide'",
+	},
+	{
+		name: "Google Forms",
+		sheet: "Username|Total score|" + titles("T%d|T%[1]d [Score]|T%[1]d [Feedback]") + class(func(p int) string {
+			return fmt.Sprintf("u%d|%d / 30|%s", p, 5*total(p, 0, 6), written(p, "no|0.00 / 5|", "yes|5.00 / 5|"))
+		}),
+		advice: "'layout=wide'",
+	},
+	{
+		name: "Qualtrics",
+		sheet: "StartDate|Status|Progress|RecipientEmail|ResponseId|" + numbered +
+			"\nStart Date|Type|Progress|Email|Response ID|" + titles("Text %d") +
+			"\n" + strings.Repeat(`{"ImportId":"x"}|`, 5) + all(`{"ImportId":"y"}`) +
+			class(func(p int) string { return fmt.Sprint("2024-03-01|0|100||R_", p, "|", scores(p)) }),
+		advice: "'layout=wide', 'columns=Q*'",
+	},
+	{
+		name: "a Chinese mark sheet",
+		sheet: "序号|学号|姓名|" + titles("第%d题") + "|总分\n|满分||" + all("2") + "|12" + class(func(p int) string {
+			return fmt.Sprintf("%d|2024%02d|学生%[1]d|%[3]s|%d", p+1, p, written(p, "0", "2"), 2*total(p, 0, 6))
+		}) + "\n|平均分||" + means + "|6.2",
+		advice: "'layout=wide', 'ignore=姓名,总分', 'summaries=skip'",
+	},
+	{
+		name: "names and background",
+		sheet: "Name|Gender|Born|" + numbered + class(func(p int) string {
+			return fmt.Sprint("P", p, "|", p%2, "|", 2010+p%2, "|", scores(p))
+		}),
+		advice: "'layout=wide', 'person=Name', 'ignore=Gender,Born'",
+	},
+	{
+		name: "subtotals",
+		sheet: "id|Part A|" + numbered + "|Part B|All" + class(func(p int) string {
+			return fmt.Sprint(p, "|", total(p, 0, 3), "|", scores(p), "|", total(p, 3, 6), "|", total(p, 0, 6))
+		}),
+		advice: "'layout=wide', 'ignore=Part A,Part B,All'",
+	},
+	{
+		name:   "row numbers",
+		sheet:  "column1|" + numbered + class(func(p int) string { return fmt.Sprint(2*p, "|", scores(p)) }),
+		advice: "'layout=wide'",
+	},
+	{
+		name:   "averages with no label",
+		sheet:  numbered + class(scores) + "\n" + means,
+		advice: "'layout=wide', 'summaries=skip'",
+	},
+	{
+		name:   "sums and percentages",
+		sheet:  plain + "\nright|" + items(func(item int) any { return rightOn(item) }) + "\nshare|" + all("50%"),
+		advice: "'layout=wide', 'summaries=skip'",
+	},
+	{
+		name:   "a row of topics, and the header again",
+		sheet:  strings.Replace(plain, "\n", "\n|"+titles("topic %d")+"\n", 1) + "\nstudent|" + numbered,
+		advice: "'layout=wide'",
+	},
+	{
+		name:   "codes for absence",
+		sheet:  plain + "\nx|" + all("absent") + "\ny|" + all("9") + "\nz|" + all("-99"),
+		advice: "'layout=wide', 'missing=absent,-99,9'",
+	},
+	{
+		name:   "words",
+		sheet:  "姓名|" + numbered + class(func(p int) string { return fmt.Sprint("学生", p, "|", written(p, "错", "对")) }),
+		advice: "'layout=wide', 'right=对', 'wrong=错'",
+	},
+	{
+		name: "dates with the month first",
+		sheet: "student|Timestamp|" + numbered + class(func(p int) string {
+			return fmt.Sprint("s", p, "|3/", p+1, "/2024 9:05:00|", scores(p))
+		}) + "\ns1|2/4/2024 9:05:00|" + written(1, "1", "0"),
+		advice: "'layout=wide', 'ignore=Timestamp', 'repeats=last', 'order=Timestamp'",
+	},
+	{
+		name:  "id, item, resp",
+		sheet: "id|item|resp" + long(func(p, item int) string { return fmt.Sprint(p, "|", item, "|", right[p][item]) }),
+	},
+	{
+		name: "a long table with odd names",
+		sheet: "what|got|who" + long(func(p, item int) string {
+			return fmt.Sprint(item, "|", right[p][item], "|", p)
+		}),
+		advice: "'person=who', 'item=what', 'score=got'",
+	},
+	{
+		name: "a key among the answers", key: "student|" + numbered + "\nKEY|" + keyRow,
+		sheet: "student|" + numbered + "\nKEY|" + keyRow + raw, advice: "'layout=wide'",
+	},
+	{
+		name: "a key in item order", key: "key\n" + strings.ReplaceAll(keyRow, "|", "\n"),
+		sheet:  "class|student|" + numbered + strings.ReplaceAll(raw, "\n", "\n7B|"),
+		advice: "'layout=wide', 'ignore=class'",
+	},
+	{name: "a key in one cell", key: "key\n" + key, sheet: "student|" + numbered + raw, advice: "'layout=wide'"},
+	{
+		name: "a row of keys for each version",
+		key:  "form|" + numbered + "\n0|" + keyRow + "\n1|C|B|A|D|B|C",
+		sheet: "student|Form|" + numbered + class(func(p int) string {
+			return fmt.Sprint("s", p, "|", p%2, "|", letters(p, p%2))
+		}),
+		advice: "'layout=wide'",
+	},
+}
+
+func create(t *testing.T, db *sql.DB, name, sheet string) {
+	t.Helper()
+	lines := strings.Split(sheet, "\n")
+	header := strings.Split(lines[0], "|")
+	sqltest.Exec(t, db, fmt.Sprintf(`DROP TABLE IF EXISTS %s; CREATE TABLE %[1]s("%s" NUMERIC)`,
+		name, strings.Join(header, `" NUMERIC, "`)))
+	for _, line := range lines[1:] {
+		var values []any
+		for cell := range strings.SplitSeq(line, "|") {
+			values = append(values, cell)
+		}
+		marks := strings.Join(slices.Repeat([]string{"nullif(?, '')"}, len(header)), ", ")
+		sqltest.Exec(t, db, "INSERT INTO "+name+" VALUES ("+marks+")", values...)
+	}
+}
+
+var suggestion = regexp.MustCompile(`add ('[^']*'(?:, '[^']*')*)`)
+
+// From any export it takes at most one error to get scores, and its options, pasted in, give the right ones.
+func TestOneErrorToScores(t *testing.T) {
+	var want []int
+	for pupil := range right {
+		want = append(want, total(pupil, 0, len(key)))
+	}
+	slices.Sort(want)
+	db := sqltest.Open(t)
+	for _, e := range exports {
+		t.Run(e.name, func(t *testing.T) {
+			create(t, db, "sheet", e.sheet)
+			arguments := "'sheet', 'model=rasch'"
+			if e.key != "" {
+				create(t, db, "answers", e.key)
+				arguments += ", 'key=answers'"
+			}
+			advice := ""
+			if _, err := sqltest.Rows(db, "SELECT irt_fit("+arguments+")"); err != nil {
+				if found := suggestion.FindStringSubmatch(err.Error()); found != nil {
+					advice = found[1]
+					arguments += ", " + advice
+				}
+				if advice != e.advice {
+					t.Fatalf("want the advice %s in\n%v", e.advice, err)
+				}
+			}
+			// The model must remember it all.
+			got := sqltest.Value[string](t, db, `SELECT '[' || group_concat(total, ' ') || ']' FROM (
+				SELECT total FROM irt_eap('sheet', irt_fit(`+arguments+`)) WHERE n > 0 ORDER BY 1)`)
+			if got != fmt.Sprint(want) || advice != e.advice {
+				t.Errorf("with %s the totals are\n%s, want\n%v", arguments, got, want)
+			}
+		})
+	}
+}
