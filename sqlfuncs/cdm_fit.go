@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/psyql/psyql/estimators/cdm"
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/internal/bank"
 	"github.com/psyql/psyql/sqlfuncs/internal/option"
@@ -67,10 +68,13 @@ func fitDINA(c *function.Call) (*cdm.Model, error) {
 	return fitDiagnosis(c, cdm.FitOptions{Model: gateHandle.Get(c.Options), OnlyRightOrWrong: true})
 }
 
-func fitGDINA(c *function.Call) (_ *cdm.Model, err error) {
+func fitGDINA(c *function.Call) (*cdm.Model, error) {
 	options := cdm.FitOptions{Model: ruleHandle.Get(c.Options), Link: linkHandle.Get(c.Options)}
 	if rulesHandle.Given(c.Options) {
-		options.Models, err = bank.Rules(c.Conn, rulesHandle.Get(c.Options))
+		err := bank.ItemModels(c.Conn, rulesHandle.Get(c.Options), func(item response.ID, kind string) error {
+			options.Models = append(options.Models, cdm.ItemKind{Item: item, Kind: cdm.Kind(kind)})
+			return nil
+		})
 		if err != nil {
 			return nil, fmt.Errorf("models=: %w", err)
 		}

@@ -52,6 +52,7 @@ func sections() []Section {
 			cdmMastery(),
 			cdmClassify(),
 			cdmClasses(),
+			cdmAttributes(),
 			cdmAccuracy(),
 			cdmValidate(),
 		),

@@ -24,7 +24,7 @@ func views() []storage.View {
 		dinaItemsView(),
 		gdinaItemsView(),
 		arrayView("psyql_attributes", diagnosisModels, "population.attributes",
-			typed("attribute TEXT, prevalence REAL, flags TEXT")),
+			typed("attribute TEXT, prevalence REAL, flags TEXT, slope REAL, intercept REAL")),
 		itemAttributesView(),
 		arrayView("psyql_kt_items", tracingModels, "items", columnsOf(ktItemColumns())),
 		arrayView("psyql_kt_skills", tracingModels, "skills", columnsOf(ktSkillColumns())),
@@ -34,6 +34,7 @@ func views() []storage.View {
 // The elements of the JSON that the views' columns are taken from.
 const (
 	itemJSON    = "i.value"
+	stepJSON    = "s.value"
 	patternJSON = "p.value"
 	elementJSON = "e.value"
 )
@@ -45,6 +46,10 @@ var (
 )
 
 var eachItem = storage.Each(storage.Model+", '$.items'", "i")
+
+// eachStep gives the steps of a diagnosis item, or the item itself if it is scored 0 or 1.
+var eachStep = storage.Each(
+	"CASE i.type WHEN 'object' THEN coalesce(json_extract(i.value, '$.steps'), '[' || i.value || ']') END", "s")
 
 // lookUpKeys are the columns by which reports find rows.
 var lookUpKeys = []string{"item", "attribute", "group", "rater", "dimension"}
@@ -147,23 +152,23 @@ func dinaItemsView() storage.View {
 	return storage.View{
 		Name:     "psyql_dina_items",
 		Families: diagnosisModels,
-		Columns:  members(itemJSON, columnsOf(dinaColumns()), nil),
-		Joins:    []string{eachItem},
-		Where:    "i.type = 'object' AND " + storage.Extract(itemJSON, "model") + " IN ('dina', 'dino')",
+		Columns:  members(stepJSON, columnsOf(dinaColumns()), nil),
+		Joins:    []string{eachItem, eachStep},
+		Where:    "s.type = 'object' AND " + storage.Extract(stepJSON, "model") + " IN ('dina', 'dino')",
 	}
 }
 
 func gdinaItemsView() storage.View {
 	other := map[string]string{}
-	for _, name := range []string{"item", "model", "attributes", "q_prob"} {
-		other[name] = storage.Extract(itemJSON, name)
+	for _, name := range []string{"item", "model", "attributes", "q_prob", "step"} {
+		other[name] = storage.Extract(stepJSON, name)
 	}
 	return storage.View{
 		Name:     "psyql_gdina_items",
 		Families: diagnosisModels,
-		Columns:  members(patternJSON, append(columnsOf(patternColumns()), typed("q_prob REAL")...), other),
-		Joins:    []string{eachItem, storage.Each(itemJSON+", '$.patterns'", "p")},
-		Where:    "i.type = 'object' AND p.type = 'object'",
+		Columns:  members(patternJSON, append(columnsOf(patternColumns()), typed("q_prob REAL, step INTEGER")...), other),
+		Joins:    []string{eachItem, eachStep, storage.Each(stepJSON+", '$.patterns'", "p")},
+		Where:    "s.type = 'object' AND p.type = 'object'",
 	}
 }
 

@@ -143,7 +143,12 @@ func (f *fitting) itemKinds() ([]Kind, error) {
 		return kinds, nil
 	}
 	inData, inQ := response.NewIndex(f.data.Items), response.NewIndex(f.q.Items)
+	earlier := map[string]Kind{}
 	for _, given := range f.Models {
+		if kind, seen := earlier[given.Item.Key()]; seen && kind != given.Kind {
+			return nil, fmt.Errorf("models= gives item %s both '%s' and '%s'; keep one", given.Item, kind, given.Kind)
+		}
+		earlier[given.Item.Key()] = given.Kind
 		if given.Kind != Simplest && !slices.Contains(Kinds, given.Kind) {
 			return nil, fmt.Errorf("models= gives item %s the model '%s'; the models are %v and %s",
 				given.Item, given.Kind, Kinds, Simplest)

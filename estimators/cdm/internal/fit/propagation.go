@@ -22,6 +22,8 @@ type propagation struct {
 	batches []engine.Span
 	workers work.PerWorker[worker]
 	counts  *propagate.Counts
+	// best is the highest objective up to each step of the present run.
+	best []float64
 }
 
 type worker struct {
@@ -40,6 +42,7 @@ func propagateBeliefs(job *work.Job, p *Problem) (*Result, error) {
 		return nil, err
 	}
 	resume := func(control engine.Control) (err error) {
+		b.best = nil
 		estimate, err = engine.Resume(job, b, estimate, control)
 		return err
 	}
@@ -118,6 +121,7 @@ func (b *propagation) explore() (best engine.Estimate, _ error) {
 		if b.Starts <= 1 {
 			return engine.Estimate{X: x}, nil
 		}
+		b.best = nil
 		estimate, err := engine.Iterate(b.job, b, x, b.rough(toCompareStarts, 0))
 		if err != nil {
 			return best, err
@@ -151,7 +155,13 @@ func (b *propagation) Evaluate(x []float64) (float64, error) {
 			}
 		}
 	}, func(w, _ int) { b.counts.Add(b.workers.Get(w).counts) })
-	return b.counts.LogLikelihood + logPrior, err
+	objective := b.counts.LogLikelihood + logPrior
+	best := objective
+	if n := len(b.best); n > 0 && !(objective > b.best[n-1]) {
+		best = b.best[n-1]
+	}
+	b.best = append(b.best, best)
+	return objective, err
 }
 
 func (b *propagation) Update(x, next []float64) error {
@@ -174,7 +184,19 @@ func (b *propagation) Confine(x, plain []float64) {
 	b.ability.Confine(b.population(x), b.population(plain))
 }
 
+// level reports whether the objective has stopped rising. The E step is
+// approximate, so along a ridge the parameters can wander for ever. At the usual tolerance the
+// allowance is a log-likelihood of 0.2, which is what a parameter gains over two thirds of its standard error.
+func (b *propagation) level() bool {
+	const steps, allowance = 10, 200
+	n := len(b.best)
+	return n > steps && b.best[n-1]-b.best[n-1-steps] < allowance*b.Control.OrDefault().Tolerance
+}
+
 func (b *propagation) Distance(x, y []float64) float64 {
+	if b.level() {
+		return 0
+	}
 	return b.distance(x, y, b.ability.Distance(b.population(x), b.population(y)))
 }
 

@@ -40,7 +40,7 @@ func (c *Counts) Add(other *Counts) {
 func (s *Solver) Expect(g *Graph, group int, weight float64, counts *Counts) {
 	s.load(g, &s.parameters.Population.Weights[group])
 	// The log-likelihood is stationary in the messages, so its error is of the order of this tolerance's square.
-	s.settle(precision{tolerance: 0.03, mostSweeps: 4, negligible: 1e-4})
+	s.settle(precision{tolerance: 0.03, mostSweeps: 6, patience: 4, negligible: 1e-4})
 	counts.LogLikelihood += weight * s.loglik
 	floats.Scale(weight, s.live(&s.ability))
 	floats.Add(counts.Population.Groups[group][:], s.ability[:])

@@ -23,6 +23,8 @@ type Graph struct {
 	messages []message
 	// window is the values of θ that mattered last time. It is empty at first.
 	window span
+	// oscillates says that the messages need damping.
+	oscillates bool
 }
 
 type message [higherorder.Nodes]float32

@@ -16,7 +16,8 @@ func (s *Solver) multiplyMessages() {
 	// No message is further from 1 than 10^±12, so this many cannot make the odds overflow.
 	const edgesBetweenLogarithms = 12
 	g := s.g
-	s.tiedLikelihood.reset()
+	s.excess = row{}
+	s.extreme = false
 	resize(&s.degrees, g.tied)
 	resize(&s.logOdds, g.tied)
 	clear(s.degrees)
@@ -45,29 +46,30 @@ func (s *Solver) multiplyMessages() {
 		beyond := s.evidence[node] - clamp(s.evidence[node], -mostEvidence, mostEvidence)
 		if degree >= edgesBetweenLogarithms || beyond != 0 {
 			s.boundOdds(node, beyond)
+			s.extreme = true
 		}
 	}
-	copy(s.mastery, s.odds)
 }
 
-// boundOdds puts together odds that may be too large to hold. What it cuts off odds of certain mastery goes to the likelihood.
+// boundOdds puts together odds that may be too large to hold. What it cuts off odds of certain mastery goes to excess.
 func (s *Solver) boundOdds(node int, moreEvidence float64) {
 	for q := s.from; q < s.to; q++ {
 		logOdds := moreEvidence + s.logOdds[node][q] + math.Log(s.odds[node][q])
 		s.odds[node][q] = math.Exp(clamp(logOdds, -mostEvidence, mostEvidence))
-		s.tiedLikelihood.logs[q] += max(0, logOdds-mostEvidence)
+		s.excess[q] += max(0, logOdds-mostEvidence)
 	}
 }
 
 // sweep updates every message: the links' from the top of the hierarchy down, the factors', and the links' back up.
 func (s *Solver) sweep(damped bool) {
 	g := s.g
-	likelihood := s.tiedLikelihood
+	copy(s.mastery, s.odds)
+	s.tiedLikelihood.reset()
 	for i := range g.links {
 		s.updateLink(i, damped)
 	}
 	// Each link corrects the likelihood once, at its last update.
-	s.tiedLikelihood = likelihood
+	s.tiedLikelihood.reset()
 	first := 0
 	for i, f := range g.factors {
 		vector := &s.Vectors[f.vector]
@@ -85,6 +87,9 @@ func (s *Solver) sweep(damped bool) {
 	}
 	for i := len(g.links) - 1; i >= 0; i-- {
 		s.updateLink(i, damped)
+	}
+	if s.extreme {
+		s.multiplyMessages()
 	}
 }
 
@@ -122,7 +127,7 @@ func (s *Solver) send(edges span, i int, ratios *row, damped bool) {
 		}
 		messages[q] = float32(ratio)
 		ratio = float64(messages[q])
-		odds[q] *= ratio / old
+		odds[q] = clamp(odds[q]*(ratio/old), 1e-200, 1e200)
 		products[q] /= lacking[q] + held[q]*ratio
 	}
 }

@@ -39,6 +39,9 @@ type Solver struct {
 
 	// By tied node: the odds and the probability of mastery at each θ.
 	odds, mastery []row
+	// extreme says that some odds may have been bounded, and excess is the logarithm of what that cut off.
+	extreme bool
+	excess  row
 	// tiedLikelihood is that of the other answers at each θ.
 	tiedLikelihood logProduct
 	// joint has, factor after factor, each cell's probability under the cavities
@@ -70,6 +73,8 @@ type precision struct {
 	// Sweeps end when no probability of mastery changes by tolerance, or after mostSweeps.
 	tolerance  float64
 	mostSweeps int
+	// Messages are damped once patience sweeps have not settled them.
+	patience int
 	// A value of θ whose posterior probability is under negligible is left out.
 	negligible float64
 }
@@ -91,7 +96,7 @@ func (s *Solver) Resume(g *Graph, weights *row) {
 func (s *Solver) solve(g *Graph, weights *row) {
 	s.load(g, weights)
 	// Nearly everyone settles within five sweeps.
-	s.settle(precision{tolerance: 1e-4, mostSweeps: 60, negligible: 1e-6})
+	s.settle(precision{tolerance: 1e-4, mostSweeps: 60, patience: 8, negligible: 1e-6})
 	s.given.forget(s.Attributes())
 }
 
@@ -105,17 +110,17 @@ func resize[T any](v *[]T, n int) { *v = slices.Grow((*v)[:0], n)[:n] }
 
 // settle sweeps until the beliefs stand still, and the values of θ that are worked on hold all of its posterior.
 func (s *Solver) settle(p precision) {
-	// Beliefs that have not settled by then are going round a loop, and half steps calm them.
-	const undampedSweeps = 8
 	g := s.g
 	s.from, s.to = int(g.window.from), int(g.window.to)
 	if g.tied == 0 || s.to == 0 {
 		s.from, s.to = around(s.untied[:], p.negligible)
 	}
+	s.multiplyMessages()
 	for sweep := 1; ; sweep++ {
-		s.multiplyMessages()
-		s.sweep(sweep > undampedSweeps)
+		s.sweep(g.oscillates)
 		change := s.conclude()
+		// Beliefs that keep moving are going round a loop, and half steps calm them.
+		g.oscillates = g.oscillates || sweep >= p.patience && change >= p.tolerance
 		// The posterior of θ falls off quickly, so the value beyond an end holds far less than the end does.
 		widenDown := s.from > 0 && s.ability[s.from] > 10*p.negligible
 		widenUp := s.to < len(s.ability) && s.ability[s.to-1] > 10*p.negligible
@@ -125,7 +130,9 @@ func (s *Solver) settle(p precision) {
 		if widenUp {
 			s.to = min(len(s.ability), s.to+2)
 		}
-		if !widenDown && !widenUp && (change < p.tolerance || sweep >= p.mostSweeps) {
+		if widenDown || widenUp {
+			s.multiplyMessages()
+		} else if change < p.tolerance || sweep >= p.mostSweeps {
 			from, to := around(s.ability[:], p.negligible)
 			g.window = span{int32(from), int32(to)}
 			return
@@ -272,7 +279,7 @@ func (s *Solver) conclude() (change float64) {
 		copy(ability, s.live(&s.untied))
 	} else {
 		for q := s.from; q < s.to; q++ {
-			s.ability[q] = likelihood.logs[q] + math.Log(likelihood.products[q]*s.untied[q])
+			s.ability[q] = s.excess[q] + likelihood.logs[q] + math.Log(likelihood.products[q]*s.untied[q])
 		}
 		top = floats.Max(ability)
 		for q := range ability {
@@ -287,10 +294,9 @@ func (s *Solver) conclude() (change float64) {
 		odds, mastery := s.odds[node][s.from:][:len(ability)], s.mastery[node][s.from:][:len(ability)]
 		moved := 0.0
 		for q, weight := range ability {
-			before := 1 + mastery[q]
-			scale := 1 / (before * (1 + odds[q]))
-			moved += weight * math.Abs(odds[q]-mastery[q]) * scale
-			mastery[q] = odds[q] * scale * before
+			lacking := 1 / (1 + odds[q])
+			moved += weight * math.Abs(lacking-1/(1+mastery[q]))
+			mastery[q] = odds[q] * lacking
 		}
 		change = max(change, moved)
 	}
@@ -319,7 +325,9 @@ func (l *logProduct) rescale(from, to int) {
 var zeros row
 
 // linked reports whether a node has parents, so that a link brings its prior.
-func (s *Solver) linked(node int) bool { return !s.flat && len(s.hierarchy.Parents[s.g.attributes[node]]) > 0 }
+func (s *Solver) linked(node int) bool {
+	return !s.flat && len(s.hierarchy.Parents[s.g.attributes[node]]) > 0
+}
 
 // rootPrior returns the prior of a node that is not linked, and zeros for one that is.
 func (s *Solver) rootPrior(node int) *row {
