@@ -15,8 +15,8 @@ SELECT person, total, theta, se FROM irt_eap('ecpe', 'grammar') LIMIT 6;
 .print Calibration: four of those items are left out of the bank. Which skills do their answers point to?
 REPLACE INTO psyql_models(name, json)
 VALUES ('bank', gdina_fit('SELECT * FROM ecpe WHERE item NOT IN (''E4'', ''E7'', ''E10'', ''E22'')', 'ecpe_q'));
-SELECT DISTINCT item, found.attributes AS found, published.attributes AS published
-FROM gdina_calibrate('ecpe', 'bank') found JOIN dina_fit('ecpe', 'ecpe_q') published USING (item);
+SELECT DISTINCT item, found.attributes AS found, round(q_prob, 2) AS q_prob, published.attributes AS published
+FROM gdina_calibrate('ecpe', 'bank', 'method=bayes') found JOIN dina_fit('ecpe', 'ecpe_q') published USING (item);
 .print The published column is a judgement of experts. On real data the two often differ: see docs/calibration.md.
 
 .print
