@@ -8,6 +8,9 @@ import (
 	"syscall"
 )
 
+// runtimeReserve is kept for Go itself: it reserves its heap in steps of 64 MiB, and each new thread maps 8 MiB.
+const runtimeReserve = 64 << 20
+
 // roomUnderResourceLimits is what `ulimit -v` and `ulimit -d` leave, given what the process has mapped already.
 func roomUnderResourceLimits() float64 {
 	// The fields are in pages: see proc(5). If they cannot be read, the whole of each limit counts as free.
@@ -21,7 +24,7 @@ func roomUnderResourceLimits() float64 {
 			room = min(room, float64(limit.Cur)-pages*float64(os.Getpagesize()))
 		}
 	}
-	return room + reusableHeap()
+	return room + reusableHeap() - runtimeReserve
 }
 
 // reusableHeap is the size of Go's heap, which is free, or holds this job's data or the garbage of earlier ones. Go
