@@ -50,11 +50,11 @@ func (e *dimensionExaminee) Chance(item int) []float64 {
 	return e.chances
 }
 
-// Truth returns the abilities in the order of the catalog's dimensions.
+// Truth returns each dimension's ability by its name.
 func (e *dimensionExaminee) Truth() any {
-	truth := make([]float64, len(e.theta))
-	for d, place := range e.order.Place {
-		truth[d] = e.theta[place]
+	truth := make(map[string]float64, len(e.theta))
+	for d, name := range e.model.catalog.Dimensions {
+		truth[name] = e.theta[e.order.Place[d]]
 	}
 	return truth
 }

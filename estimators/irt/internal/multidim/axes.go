@@ -2,6 +2,7 @@ package multidim
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -30,6 +31,7 @@ func (f *Fit) turnAxes(x []float64, groups []propagation.Normal) {
 		leastPrecision = 0.5
 	)
 	pooled := f.pooled(groups)
+	prior := f.newAxisPrior(x)
 	var information engine.Symmetric
 	for i, a := range f.axes {
 		if !a.free {
@@ -37,6 +39,11 @@ func (f *Fit) turnAxes(x []float64, groups []propagation.Normal) {
 		}
 		sums := f.expected.Axes[i]
 		weights := a.weights.Of(x)
+		gradient := slices.Clone(sums.Gradient)
+		concentration, centre := prior.of(&a)
+		if centre != nil {
+			floats.AddScaled(gradient, concentration, centre)
+		}
 		solve := func(b []float64) []float64 {
 			information.Reset(len(weights))
 			for j, d := range a.dimensions {
@@ -44,12 +51,13 @@ func (f *Fit) turnAxes(x []float64, groups []propagation.Normal) {
 					second := pooled.Covariance(d, e) + pooled.Mean[d]*pooled.Mean[e]
 					*information.At(j, k) = max(*sums.Precision, leastPrecision) * second
 				}
+				*information.At(j, j) += concentration
 			}
-			solution := append([]float64(nil), b...)
+			solution := slices.Clone(b)
 			information.Solve(solution)
 			return solution
 		}
-		step := solve(sums.Gradient)
+		step := solve(gradient)
 		along := solve(weights)
 		floats.AddScaled(step, -floats.Dot(weights, step)/floats.Dot(weights, along), along)
 		floats.AddScaled(weights, min(1, longestTurn/floats.Norm(step, 2)), step)

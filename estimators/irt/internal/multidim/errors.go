@@ -182,6 +182,7 @@ func (f *Fit) addPriorInformation(x []float64, u *unknowns, add func(p, q int, v
 			}
 		}
 	}
+	f.addSplitInformation(x, addRows)
 	groups := f.populations(x)
 	prior := f.newGroupPrior(groups)
 	for g, group := range groups {

@@ -225,7 +225,7 @@ func (f *Fit) Update(x, next []float64) error {
 	}
 	groups := f.populations(x)
 	f.turnAxes(next, groups)
-	f.maximisePopulations(groups)
+	f.maximisePopulations(x, groups)
 	f.standardise(next, groups)
 	if f.Exploratory {
 		f.decorrelate(next, x, groups)

@@ -19,7 +19,7 @@ type Findings struct {
 	indistinct []bool
 	// superfluous says that an exploratory fit has a dimension too many.
 	superfluous bool
-	fit        *Fit
+	fit         *Fit
 	// together marks, for each group, the pairs of the core on both of which somebody answered.
 	together []*mat.SymDense
 }
@@ -196,6 +196,7 @@ func (found *Findings) Moments(g, d int) response.Flags {
 	unanswered := d < f.Order.Core && found.together[g].At(d, d) == 0
 	return found.Dimensions[d] |
 		response.Boundary.If(sd <= 1.01*covariance.LeastSD || sd >= 0.99*covariance.MostSD) |
+		response.Prior.If(f.TestletHasPrior(d)) |
 		response.NotDistinct.If(g == f.Reference && found.indistinct[d]) |
 		(response.NoResponses | response.NotIdentified).If(unanswered) |
 		response.NotConnected.If(!unanswered && d < f.Order.Core && !found.placed[g][d])

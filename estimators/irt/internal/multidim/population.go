@@ -10,7 +10,7 @@ import (
 )
 
 // maximisePopulations is the M step of the groups, which it changes in place.
-func (f *Fit) maximisePopulations(groups []propagation.Normal) {
+func (f *Fit) maximisePopulations(x []float64, groups []propagation.Normal) {
 	prior := f.newGroupPrior(groups)
 	for g, group := range groups {
 		sums := f.expected.Groups[g]
@@ -29,9 +29,10 @@ func (f *Fit) maximisePopulations(groups []propagation.Normal) {
 		copy(group.Mean, mean)
 		covariance.Store(group.Core, covariance.Bound(scatter))
 	}
+	centre := f.testletCentre(x)
 	for i, sums := range f.expected.Testlets {
 		d := f.Order.Core + i
-		mean, variance := f.testletMoments(d, groups[0], sums)
+		mean, variance := f.testletMoments(d, groups[0], sums, centre)
 		for _, group := range groups {
 			group.Mean[d] = mean
 			group.Testlets[i] = variance
@@ -104,8 +105,10 @@ func (f *Fit) expand(scatter, sigma, precision *mat.SymDense) *mat.SymDense {
 // leastReliableVariance is added to what the answers say of a dimension, per its variance, so that it can be inverted.
 const leastReliableVariance = 1e-3
 
-// testletMoments is the M step of one testlet, with the same expansion.
-func (f *Fit) testletMoments(d int, now propagation.Normal, sums propagation.TestletSums) (mean, variance float64) {
+// testletMoments is the M step of one testlet, with the same expansion. Centre is that of the prior on log SD.
+func (f *Fit) testletMoments(
+	d int, now propagation.Normal, sums propagation.TestletSums, centre float64,
+) (mean, variance float64) {
 	mean = now.Mean[d]
 	variance = now.Covariance(d, d)
 	persons := *sums.Persons
@@ -117,12 +120,23 @@ func (f *Fit) testletMoments(d int, now propagation.Normal, sums propagation.Tes
 		shift = *sums.First / persons
 	}
 	scatter := *sums.Second/persons - shift*shift
+	if !f.scales[d].hasUnit() {
+		return mean + shift, covariance.BoundVariance(scatter)
+	}
+	// A person's gradient by log SD is S/σ² − 1. EM steps as if their information were 2, and the expansion as if it
+	// were the signal σ²·J. Steps add, so the two together take it to be half the harmonic mean of those.
+	gradient := persons * (scatter/variance - 1)
+	information := 2 * persons
 	if !f.scales[d].ownSlopes {
 		signal := max(0, *sums.Precision/persons*variance) + leastReliableVariance
-		stretch := 1 + min(max((scatter/variance-1)/signal, -longestExpansion), longestExpansion)
-		scatter *= stretch * stretch
+		information *= signal / (2 + signal)
 	}
-	return mean + shift, covariance.BoundVariance(scatter)
+	if f.TestletHasPrior(d) {
+		gradient -= (math.Log(variance)/2 - centre) / (testletLogSD * testletLogSD)
+		information += 1 / (testletLogSD * testletLogSD)
+	}
+	step := min(max(gradient/information, -longestExpansion), longestExpansion)
+	return mean + shift, covariance.BoundVariance(variance * math.Exp(2*step))
 }
 
 // confinePopulation pulls an extrapolated distribution towards the plain step's,

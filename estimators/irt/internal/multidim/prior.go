@@ -119,11 +119,12 @@ func (f *Fit) pooled(groups []propagation.Normal) propagation.Normal {
 	return pooled
 }
 
-// populationLogPrior returns the log-prior of the correlations and of the small groups.
+// populationLogPrior returns the log-prior of the correlations, the small groups, the axes and the testlets.
 func (f *Fit) populationLogPrior(x []float64) (sum float64) {
 	if f.Prior == model.None {
 		return 0
 	}
+	sum = f.splitLogPrior(x)
 	groups := f.populations(x)
 	prior := f.newGroupPrior(groups)
 	for g, group := range groups {

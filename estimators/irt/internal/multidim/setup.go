@@ -45,6 +45,8 @@ type axis struct {
 	// free weights are estimated, and have the length 1.
 	free  bool
 	items []int
+	// signs are those of the starting weights, if the axis can have a prior.
+	signs []float64
 }
 
 // scale says what sets a dimension's zero and unit. Where nothing does, the reference group has mean 0 or SD 1.
@@ -53,6 +55,8 @@ type scale struct {
 	anchored, fixedSlope bool
 	// ownSlopes says that some item's slope on the dimension is estimated.
 	ownSlopes bool
+	// mostAnswers is the number that its most answered item has.
+	mostAnswers int
 }
 
 func (s scale) hasUnit() bool { return s.anchored || s.fixedSlope }
@@ -71,7 +75,9 @@ func newFit(job *work.Job, data *response.Data, spec Spec) (f *Fit, x []float64,
 	}
 	f.sites = f.layout.NewSites()
 	f.groupSizes = fitting.GroupSizes(data)
-	return f, x, f.start(x)
+	err = f.start(x)
+	f.chooseSplitPriors(x)
+	return f, x, err
 }
 
 func (f *Fit) categories() []int {
@@ -87,6 +93,7 @@ func (f *Fit) findScales() {
 	for item, spec := range f.Items {
 		for _, d := range f.Measures[item] {
 			s := &f.scales[d]
+			s.mostAnswers = max(s.mostAnswers, spec.Tally.N)
 			switch {
 			case spec.Tally.N == 0:
 			case spec.Anchor:

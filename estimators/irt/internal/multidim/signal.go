@@ -94,8 +94,9 @@ func (f *Fit) unmeasured(items [][]int) []bool {
 				lent = max(lent, r*r*own.sum*found[e].sum)
 			}
 		}
-		if f.Proportional && d >= f.Order.Core {
-			continue // a testlet's one ratio may well be 0
+		// A testlet's one ratio may well be 0, and a thin testlet takes its slopes from the others.
+		if d >= f.Order.Core && (f.Proportional || f.Table.Items[items[d][0]].Regularised) {
+			continue
 		}
 		unmeasured[d] = !f.scales[d].hasUnit() && !f.Exploratory && max(own.ratio(), lent) < byChance(own.slopes)
 	}

@@ -145,7 +145,7 @@ func (s *Solver[T]) shapeOf(i int) shape {
 
 // mostPaired is the number of factors up to which every pair is taken. With more, the core is known so well that
 // factors are nearly normal along it, and only those of one small testlet are still joined.
-const mostPaired = 128
+const mostPaired = 64
 
 // addPairs sums R and its derivatives over the pairs of factors.
 func (c *correction) addPairs() {
