@@ -82,7 +82,12 @@ func calibrateItems(c *function.Call) (*calibrate.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		return calibrate.Run(c.Job, used, r.Data, options)
+		grown, err := calibrate.Run(c.Job, used, r.Data, options)
+		// A table of items has no way of reading answers to keep, so it takes this call's.
+		if err == nil && !m.Population.Stated() {
+			grown.Reading = r.Data.Reading
+		}
+		return grown, err
 	})
 	result, err = recorded(c, result, err)
 	// The bank's groups are still found in the column that its fit used.
