@@ -119,11 +119,11 @@ func (in *information) free(byRows []float64) []float64 {
 }
 
 // unitVariance returns what is to be added to the variance of the scale's unit, given the information on a stretch.
-// Only the reference group tells the unit, with the information 2·n·ρ². But in a thin bank the likelihood is far from
+// Only the reference group tells the unit, with the information 2·n·ρ². But under priors the likelihood is away from
 // its own maximum, and its curvature there claims more.
 func (in *information) unitVariance(claimed float64) float64 {
 	p := in.Population
-	if !in.Table.Thin || p.FixedUnit {
+	if !in.Table.AnyRegularised() || p.FixedUnit {
 		return 0
 	}
 	_, sdRow := p.Rows(p.Reference)

@@ -15,11 +15,15 @@ func (f *Fit) evaluatorFor(worker, item int, x, nodes []float64) *evaluator {
 	return e
 }
 
-// tabulate gives the integrator the model at x, with thin items averaged over their posteriors or taken as they are.
+// tabulate gives the integrator the model at x, with thin items and raters averaged over their posteriors or not.
 func (f *Fit) tabulate(x []float64, averaged bool) error {
 	g := f.integrator
 	f.Population.tabulate(x, g.Nodes, g.GroupLogP)
 	copy(g.Severities, f.Raters.Severities(x))
+	clear(g.SeverityVariances)
+	if averaged {
+		copy(g.SeverityVariances, f.Raters.variances)
+	}
 	return g.EachItem(func(worker, item int) {
 		var spread itemmodel.Spread
 		if averaged {
@@ -88,7 +92,7 @@ func (f *Fit) Update(x, next []float64) error {
 	g := f.integrator
 	change := f.Table.Learn(x, f.Cohort)
 	f.Population.learn(x, g.Nodes, g.GroupCounts, f.Cohort)
-	f.Raters.learn(x, g.Raters, f.Cohort)
+	change += f.Raters.learn(x, g.Raters, f.Cohort)
 	change += f.logPriorAt(x) - f.logPrior
 	f.offset -= change
 	f.lastChange = math.Abs(change)

@@ -53,8 +53,8 @@ type Fit struct {
 	job        *work.Job
 	integrator *quadrature.Integrator
 	evaluators work.PerWorker[evaluator]
-	// gridSlopes are the slopes when the grid was last checked.
-	gridSlopes []float64
+	// gridSlopes are the slopes when the grid was last checked, and latestSlopes those of the last step.
+	gridSlopes, latestSlopes []float64
 	// logPrior is as of the last E step. Learning the priors changes it; offset is the sum of those changes, which
 	// the objective leaves out, and lastChange the size of the latest.
 	logPrior, offset, lastChange float64

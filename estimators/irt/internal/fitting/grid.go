@@ -2,6 +2,7 @@ package fitting
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -41,7 +42,7 @@ func (f *Fit) checkGrid(x []float64, distance float64) (changed bool, err error)
 	if covered && floats.Distance(slopes, f.gridSlopes, 2) < movedSlopes*floats.Norm(slopes, 2) {
 		return false, nil
 	}
-	f.gridSlopes = slopes
+	f.gridSlopes = append(f.gridSlopes[:0], slopes...)
 	finest, err := f.finestSD(x, floats.Norm(slopes[1:], math.Inf(1)))
 	spacing := min(mostSpacing*finest, g.MostSpacing(demands.Slope))
 	if err != nil || covered && g.Nodes[1]-g.Nodes[0] <= spacing {
@@ -58,7 +59,7 @@ func (f *Fit) checkGrid(x []float64, distance float64) (changed bool, err error)
 func (f *Fit) slopes(x []float64, sd float64) ([]float64, quadrature.Demands) {
 	// A slope under this many logits per SD asks nothing of the nodes.
 	const gentleSlope = 0.5
-	slopes := append(make([]float64, 0, 1+len(f.Items)), 1/sd)
+	slopes := append(slices.Grow(f.latestSlopes[:0], 1+len(f.Items)), 1/sd)
 	var c itemmodel.Curve
 	var squares, fourths float64
 	for item := range f.Table.Items {
@@ -69,6 +70,7 @@ func (f *Fit) slopes(x []float64, sd float64) ([]float64, quadrature.Demands) {
 		squares += square
 		fourths += square * square
 	}
+	f.latestSlopes = slopes
 	// The mean square weighted by information is that of a steep item, but no single item rules it.
 	steep := math.Sqrt(fourths / max(squares, math.SmallestNonzeroFloat64))
 	return slopes, quadrature.Demands{

@@ -26,7 +26,9 @@ type Raters struct {
 
 	table    *parameter.Table
 	anchored bool
-	pool     parameter.Pool
+	// variances holds the posterior variance of each regularised severity, over which the E step averages.
+	variances []float64
+	pool      parameter.Pool
 }
 
 const (
@@ -43,6 +45,7 @@ const (
 func newRaters(problem *Problem, table *parameter.Table, x *[]float64) *Raters {
 	count := len(problem.Data.Raters)
 	r := &Raters{table: table, Answers: make([]float64, count), Regularised: make([]bool, count)}
+	r.variances = make([]float64, count)
 	r.Rows = engine.Span{From: len(*x), To: len(*x) + count}
 	persons := r.tally(problem)
 	for rater := range count {
@@ -97,10 +100,11 @@ func (r *Raters) constraints() int {
 	return 1
 }
 
-// learn estimates the distribution of the severities, and makes it the prior of the regularised raters.
-func (r *Raters) learn(x []float64, evidence []quadrature.RaterEvidence, cohort parameter.Cohort) {
+// learn estimates the distribution of the severities, and makes it the prior of the regularised raters. It returns
+// the change in the expected log-likelihood from their new variances.
+func (r *Raters) learn(x []float64, evidence []quadrature.RaterEvidence, cohort parameter.Cohort) (change float64) {
 	if r.pools() == nil {
-		return
+		return 0
 	}
 	r.pool.Hyperprior = parameter.Hyperprior{
 		CentreSD: flatCentreSD, UsualSD: usualSeveritySpread * cohort.SD, LeastSD: leastSeveritySpread * cohort.SD,
@@ -116,8 +120,13 @@ func (r *Raters) learn(x []float64, evidence []quadrature.RaterEvidence, cohort 
 	for rater, regularised := range r.Regularised {
 		if regularised {
 			r.parameters()[rater].Prior = r.pool.Prior()
+			information := evidence[rater].Information
+			variance := 1 / (information + 1/r.pool.Variance)
+			change -= (variance - r.variances[rater]) * information / 2
+			r.variances[rater] = variance
 		}
 	}
+	return change
 }
 
 func (r *Raters) pools() []*parameter.Pool {
@@ -180,6 +189,7 @@ func (r *Raters) centre(x []float64) (mean float64) {
 // stretch rewrites the severities and their priors in another unit.
 func (r *Raters) stretch(x []float64, unit float64) {
 	floats.Scale(1/unit, r.Severities(x))
+	floats.Scale(1/(unit*unit), r.variances)
 	for rater := range r.Answers {
 		prior := &r.parameters()[rater].Prior
 		prior.Mean /= unit

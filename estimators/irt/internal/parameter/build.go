@@ -113,6 +113,7 @@ func (b *builder) addItem(item int) {
 	it.Model = spec.Model
 	it.Steps = spec.Steps
 	it.Anchor = spec.Anchor
+	b.anyNominal = b.anyNominal || spec.Model.Nominal
 	it.answered = spec.Tally.N > 0
 	it.needsPrior = b.priors != nil && it.answered && (b.prior == model.Weak || b.Thin || spec.needsPrior())
 	it.Regularised = it.needsPrior && !spec.Anchor
@@ -250,7 +251,10 @@ func (b *builder) sharedNeedsPrior(set *sharedRows) bool {
 func (t *Table) SetAnchored(item int, fixed bool) {
 	it := &t.Items[item]
 	it.Regularised = it.needsPrior && !fixed
-	it.runaway = false
+	if it.runaway {
+		it.runaway = false
+		t.priors.enrolled = false
+	}
 	it.Spread = itemmodel.Spread{}
 	shape := it.Model.NewCurve(it.Steps)
 	for k, i := range it.Index {

@@ -10,8 +10,7 @@ import (
 // Confine moves the items of an extrapolated x back among the valid ones. Plain is the M step's result that x would
 // replace.
 func (t *Table) Confine(x, plain []float64) {
-	var c itemmodel.Curve
-	for item := range t.Items {
+	t.eachItem(func(s *scorer, item int) {
 		it := &t.Items[item]
 		for _, i := range it.Index {
 			p := &t.Parameters[i]
@@ -19,12 +18,19 @@ func (t *Table) Confine(x, plain []float64) {
 				// Its prior falls without limit towards 0.
 				x[i] = max(x[i], plain[i]/2)
 			}
-			x[i] = p.Clamp(x[i])
+			if !p.Shared {
+				x[i] = p.Clamp(x[i])
+			}
 		}
 		if it.Model.OrderedIntercepts {
-			c = it.Curve(x, c.Parameters)
-			c.Order()
-			t.Store(x, item, c.Parameters)
+			s.curve = it.Curve(x, s.curve.Parameters)
+			s.curve.Order()
+			t.Store(x, item, s.curve.Parameters)
+		}
+	})
+	for _, items := range t.sharers {
+		for _, i := range t.Items[items[0]].Index {
+			x[i] = t.Parameters[i].Clamp(x[i])
 		}
 	}
 }
@@ -53,10 +59,10 @@ func (t *Table) Distance(x, y []float64) (distance float64) {
 	return distance
 }
 
-// thinDistance takes the root mean square difference, since among thousands of items some are always moving. A thin
-// item's standard error is some 30 times that of one which the tolerance is meant for, and so is its allowance.
+// thinDistance takes the root mean square difference, since among thousands of items some are always moving. With
+// this allowance the usual tolerance stops EM at steps of about 0.001, beside standard errors of 0.3 or more.
 func (t *Table) thinDistance(x, y []float64) float64 {
-	const allowance = 30
+	const allowance = 200
 	n, squares := len(t.Parameters), 0.0
 	for i, value := range x[:n] {
 		squares += (value - y[i]) * (value - y[i])
@@ -66,9 +72,7 @@ func (t *Table) thinDistance(x, y []float64) float64 {
 
 // Substitute rewrites the free parameters of all items, and their priors, as functions of z, where θ = origin + unit·z.
 func (t *Table) Substitute(x []float64, origin, unit float64) {
-	for item := range t.Items {
-		t.SubstituteItem(x, item, origin, unit)
-	}
+	t.eachItem(func(_ *scorer, item int) { t.SubstituteItem(x, item, origin, unit) })
 	for _, items := range t.sharers {
 		if slope := t.Items[items[0]].Index[0]; !t.Parameters[slope].Fixed {
 			x[slope] = t.Parameters[slope].Clamp(x[slope] * unit)

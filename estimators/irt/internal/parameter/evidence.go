@@ -34,7 +34,7 @@ func (e *Evidence) allocate(n int, room []float64) []float64 {
 
 // Weigh sets every item's [Evidence] at x.
 func (t *Table) Weigh(x []float64, expected Counts) error {
-	return t.eachItem(func(s *scorer, item int) {
+	t.eachItem(func(s *scorer, item int) {
 		it := &t.Items[item]
 		if !it.answered {
 			return
@@ -49,6 +49,7 @@ func (t *Table) Weigh(x []float64, expected Counts) error {
 		s.Derivatives(s.curve, p, counts, it.Evidence.Gradient, it.Evidence.Information)
 		it.Evidence.describeTakers(nodes, counts)
 	})
+	return t.job.Err()
 }
 
 func (e *Evidence) describeTakers(nodes []float64, counts engine.Table) {
@@ -134,8 +135,7 @@ type Cohort struct {
 // Cohort works out the reliability σ²·I/(1 + σ²·I) from the items' [Evidence], where I is the mean test information
 // of so many persons.
 func (t *Table) Cohort(x []float64, persons, sd float64) Cohort {
-	information := 0.0
-	for item := range t.Items {
+	information := t.sumItems(func(_ *scorer, item int) (information float64) {
 		it := &t.Items[item]
 		slopes := it.Model.Slopes(it.Steps)
 		last := slopes + it.Model.Intercepts(it.Steps)
@@ -144,7 +144,8 @@ func (t *Table) Cohort(x []float64, persons, sd float64) Cohort {
 				information += x[it.Index[it.slopeOf(k)]] * x[it.Index[it.slopeOf(l)]] * *it.Evidence.Information.At(k, l)
 			}
 		}
-	}
+		return information
+	})
 	// Items that measure nothing must still be able to gain a slope.
 	const leastReliability = 0.1
 	signal := sd * sd * information / persons

@@ -25,8 +25,8 @@ const (
 // regularised ones are drawn towards them.
 type itemPriors struct {
 	slopes Pool
-	// slopeItems is the item of each member of slopes.
-	slopeItems []int32
+	// enrolled says that the pools' lists of members are up to date.
+	enrolled bool
 	// reversedShare is the share of items whose slopes come from the pool's mirror image.
 	reversedShare float64
 	// intercepts has a pool for each step of each shape of item.
@@ -91,11 +91,8 @@ func (t *Table) Learn(x []float64, cohort Cohort) (change float64) {
 	if !t.AnyRegularised() {
 		return 0
 	}
-	for _, pool := range t.Pools() {
-		pool.Members = pool.Members[:0]
-	}
-	if t.Thin && t.priors.slopeItems == nil {
-		t.reserveMembers()
+	if !t.priors.enrolled {
+		t.enrol()
 	}
 	t.learnIntercepts(x)
 	t.learnSlopes(x, cohort)
@@ -103,28 +100,54 @@ func (t *Table) Learn(x []float64, cohort Cohort) (change float64) {
 	return t.updateSpreads()
 }
 
-// reserveMembers makes room for a bank of one shape of item at once, which matters when they are tens of thousands.
-func (t *Table) reserveMembers() {
-	t.priors.slopeItems = make([]int32, 0, len(t.Items))
-	t.priors.poolsOf(&t.Items[0])
+// enrol lists the members of each pool: the items whose estimates say something about the others.
+func (t *Table) enrol() {
+	p := t.priors
 	for _, pool := range t.Pools() {
-		pool.Members = make([]Member, 0, len(t.Items))
+		pool.Members = nil
 	}
+	add := func(pool *Pool, item int, row int32) {
+		if pool.Members == nil && len(p.intercepts) == 1 {
+			// Most banks have one shape of item, and some have tens of thousands of it.
+			pool.Members = make([]Member, 0, len(t.Items)-item)
+		}
+		pool.Members = append(pool.Members, Member{Row: row, item: int32(item)})
+	}
+	for item := range t.Items {
+		it := &t.Items[item]
+		if it.Model.Nominal {
+			continue
+		}
+		pools := p.poolsOf(it)
+		if !it.answered || it.runaway {
+			continue
+		}
+		for k := range pools {
+			add(&pools[k], item, it.Index[1+k])
+		}
+		if it.Model.Slope == itemmodel.Own {
+			add(&p.slopes, item, it.Index[0])
+		}
+	}
+	p.enrolled = true
 }
 
-// teaches reports whether an item's estimates say something about the other items.
-func (it *Item) teaches() bool { return it.answered && !it.runaway && !it.Model.Nominal }
+// observe renews each member of a pool from its item. Workers call renew at the same time.
+func (t *Table) observe(pool *Pool, renew func(it *Item) Member) {
+	// Cancelling is found by the iteration.
+	_ = t.job.Ranges(len(pool.Members), itemsPerTask, func(_, from, to int) {
+		for i := from; i < to; i++ {
+			item := pool.Members[i].item
+			pool.Members[i] = renew(&t.Items[item])
+			pool.Members[i].item = item
+		}
+	})
+}
 
 // learnSlopes fits ±a ~ N(κ·μ, τ²), with a sign and a factor κ for each item.
 func (t *Table) learnSlopes(x []float64, cohort Cohort) {
 	p := t.priors
-	p.slopeItems = p.slopeItems[:0]
-	for item := range t.Items {
-		if it := &t.Items[item]; it.teaches() && it.Model.Slope == itemmodel.Own {
-			p.slopes.Members = append(p.slopes.Members, t.observeSlope(it, x, cohort))
-			p.slopeItems = append(p.slopeItems, int32(item))
-		}
-	}
+	t.observe(&p.slopes, func(it *Item) Member { return t.observeSlope(it, x, cohort) })
 	usual := 1 / cohort.SD
 	if p.slopes.Variance == 0 {
 		p.slopes.Mean = usual
@@ -137,14 +160,14 @@ func (t *Table) learnSlopes(x []float64, cohort Cohort) {
 	p.slopes.Learn()
 	t.chooseSigns(cohort)
 
-	for i, member := range p.slopes.Members {
-		if t.Items[p.slopeItems[i]].Regularised {
+	for i := range p.slopes.Members {
+		if member := &p.slopes.Members[i]; t.Items[member.item].Regularised {
 			prior := p.slopes.Prior()
 			prior.Mean *= float64(member.Sign) * member.Weight
 			t.Parameters[member.Row].Prior = prior
 		}
 	}
-	for item := range t.Items {
+	for _, item := range t.runaways {
 		if it := &t.Items[item]; it.runaway && it.Model.Slope == itemmodel.Own && !it.Model.Nominal {
 			t.Parameters[it.Index[0]].Prior = Prior{
 				Mean:      math.Copysign(p.slopes.Mean, it.Slope(x)),
@@ -174,6 +197,9 @@ func (t *Table) observeSlope(it *Item, x []float64, cohort Cohort) Member {
 // learnNominal gives the nominal items' slopes, which are differences between categories, a normal prior about 0.
 func (t *Table) learnNominal(x []float64, cohort Cohort) {
 	const usualSD, leastSD, fixedCentre = 0.7, 0.4, 1e-6
+	if !t.anyNominal {
+		return
+	}
 	pool := &t.priors.nominal
 	pool.Hyperprior = Hyperprior{CentreSD: fixedCentre, UsualSD: usualSD / cohort.SD, LeastSD: leastSD / cohort.SD}
 	pool.Members = pool.Members[:0]

@@ -25,36 +25,33 @@ type takers struct{ centre, groupsCentre, groupsSD float64 }
 func (t *Table) learnIntercepts(x []float64) {
 	p := t.priors
 	p.takers = t.describeTakers()
-	for item := range t.Items {
-		it := &t.Items[item]
-		if it.Model.Nominal {
-			continue
-		}
-		pools, e := p.poolsOf(it), &it.Evidence
-		for k := 1; k <= len(pools) && it.teaches(); k++ {
-			row := int(it.Index[k])
-			logit := x[row] + it.Slope(x)*e.TakersMean
-			member := Observe(row, logit, e.Gradient[k], *e.Information.At(k, k))
-			member.Covariates = p.covariates(it, x)
-			member.Slope = it.Index[0]
-			pools[k-1].Members = append(pools[k-1].Members, t.exactIfFixed(member, logit))
-		}
-	}
 	trends := 1
 	if p.takers.groupsSD > 0 {
 		trends = mostCovariates
 	}
 	for _, shape := range p.intercepts {
 		for k := range shape.pools {
-			shape.pools[k].Trends = make([]float64, trends)
-			shape.pools[k].Learn()
+			pool := &shape.pools[k]
+			t.observe(pool, func(it *Item) Member { return t.observeIntercept(it, 1+k, x) })
+			pool.Trends = make([]float64, trends)
+			pool.Learn()
 		}
 	}
-	for item := range t.Items {
+	t.eachItem(func(_ *scorer, item int) {
 		if it := &t.Items[item]; it.Regularised && !it.Model.Nominal {
 			t.setInterceptPriors(it, x)
 		}
-	}
+	})
+}
+
+// observeIntercept returns the member for an item's k-th parameter.
+func (t *Table) observeIntercept(it *Item, k int, x []float64) Member {
+	e, row := &it.Evidence, int(it.Index[k])
+	logit := x[row] + it.Slope(x)*e.TakersMean
+	member := Observe(row, logit, e.Gradient[k], *e.Information.At(k, k))
+	member.Covariates = t.priors.covariates(it, x)
+	member.Slope = it.Index[0]
+	return t.exactIfFixed(member, logit)
 }
 
 // exactIfFixed makes an anchor's parameter a member that is known.

@@ -49,6 +49,7 @@ type Member struct {
 	Covariates       [mostCovariates]float32
 	// Row is the parameter's row in the table. Slope is that of the slope that an intercept goes with.
 	Row, Slope int32
+	item       int32
 	// Sign is −1 if Value is of the negated parameter, and otherwise 1.
 	Sign int8
 }

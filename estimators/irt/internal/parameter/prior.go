@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
-	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 )
 
 // Family is the form of a [Prior].
@@ -70,16 +69,14 @@ func (t *Table) LogPrior(item int, parameters []float64) (sum float64) {
 }
 
 // ItemsLogPrior returns the log-prior of all items at x.
-func (t *Table) ItemsLogPrior(x []float64) (sum float64) {
+func (t *Table) ItemsLogPrior(x []float64) float64 {
 	if t.priors == nil {
 		return 0
 	}
-	var c itemmodel.Curve
-	for item := range t.Items {
-		c = t.Items[item].Curve(x, c.Parameters)
-		sum += t.LogPrior(item, c.Parameters)
-	}
-	return sum
+	return t.sumItems(func(s *scorer, item int) float64 {
+		s.curve = t.Items[item].Curve(x, s.curve.Parameters)
+		return t.LogPrior(item, s.curve.Parameters)
+	})
 }
 
 // AddPrior adds the derivatives of [Table.LogPrior] to an item's gradient and information.

@@ -13,7 +13,7 @@ func (t *Table) RestrainRunaways(x []float64, sd float64) (changed bool) {
 		// No real item has this slope per SD, or this logit at its takers' mean.
 		runawaySlope, runawayLogit = 8, 30
 	)
-	if t.priors == nil {
+	if t.priors == nil || t.Thin {
 		return false
 	}
 	var c itemmodel.Curve
@@ -28,8 +28,12 @@ func (t *Table) RestrainRunaways(x []float64, sd float64) (changed bool) {
 		for _, logit := range c.Intercepts() {
 			it.runaway = it.runaway || math.Abs(logit) > runawayLogit
 		}
-		it.Regularised = it.runaway
-		changed = changed || it.runaway
+		if it.runaway {
+			it.Regularised = true
+			t.runaways = append(t.runaways, item)
+			t.priors.enrolled = false
+			changed = true
+		}
 	}
 	return changed
 }

@@ -12,7 +12,7 @@ import (
 // Maximise is the items' M step. It moves x, at which [Table.Weigh] has just run, towards the maximum of the expected
 // log-posterior: first each item's own parameters, and then those that items share.
 func (t *Table) Maximise(x []float64, expected Counts) error {
-	err := t.eachItem(func(s *scorer, item int) {
+	t.eachItem(func(s *scorer, item int) {
 		if t.OwnFree(item) > 0 {
 			s.one[0] = item
 			s.maximise(x, block{items: s.one[:], expected: expected})
@@ -21,7 +21,7 @@ func (t *Table) Maximise(x []float64, expected Counts) error {
 	for _, items := range t.sharers {
 		t.scorers.Get(0).maximise(x, block{items: items, shared: true, expected: expected})
 	}
-	return err
+	return t.job.Err()
 }
 
 // block is the parameters that one step moves: an item's own, or those that some items of one shape share.

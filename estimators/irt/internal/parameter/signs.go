@@ -17,7 +17,8 @@ func (t *Table) chooseSigns(cohort Cohort) {
 	priorOdds := math.Log(p.reversedShare / (1 - p.reversedShare))
 	reversed := reversedItems
 	for i := range p.slopes.Members {
-		m, it := &p.slopes.Members[i], &t.Items[p.slopeItems[i]]
+		m := &p.slopes.Members[i]
+		it := &t.Items[m.item]
 		u := float64(m.Sign) * it.Evidence.Association
 		v := it.Evidence.ScoreSquares * cohort.SD * cohort.SD * cohort.Reliability
 		change := float64(m.Sign)*priorOdds-2*p.slopes.Mean*u/(1+p.slopes.Variance*v) > margin

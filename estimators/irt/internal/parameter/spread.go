@@ -17,11 +17,11 @@ func (t *Table) averaged(it *Item) bool { return t.averaging && it.Regularised &
 
 // updateSpreads sets each averaged item's Spread to the inverse of its information and its prior's. It returns the
 // change that this makes in the expected log-likelihood.
-func (t *Table) updateSpreads() (change float64) {
-	for item := range t.Items {
+func (t *Table) updateSpreads() float64 {
+	return t.sumItems(func(_ *scorer, item int) (change float64) {
 		it := &t.Items[item]
 		if !t.averaged(it) {
-			continue
+			return 0
 		}
 		change += it.Spread.Cost(it.Evidence.Information)
 		slope, intercept := &t.Parameters[it.Index[0]], t.Parameters[it.Index[1]].Prior
@@ -35,9 +35,8 @@ func (t *Table) updateSpreads() (change float64) {
 			variance, regression := 1/(max(aa-ad*ad/dd, 0)+slope.Prior.Precision), -ad/dd
 			it.Spread = itemmodel.Spread{AA: variance, AD: regression * variance, DD: 1/dd + regression*regression*variance}
 		}
-		change -= it.Spread.Cost(it.Evidence.Information)
-	}
-	return change
+		return change - it.Spread.Cost(it.Evidence.Information)
+	})
 }
 
 // logitVariance returns the variance of an averaged item's logit among its takers, weighted by information.

@@ -10,6 +10,8 @@ package parameter
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/work"
 )
@@ -52,11 +54,14 @@ type Table struct {
 	Thin bool
 
 	// sharers lists, for each set of shared parameters, the items that refer to it.
-	sharers   [][]int
-	averaging bool
-	priors    *itemPriors // nil under maximum likelihood
-	job       *work.Job
-	scorers   work.PerWorker[scorer]
+	sharers [][]int
+	// runaways lists the items that have run away at some time.
+	runaways   []int
+	anyNominal bool
+	averaging  bool
+	priors     *itemPriors // nil under maximum likelihood
+	job        *work.Job
+	scorers    work.PerWorker[scorer]
 }
 
 // Add appends a row to the table and its value to x. It returns the row's index.
@@ -139,12 +144,26 @@ func (t *Table) Sharers() [][]int { return t.sharers }
 // itemsPerTask is enough items to repay handing them to a worker.
 const itemsPerTask = 256
 
-// eachItem visits every item with the worker's own scorer.
-func (t *Table) eachItem(visit func(s *scorer, item int)) error {
-	return t.job.Ranges(len(t.Items), itemsPerTask, func(worker, from, to int) {
+// eachItem visits every item with the worker's own scorer. If the job is cancelled it may stop short, which the
+// iteration then finds from the job.
+func (t *Table) eachItem(visit func(s *scorer, item int)) {
+	_ = t.job.Ranges(len(t.Items), itemsPerTask, func(worker, from, to int) {
 		s := t.scorers.Get(worker)
 		for item := from; item < to; item++ {
 			visit(s, item)
 		}
 	})
+}
+
+// sumItems is eachItem for a sum, which does not depend on the threads.
+func (t *Table) sumItems(term func(s *scorer, item int) float64) float64 {
+	sums := make([]float64, len(t.Items)/itemsPerTask+1)
+	_ = t.job.Ranges(len(t.Items), itemsPerTask, func(worker, from, to int) {
+		s, sum := t.scorers.Get(worker), 0.0
+		for item := from; item < to; item++ {
+			sum += term(s, item)
+		}
+		sums[from/itemsPerTask] = sum
+	})
+	return floats.Sum(sums)
 }

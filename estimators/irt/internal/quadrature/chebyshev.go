@@ -91,7 +91,7 @@ func (c *chebyshev[T]) itemNodes(d Demands) []float64 {
 		}
 	}
 	c.nodes = kernel.Sequence(n)
-	c.gathered = make([]T, n*len(c.route.data.Answers))
+	c.gathered = append(c.gathered[:0], make([]T, n*len(c.route.data.Answers))...)
 	return nodes
 }
 

@@ -68,9 +68,10 @@ type tables struct {
 	Nodes, ItemNodes []float64
 	// GroupLogP is for the caller to set, and GroupCounts is the expected persons. Each has a row for each group.
 	GroupLogP, GroupCounts engine.Table
-	// Severities is for the caller to set, and Raters is what the last E step found of each.
-	Severities []float64
-	Raters     []RaterEvidence
+	// Severities is for the caller to set, and so are the variances over which each is to be averaged.
+	Severities, SeverityVariances []float64
+	// Raters is what the last E step found of each.
+	Raters []RaterEvidence
 }
 
 // RaterEvidence holds the derivatives of the log-likelihood in a rater's severity.
@@ -87,6 +88,7 @@ func New(job *work.Job, data *response.Data, categories []int, control engine.Co
 		t.first[item+1] = t.first[item] + n
 	}
 	t.Severities = make([]float64, len(data.Raters))
+	t.SeverityVariances = make([]float64, len(data.Raters))
 	t.Raters = make([]RaterEvidence, len(data.Raters))
 
 	longest := 0

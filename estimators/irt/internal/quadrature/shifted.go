@@ -94,7 +94,8 @@ func (s *shifted[T]) prepare() {
 		for k := range splineTaps {
 			t.forward[k] = uint32(int(whole) - 1 + k)
 			t.backward[k] = uint32(2*s.margin) - t.forward[k]
-			t.value[k] = T(value[k])
+			// The mean of ℓ over a severity of variance v is ℓ + ½·v·ℓ″.
+			t.value[k] = T(value[k] + s.route.SeverityVariances[rater]/2*second[k]/(h*h))
 			t.first[k] = T(-first[k] / h)
 			t.second[k] = T(second[k] / (h * h))
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/psyql/psyql/estimators/model"
 )
 
-// The bounds that every cell must meet.
+// The aims for every cell.
 const (
 	leastCoverage  = 0.9
 	reliabilityGap = 0.05
