@@ -141,21 +141,18 @@ func TestErrorsOfALargeBankStandAlone(t *testing.T) {
 }
 
 func TestSmallDataGetSeveralStarts(t *testing.T) {
-	for _, c := range []struct {
-		kind  Kind
-		fewer int
-	}{{DINA, 1}, {GDINA, 4}} {
-		bank := bankOf([]int{1, 2, 3, 5, 6, 7, 3, 5, 6, 7}, kindChance(c.kind))
+	bank := bankOf([]int{1, 2, 3, 5, 6, 7, 3, 5, 6, 7}, kindChance(GDINA))
+	for _, c := range []struct{ persons, fewer int }{{60, 4}, {600, 1}} {
 		gain := model.Number(0)
 		for seed := range uint64(8) {
-			data := simulate(bank, 60, seed)
-			options := FitOptions{Model: c.kind, Prior: model.None, SkipErrors: true}
+			data := simulate(bank, c.persons, seed)
+			options := FitOptions{Prior: model.None, SkipErrors: true}
 			gain += mustFit(t, data, bank, options).LogLik
 			options.Starts = c.fewer
 			gain -= mustFit(t, data, bank, options).LogLik
 		}
 		if gain < 0.5 {
-			t.Errorf("%s: the default gains %.2f on %d starts", c.kind, gain, c.fewer)
+			t.Errorf("%d persons: the default gains %.2f on %d starts", c.persons, gain, c.fewer)
 		}
 	}
 }

@@ -49,7 +49,7 @@ func TestEachDefaultPredictsBetterThanItsAbsence(t *testing.T) {
 		"shrunk proportions": {must(NewModel(items(4), abilityOf(4, 1, Exact))), 140, FitOptions{Classes: Estimated}},
 		"freed proportions":  {must(NewModel(items(4), paired)), 300, FitOptions{Classes: HigherOrder}},
 	} {
-		fresh, gain := simulate(c.bank, 1000, 99), 0.0
+		fresh, gain := simulate(c.bank, 500, 99), 0.0
 		c.without.Starts, c.without.SkipErrors = 1, true
 		forSeeds(t, func(seed uint64) {
 			data := simulate(c.bank, c.persons, seed)

@@ -72,12 +72,13 @@ func (d *design) seededChances(item, attempt int) func(pattern int) float64 {
 	}
 }
 
-// startCount gives several starts to small data, whose likelihood has local maxima.
+// startCount gives several starts to small data, whose likelihood has local maxima
+// unless the items are gates or a learnt prior ties their patterns.
 func (l *listing) startCount() int {
 	const (
 		// With more answers, or more persons for each parameter, every start reaches the same maximum.
 		largeData, manyPersons = 300_000, 100
-		// With fewer persons for each parameter, free patterns have many maxima, unless a learnt prior ties them.
+		// With fewer persons for each parameter, the maxima are many.
 		fewPersons = 10
 		// All starts together look at no more than this many answers × classes in an E step.
 		budget = 1e8
@@ -89,9 +90,11 @@ func (l *listing) startCount() int {
 	gated := !slices.ContainsFunc(l.shapes, func(s *shape) bool { return !s.kind.Gated() })
 	starts := 24
 	switch {
-	case perParameter > manyPersons || l.Data.Cells > largeData || l.attributes() == 1 || l.FixedItems:
+	case gated || l.learnsPriors() || l.attributes() == 1:
 		return 1
-	case gated || perParameter > fewPersons || l.learnsPriors():
+	case perParameter > manyPersons || l.Data.Cells > largeData:
+		return 1
+	case perParameter > fewPersons:
 		starts = 4
 	}
 	affordable := budget / float64(l.Data.Cells*max(16, l.lattice.Classes()))
