@@ -1,6 +1,8 @@
 package fit
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/psyql/psyql/estimators/cdm/internal/shrink"
 	"github.com/psyql/psyql/estimators/internal/rule"
 )
@@ -24,8 +26,13 @@ func (all *items) setFirstPriors() {
 // prior. With 200 takers in every cell no probability has an error much over
 // 0.035, and with 5 answers of each kind none is so extreme that one answer is proof.
 func (all *items) bearsLikelihood(item int) bool {
-	const leastTakers, leastOfEachKind = 200, 5
+	const leastOfEachKind = 5
 	cells, effect := &all.cells[item], all.Data.Tallies[item].DesignEffect
+	leastTakers := 200.0
+	if len(cells.Total) > 2 {
+		// Who has which of the patterns in between is far less sure than who is at either end.
+		leastTakers = 1000
+	}
 	for cell, takers := range cells.Total {
 		rarer := min(cells.Right[cell], takers-cells.Right[cell])
 		if all.shapeOf[item].reached[cell] && (takers < leastTakers*effect || rarer < leastOfEachKind*effect) {
@@ -35,22 +42,30 @@ func (all *items) bearsLikelihood(item int) bool {
 	return true
 }
 
-// learnPriors gives the items that want one a prior from the present counts, and takes it from the others.
-func (all *items) learnPriors(wants func(item int) bool) (anyWants bool) {
+// protect learns a prior from the present counts for each item that needs one
+// and has none, and reports whether there were any.
+func (all *items) protect() (anyWants bool) {
+	if !all.learnsPriors() {
+		return false
+	}
 	bank := make([]shrink.Item, len(all.cells))
 	wanting := make([]bool, len(all.cells))
 	for item, s := range all.shapeOf {
 		cells := &all.cells[item]
 		bank[item] = shrink.Item{Vector: s.index, Shares: s.shares, P: all.p[item], Right: cells.Right, Total: cells.Total}
-		wanting[item] = wants(item)
+		wanting[item] = cells.Learnt.Right == nil && !all.bearsLikelihood(item)
 		anyWants = anyWants || wanting[item]
-		cells.Learnt = rule.Counts{}
 	}
 	if !anyWants {
 		return false
 	}
+	// Few persons make the profiles, the population and the prior itself fit their
+	// answers too well. This many more answers of each kind offset that in the study.
+	caution := min(40/all.Data.Respondents(), 1.5)
 	for item, prior := range shrink.Learn(bank) {
 		if wanting[item] {
+			floats.AddConst(caution, prior.Right)
+			floats.AddConst(caution, prior.Wrong)
 			all.cells[item].Learnt = prior
 		}
 	}
@@ -65,20 +80,12 @@ func (all *items) settlePriors(fitRoughly func() error) error {
 		if err := fitRoughly(); err != nil {
 			return err
 		}
-		if !all.learnPriors(func(item int) bool { return !all.bearsLikelihood(item) }) {
+		for item := range all.cells {
+			all.cells[item].Learnt = rule.Counts{}
+		}
+		if !all.protect() {
 			break
 		}
 	}
 	return nil
-}
-
-// protect gives a prior to the items that have turned out to need one after all, and reports whether there were any.
-func (all *items) protect() bool {
-	has := func(item int) bool { return all.cells[item].Learnt.Right != nil }
-	for item := 0; all.learnsPriors() && item < len(all.cells); item++ {
-		if !has(item) && !all.bearsLikelihood(item) {
-			return all.learnPriors(func(item int) bool { return has(item) || !all.bearsLikelihood(item) })
-		}
-	}
-	return false
 }
