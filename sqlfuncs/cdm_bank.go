@@ -15,12 +15,15 @@ func cdmBank() *function.Function {
 	add := addItemsHandle.Explained("Items to add. The population stays, and gains any attributes that it lacks.")
 	return modelFunction(function.Function{
 		Name: "cdm_bank",
-		Help: "Gives any diagnosis model's rows as gdina_fit would, or its JSON, with items added, retired or dropped. " +
+		Help: "Gives any diagnosis model's rows as gdina_fit would, or its JSON, with items added, " +
+			"retired or dropped. " +
 			"This is also how a typed-in table gets stored.",
 		Example: `SELECT item, pattern, p FROM cdm_bank(` +
 			`'SELECT ''q1'' AS item, ''["add", "carry"]'' AS attributes, 0.2 AS guess, 0.1 AS slip')`,
 		Arguments: []function.Argument{modelArgument},
-		Options:   []option.Spec{add.Spec, retireItemsHandle.Spec, dropItemsHandle.Spec, uniformOption, routeHandle.Spec},
+		Options: []option.Spec{
+			add.Spec, retireItemsHandle.Spec, dropItemsHandle.Spec, uniformOption, routeHandle.Spec,
+		},
 	}, editDiagnosisBank, allPatternRows, steppedPatternColumns()...)
 }
 
@@ -96,7 +99,8 @@ func patternRows(items []cdm.Item) (function.Rows[*patternRow], error) {
 		for _, item := range items[i].Parts() {
 			if len(item.Attributes) > cdm.MaxItemAttributes {
 				return function.Rows[*patternRow]{}, fmt.Errorf(
-					"item %s needs %d attributes and the limit for a row per pattern is %d; use dina_fit or psyql_dina_items",
+					"item %s needs %d attributes and the limit for a row per pattern is %d; "+
+						"use dina_fit or psyql_dina_items",
 					item.ID, len(item.Attributes), cdm.MaxItemAttributes)
 			}
 			for pattern := range item.Patterns {
@@ -117,7 +121,9 @@ func patternColumns() []function.Field[*patternRow] {
 		realColumn("n", "The expected number of the item's takers who have this pattern.",
 			func(r *patternRow) model.Number { return r.N }),
 		realColumn("p", "Their chance of a right answer.", func(r *patternRow) model.Number { return r.P }),
-		realColumn("se", "The standard error of p.", func(r *patternRow) model.Number { return r.SE }).Needs(standardErrors),
+		realColumn("se", "The standard error of p.", func(r *patternRow) model.Number {
+			return r.SE
+		}).Needs(standardErrors),
 		realColumn("delta", "The effect of the pattern's attributes together, under the link.",
 			func(r *patternRow) model.Number { return r.Delta }),
 		flagsColumn(func(r *patternRow) response.Flags { return r.Flags }),

@@ -14,7 +14,8 @@ import (
 
 // The options of the diagnosis fits.
 var (
-	gateHandle = option.NewChoice("model", "Whether an item needs all of its attributes, or any one.", cdm.DINA, cdm.DINO)
+	gateHandle = option.NewChoice("model", "Whether an item needs all of its attributes, or any one.", cdm.DINA,
+		cdm.DINO)
 	ruleHandle = option.NewChoice("model", "The item model; auto takes the simplest that each item's answers allow.",
 		slices.Concat(cdm.Kinds, []cdm.Kind{cdm.Simplest})...)
 	rulesHandle = option.NewText("models", "TABLE", "Rows of (item, model) for the items that differ from model=.")
@@ -38,7 +39,8 @@ var (
 
 func diagnosisOptions(own ...option.Spec) []option.Spec {
 	return fitOptions(append(own,
-		monotoneHandle.Spec, fitClassesHandle.Spec, fitRouteHandle.Spec, hierarchyHandle.Spec, diagnosisGroupHandle.Spec,
+		monotoneHandle.Spec, fitClassesHandle.Spec, fitRouteHandle.Spec, hierarchyHandle.Spec,
+		diagnosisGroupHandle.Spec,
 	)...)
 }
 
@@ -55,7 +57,8 @@ func dinaFit() *function.Function {
 func gdinaFit() *function.Function {
 	return modelFunction(function.Function{
 		Name: "gdina_fit",
-		Help: "Fits the G-DINA model or a reduced form: a chance of success for each pattern of an item's attributes. " +
+		Help: "Fits the G-DINA model or a reduced form: a chance of success for each pattern of an item's " +
+			"attributes. " +
 			"An item scored 0, 1, 2, … has those for each step.",
 		Example: "SELECT item, attributes, pattern, round(p, 2) AS p, round(se, 2) AS se " +
 			"FROM gdina_fit('ecpe', 'ecpe_q') WHERE item = 'E3'",
@@ -106,6 +109,8 @@ func fitDiagnosis(c *function.Call, options cdm.FitOptions) (*cdm.Model, error) 
 	if err != nil {
 		return nil, err
 	}
-	m, err := withResponses(c, func(r *reader.Responses) (*cdm.Model, error) { return cdm.Fit(c.Job, r.Data, q, options) })
+	m, err := withResponses(c, func(r *reader.Responses) (*cdm.Model, error) {
+		return cdm.Fit(c.Job, r.Data, q, options)
+	})
 	return recorded(c, m, err)
 }

@@ -77,7 +77,9 @@ func cdmClasses() *function.Function {
 			"ORDER BY proportion DESC LIMIT 4",
 		Arguments: []function.Argument{modelArgument},
 		Options:   []option.Spec{uniformOption},
-		Table: function.NewTable(func(c *function.Call) (function.Rows[*classRow], error) { return withModel(c, classRows) },
+		Table: function.NewTable(func(c *function.Call) (function.Rows[*classRow], error) {
+			return withModel(c, classRows)
+		},
 			arrayColumn("attributes", "The attributes mastered, as a JSON array.",
 				func(r *classRow) []string { return r.Names(r.profile) }).Key(function.Outer),
 			realColumn("proportion", "The profile's share; a hierarchy's impossible profiles have no row.",
@@ -133,8 +135,12 @@ func cdmAttributes() *function.Function {
 		Options:   []option.Spec{uniformOption},
 		Table: function.NewTable(
 			func(c *function.Call) (function.Rows[*attributeRow], error) { return withModel(c, attributeRows) },
-			textColumn("attribute", "The attribute.", func(r *attributeRow) string { return r.Name }).Key(function.Outer),
-			function.NewField("group", function.ID, pooledGroupHelp, func(r *attributeRow) host.Value { return r.group }),
+			textColumn("attribute", "The attribute.", func(r *attributeRow) string {
+				return r.Name
+			}).Key(function.Outer),
+			function.NewField("group", function.ID, pooledGroupHelp, func(r *attributeRow) host.Value {
+				return r.group
+			}),
 			realColumn("prevalence", "The share that has mastered it.",
 				func(r *attributeRow) model.Number { return r.Prevalence }),
 			realColumn("slope", "In a higher-order population, how fast the logit of mastery rises with ability.",

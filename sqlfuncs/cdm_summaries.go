@@ -42,7 +42,8 @@ func cdmAccuracy() *function.Function {
 				func(r *accuracyRow) float64 { return r.Prevalence }),
 			realColumn("accuracy", "The expected share classified rightly, of those who met it.",
 				func(r *accuracyRow) float64 { return r.Accuracy.Accuracy }),
-			realColumn("consistency", "The expected share of them that two draws from the posterior would classify alike.",
+			realColumn("consistency",
+				"The expected share of them that two draws from the posterior would classify alike.",
 				func(r *accuracyRow) float64 { return r.Consistency }),
 			realColumn("n", "The number of persons who met it.", func(r *accuracyRow) float64 { return r.N }),
 			flagsColumn(func(r *accuracyRow) response.Flags { return r.Flags }),
@@ -50,7 +51,8 @@ func cdmAccuracy() *function.Function {
 	}
 }
 
-var cutoffHandle = option.NewNumber("cutoff", "0.95", "The share of the variance that a suggestion must account for.", 0, 1)
+var cutoffHandle = option.NewNumber("cutoff", "0.95", "The share of the variance that a suggestion must account for.",
+	0, 1)
 
 func validationRows(c *function.Call) (function.Rows[*cdm.Validation], error) {
 	return withMatched(c, func(_ *cdm.Model, matched *model.Matched) (function.Rows[*cdm.Validation], error) {

@@ -58,7 +58,8 @@ func Classify(job *work.Job, matched *model.Matched) ([]Classification, error) {
 		dimensions = append(dimensions, spaces[b].dimensions())
 	}
 	return all, matched.EachPerson(job, func(worker int, view model.View, person int) {
-		c, result := workers.Get(worker), &all[person]
+		c := workers.Get(worker)
+		result := &all[person]
 		clear(c.evidence)
 		m.countEvidence(c.evidence, matched, person)
 		result.Flags |= response.NoEvidence.If(slices.Contains(c.evidence, 0))
@@ -124,7 +125,8 @@ func (c *classifier) marginal(profiles []uint32, posterior []float64, met uint32
 
 // mode returns a block's most probable profile, and enters its figures in the result.
 func mode(profiles []uint32, posterior []float64, result *Classification) (best uint32) {
-	top, found := floats.Max(posterior), 0
+	top := floats.Max(posterior)
+	found := 0
 	for point, profile := range profiles {
 		if posterior[point] >= top*(1-tieMargin) {
 			found++

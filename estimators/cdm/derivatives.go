@@ -16,7 +16,8 @@ import (
 func (s *Space) ItemDerivatives(item int, see func(shared string, derivative model.Table)) {
 	steps := s.model.stepsOf(item)
 	derivative := model.NewTable(len(steps)+1, s.Points())
-	ifPassed, ifFailed := make([]float64, len(steps)+1), make([]float64, len(steps)+1)
+	ifPassed := make([]float64, len(steps)+1)
+	ifFailed := make([]float64, len(steps)+1)
 	for moved, step := range steps {
 		r := rule.New(step.Kind, len(step.needs), false)
 		x := make([]float64, r.Size())
@@ -56,7 +57,8 @@ func (s *Space) ItemDerivatives(item int, see func(shared string, derivative mod
 
 // PopulationDerivatives shows the derivatives of the profiles' shares for each parameter of a group's population.
 func (s *Space) PopulationDerivatives(group int, see func(derivative []float64)) {
-	shares, derivative := make([]float64, s.Points()), make([]float64, s.Points())
+	shares := make([]float64, s.Points())
+	derivative := make([]float64, s.Points())
 	s.Population(group, shares)
 	switch population := &s.model.Population; {
 	case population.Classes == Uniform:
@@ -95,7 +97,8 @@ func (s *Space) abilityDerivatives(group int, see func(derivative []float64)) {
 				parameters[k] = moved
 				return higherorder.NewProfiles(m.hierarchy, ability.Tables()).Shares(weights)
 			}
-			above, below := sharesAt(value+step), sharesAt(value-step)
+			above := sharesAt(value + step)
+			below := sharesAt(value - step)
 			parameters[k] = value
 			for point, profile := range s.Profiles {
 				derivative[point] = (above[profile] - below[profile]) / (2 * step)

@@ -31,7 +31,8 @@ func (e Estimate) Describe(it *Item, tally response.Tally) {
 	cells := make([]Pattern, len(chances))
 	for cell, p := range chances {
 		c := &cells[cell]
-		c.P, c.SE = model.Number(p), model.Unknown
+		c.P = model.Number(p)
+		c.SE = model.Unknown
 		c.Flags = it.Flags | response.Prior.If(e.Cells.Prior[cell]) | response.Boundary.If(rule.AtBoundary(p))
 		if e.Covariance != nil && !rule.AtBoundary(p) {
 			c.SE = model.Number(math.Sqrt(e.variance(cell)))
@@ -39,8 +40,10 @@ func (e Estimate) Describe(it *Item, tally response.Tally) {
 		}
 	}
 	if it.Kind.Gated() {
-		it.Guess, it.SEGuess = cells[0].P, cells[0].SE
-		it.Slip, it.SESlip = 1-cells[1].P, cells[1].SE
+		it.Guess = cells[0].P
+		it.SEGuess = cells[0].SE
+		it.Slip = 1 - cells[1].P
+		it.SESlip = cells[1].SE
 		it.Flags |= cells[0].Flags | cells[1].Flags
 	}
 	for pattern := range it.Patterns {

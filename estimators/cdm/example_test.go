@@ -15,13 +15,15 @@ import (
 func ExampleMasteries() {
 	job := work.New(context.Background())
 	item := cdm.NewItem(response.TextID("2 + 2"), cdm.DINA, cdm.Identity, []string{"addition"})
-	item.Guess, item.Slip = 0.2, 0.1
+	item.Guess = 0.2
+	item.Slip = 0.1
 	item.Derive()
 	bank, err := cdm.NewModel([]cdm.Item{item}, cdm.Population{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	if bank, err = bank.WithClasses(job, cdm.Uniform, nil); err != nil {
+	bank, err = bank.WithClasses(job, cdm.Uniform, nil)
+	if err != nil {
 		log.Fatal(err)
 	}
 

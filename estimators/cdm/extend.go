@@ -20,7 +20,8 @@ func (p *Population) extend(added []Attribute) {
 			attribute.Flags |= response.Prior
 		}
 		prevalence := float64(attribute.Prevalence)
-		attribute.Slope, attribute.Intercept = nil, nil
+		attribute.Slope = nil
+		attribute.Intercept = nil
 		if p.Kind == ByAbility {
 			slope := p.medianSlope()
 			attribute.Slope = &slope
@@ -60,7 +61,8 @@ func (p *Population) join(attributes []string) bool {
 	holds := func(b Block) bool {
 		return slices.ContainsFunc(attributes, func(name string) bool { return slices.Contains(b.Attributes, name) })
 	}
-	size, count := 0, 0
+	size := 0
+	count := 0
 	for _, block := range p.Blocks {
 		if holds(block) {
 			size += len(block.Attributes)

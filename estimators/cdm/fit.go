@@ -119,7 +119,8 @@ func newFitting(job *work.Job, data *response.Data, q *QMatrix, options FitOptio
 // with none takes its steps from its scores, unless those look like codes that start above 0.
 func (f *fitting) checkScores(rows [][]int) error {
 	anyZero := slices.ContainsFunc(f.data.Tallies, func(t response.Tally) bool { return t.N > 0 && t.Scores[0] > 0 })
-	holder, advice := "a diagnosis model", ""
+	holder := "a diagnosis model"
+	advice := ""
 	if f.q.Steps != nil {
 		holder = "the item, by its steps in the Q-matrix,"
 	} else if f.OnlyRightOrWrong {
@@ -142,7 +143,8 @@ func (f *fitting) itemKinds() ([]Kind, error) {
 	if f.Models == nil {
 		return kinds, nil
 	}
-	inData, inQ := response.NewIndex(f.data.Items), response.NewIndex(f.q.Items)
+	inData := response.NewIndex(f.data.Items)
+	inQ := response.NewIndex(f.q.Items)
 	earlier := map[string]Kind{}
 	for _, given := range f.Models {
 		if kind, seen := earlier[given.Item.Key()]; seen && kind != given.Kind {
@@ -227,7 +229,8 @@ func (f *fitting) startOf(item, step int) func(pattern int) float64 {
 	if f.Start == nil {
 		return nil
 	}
-	inStart, number := f.Start.catalog.Find(f.data.Items[item]), step-f.first[item]
+	inStart := f.Start.catalog.Find(f.data.Items[item])
+	number := step - f.first[item]
 	if inStart < 0 || number >= len(f.Start.stepsOf(inStart)) {
 		return nil
 	}

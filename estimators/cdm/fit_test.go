@@ -41,7 +41,8 @@ func TestDeLaTorresSimulation(t *testing.T) {
 	for size := 1; size <= 3; size++ {
 		for side, share := range []float64{1 - math.Ldexp(1, -size), math.Ldexp(1, -size)} {
 			mean, spread := stat.MeanStdDev(estimates[size][side], nil)
-			se, known := stat.Mean(errors[size][side], nil), math.Sqrt(0.16/(2000*share))
+			se := stat.Mean(errors[size][side], nil)
+			known := math.Sqrt(0.16 / (2000 * share))
 			if math.Abs(mean-0.2) > se/5 || math.Abs(se/spread-1) > 0.12 || se < known || se > 1.3*known {
 				t.Errorf("%d attributes, side %d: mean %.3f, error %.4f, spread %.4f", size, side, mean, se, spread)
 			}
@@ -72,7 +73,8 @@ func TestMaximumHasNoClassLeftWanting(t *testing.T) {
 		data := simulate(bank, 200, 3)
 		m := mustFit(t, data, bank, FitOptions{Model: DINA, Prior: model.None, Starts: 1})
 		shares := m.Population.Blocks[0].Proportions
-		loglik, ratios := 0.0, make([]float64, len(shares))
+		loglik := 0.0
+		ratios := make([]float64, len(shares))
 		for _, row := range likelihoods(m, data) {
 			marginal := stat.Mean(row, shares)
 			loglik += math.Log(marginal)
@@ -169,7 +171,8 @@ func TestMasteredMeansMasteredFromAReversedStart(t *testing.T) {
 		{Model: GDINA, Prior: model.None, Classes: HigherOrder},
 		{Model: GDINA, Prior: model.Weak, Route: Propagation},
 	} {
-		options.Start, options.Monotone = reversed, MonotoneOff
+		options.Start = reversed
+		options.Monotone = MonotoneOff
 		for _, it := range mustFit(t, data, bank, options).Items {
 			if it.Chance(len(it.Patterns)-1) < it.Chance(0)+0.2 {
 				t.Errorf("%s, %s: item %s has %+v", options.Model, options.Classes, it.ID, it.Patterns)
@@ -184,7 +187,8 @@ func TestBlocksEqualSeparateFits(t *testing.T) {
 	data := simulate(bank, 1000, 1)
 	options := FitOptions{Model: DINA, Classes: Blocks, Prior: model.None, Control: model.Control{Tolerance: 1e-6}}
 	whole := mustFit(t, data, bank, options)
-	loglik, parameters := model.Number(0), 0
+	loglik := model.Number(0)
+	parameters := 0
 	options.Classes = Estimated
 	for _, part := range data.Split([]int{0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1}, 2) {
 		m := mustFit(t, part.Data, bank, options)
@@ -214,7 +218,9 @@ func TestResultsDoNotDependOnThreads(t *testing.T) {
 
 func TestSimplestKindIsTheTrueOne(t *testing.T) {
 	kinds := []Kind{DINA, DINO, ACDM, DINA, DINO, ACDM}
-	bank := bankOf(append([]int{3, 5, 6, 7, 7, 7}, slices.Repeat([]int{1, 2, 4}, 4)...), func(item, pattern, k int) float64 {
+	bank := bankOf(append([]int{3, 5, 6, 7, 7, 7}, slices.Repeat([]int{1, 2, 4}, 4)...), func(
+		item, pattern, k int,
+	) float64 {
 		return kindChance(kinds[item%len(kinds)])(item, pattern, k)
 	})
 	for _, route := range []Route{Exact, Propagation} {
@@ -231,7 +237,8 @@ func TestSimplestKindIsTheTrueOne(t *testing.T) {
 func steppedBank(route Route) *Model {
 	rows := itemsOf([]int{1, 2, 2, 4, 4, 3, 1, 2, 4, 1, 2, 4, 1, 2, 4}, kindChance(GDINA))
 	for row, at := range [][2]int{{0, 1}, {0, 2}, {1, 1}, {1, 2}, {2, 1}, {2, 2}, {3, 1}, {3, 2}, {3, 3}} {
-		rows[row].ID, rows[row].Step = response.IntegerID(int64(at[0])), at[1]
+		rows[row].ID = response.IntegerID(int64(at[0]))
+		rows[row].Step = at[1]
 	}
 	return must(NewModel(rows, abilityOf(3, 1, route)))
 }
@@ -265,7 +272,8 @@ func TestGroupsGetTheirOwnPopulationsAndOneScore(t *testing.T) {
 		data.Answers = append(data.Answers, simulate(truths[group], 1000, uint64(group)).Answers...)
 		data.Group = append(data.Group, slices.Repeat([]int32{int32(group)}, 1000)...)
 	}
-	data.Items, data.Persons = truths[0].catalog.IDs, make([]response.ID, 2000)
+	data.Items = truths[0].catalog.IDs
+	data.Persons = make([]response.ID, 2000)
 	data.Answers[0], data.Answers[1000] = data.Answers[0][:3], data.Answers[0][:3]
 	must(data, data.Count(newJob()))
 	for _, options := range []FitOptions{{}, {Classes: Estimated}, {Classes: HigherOrder}, {Route: Propagation}} {
@@ -278,7 +286,8 @@ func TestGroupsGetTheirOwnPopulationsAndOneScore(t *testing.T) {
 				}
 			}
 		}
-		pooled, own := must(Masteries(newJob(), match(m, data))), must(Masteries(newJob(), match(m.ByGroup(), data)))
+		pooled := must(Masteries(newJob(), match(m, data)))
+		own := must(Masteries(newJob(), match(m.ByGroup(), data)))
 		if pooled.P(0, 0) != pooled.P(1000, 0) || own.P(0, 0) >= own.P(1000, 0) {
 			t.Errorf("%+v: the same answers get %v and %v pooled, and %v and %v by group", options,
 				pooled.P(0, 0), pooled.P(1000, 0), own.P(0, 0), own.P(1000, 0))

@@ -80,7 +80,8 @@ func (d *document) upgradeFromFormat1() {
 			item.Patterns[pattern].Delta = model.Unknown
 		}
 		if !item.Kind.Gated() {
-			item.Guess, item.Slip = model.Unknown, model.Unknown
+			item.Guess = model.Unknown
+			item.Slip = model.Unknown
 		}
 	}
 	for i := range d.Population.Attributes {
@@ -104,7 +105,8 @@ func (it *Item) reconcile() error {
 	stored := it.Attributes
 	it.Derive()
 	if stored != nil && !slices.Equal(stored, it.Attributes) {
-		return fmt.Errorf("attributes is %q, but its steps need %q; remove it when you edit them", stored, it.Attributes)
+		return fmt.Errorf("attributes is %q, but its steps need %q; remove it when you edit them", stored,
+			it.Attributes)
 	}
 	return nil
 }
@@ -127,7 +129,8 @@ func (it *Item) reconcileChances() error {
 		if it.Kind.Gated() {
 			err = model.CheckDerived("p", p.P, model.Number(it.Chance(pattern)), "guess or 1 − slip")
 		}
-		err = cmp.Or(err, model.CheckDerived("delta", p.Delta, it.Patterns[pattern].Delta, "the effect by the patterns' p"))
+		err = cmp.Or(err, model.CheckDerived("delta", p.Delta, it.Patterns[pattern].Delta,
+			"the effect by the patterns' p"))
 		if err != nil {
 			return fmt.Errorf("pattern '%s': %w", p.Pattern, err)
 		}

@@ -59,7 +59,8 @@ func TestFormat1OpensWhole(t *testing.T) {
 			t.Errorf("%s changes as it is upgraded", path)
 		}
 		// Release 0.1.0 opened this edit, and never read delta or prevalence.
-		edited := strings.NewReplacer(`"delta":0.`, `"delta":1.`, `"prevalence":0.`, `"prevalence":0.0`).Replace(string(text))
+		edited := strings.NewReplacer(`"delta":0.`, `"delta":1.`, `"prevalence":0.`,
+			`"prevalence":0.0`).Replace(string(text))
 		if !bytes.Equal(must(must(Parse([]byte(edited))).MarshalJSON()), upgraded) {
 			t.Errorf("%s keeps derived members that are wrong", path)
 		}
@@ -79,7 +80,12 @@ func first(tree object, path ...string) object {
 
 func TestAnEditedModelIsConsistentOrRefused(t *testing.T) {
 	bank := bankOf(threeAttributes, dinaChance(0.2, 0.1))
-	options := FitOptions{Model: DINA, Classes: HigherOrder, Models: []ItemKind{{response.IntegerID(1), GDINA}}, Starts: 1}
+	options := FitOptions{
+		Model:   DINA,
+		Classes: HigherOrder,
+		Models:  []ItemKind{{response.IntegerID(1), GDINA}},
+		Starts:  1,
+	}
 	text := must(mustFit(t, simulate(bank, 200, 1), bank, options).MarshalJSON())
 	saturated := func(tree object) object { return tree["items"].([]any)[1].(object) }
 	for cause, edit := range map[string]func(object){
@@ -133,10 +139,12 @@ func TestUpkeepKeepsOldScores(t *testing.T) {
 		added := must(NewModel(items[2:], Population{}))
 		grown := must(bank.Edit(Edits{Add: added, Retire: []response.ID{items[0].ID}}))
 		grown = must(Parse(must(grown.MarshalJSON())))
-		before, after := must(Masteries(newJob(), match(bank, data))), must(Masteries(newJob(), match(grown, data)))
+		before := must(Masteries(newJob(), match(bank, data)))
+		after := must(Masteries(newJob(), match(grown, data)))
 		for person := range 5 {
 			if math.Abs(before.P(person, 0)-after.P(person, 0)) > 1e-9 || after.N(person, 2) != 0 {
-				t.Errorf("%s: mastery moves from %v to %v", bank.Population.Kind, before.P(person, 0), after.P(person, 0))
+				t.Errorf("%s: mastery moves from %v to %v", bank.Population.Kind, before.P(person, 0),
+					after.P(person, 0))
 			}
 		}
 		newcomer := grown.Population.Attributes[2]
@@ -150,7 +158,8 @@ func TestUpkeepKeepsOldScores(t *testing.T) {
 		if _, err := grown.Add(other); err == nil {
 			t.Error("an item is added with other parameters than it has")
 		}
-		if replaced := must(grown.Replace(other.Items...)); replaced.Items[0].Chance(0) != 0.3 || !replaced.catalog.Status[0].Retired() {
+		if replaced := must(grown.Replace(other.Items...)); replaced.Items[0].Chance(0) != 0.3 ||
+			!replaced.catalog.Status[0].Retired() {
 			t.Errorf("the replaced item is %+v", replaced.Items[0])
 		}
 	}
@@ -164,7 +173,8 @@ func TestItemDerivativesMatchDifferences(t *testing.T) {
 		space.Probabilities(3, table)
 		return table
 	}
-	base, parameter := tabulated(), 0
+	base := tabulated()
+	parameter := 0
 	space.ItemDerivatives(3, func(_ string, derivative model.Table) {
 		// Each step has two patterns, and the probabilities are linear in each of them.
 		p := &m.Items[3].Steps[parameter/2].Patterns[parameter%2].P

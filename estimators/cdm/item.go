@@ -117,9 +117,12 @@ func (it *Item) Derive() {
 		return
 	}
 	if it.Kind.Gated() && !it.Guess.Known() && len(it.Patterns) > 0 {
-		none, all := it.Patterns[0], it.Patterns[len(it.Patterns)-1]
-		it.Guess, it.SEGuess = none.P, none.SE
-		it.Slip, it.SESlip = 1-all.P, all.SE
+		none := it.Patterns[0]
+		all := it.Patterns[len(it.Patterns)-1]
+		it.Guess = none.P
+		it.SEGuess = none.SE
+		it.Slip = 1 - all.P
+		it.SESlip = all.SE
 	}
 	// A fall of less than the usual tolerance is no fall.
 	const slack = 1e-3
@@ -136,7 +139,8 @@ func (it *Item) Derive() {
 	// The deltas are the Möbius transform, taken one attribute at a time.
 	for bit := 1; bit < len(it.Patterns); bit *= 2 {
 		for pattern := bit; pattern < len(it.Patterns); pattern = (pattern + 1) | bit {
-			p, lower := &it.Patterns[pattern], &it.Patterns[pattern&^bit]
+			p := &it.Patterns[pattern]
+			lower := &it.Patterns[pattern&^bit]
 			p.Delta -= lower.Delta
 			if math.Abs(float64(p.Delta)) < 1e-12 {
 				p.Delta = 0

@@ -80,12 +80,14 @@ func (p answerPass) run(job *work.Job, matched *model.Matched) error {
 		weights []float64
 		values  []float64
 	}
-	m, persons := matched.Model.(*Model), len(matched.N)
+	m := matched.Model.(*Model)
+	persons := len(matched.N)
 	workers := work.NewPerWorker(job, func() *seen { return &seen{joint: NewJoint(matched)} })
 	return job.Ordered((persons+personsPerTask-1)/personsPerTask, func(worker, task int) {
 		s := workers.Get(worker)
 		*s = seen{joint: s.joint, answers: s.answers[:0], weights: s.weights[:0], values: s.values[:0]}
-		for person := task * personsPerTask; person < min(persons, (task+1)*personsPerTask) && job.Err() == nil; person++ {
+		for person := task * personsPerTask; person < min(persons,
+			(task+1)*personsPerTask) && job.Err() == nil; person++ {
 			s.answers = m.stepAnswers(s.answers, matched, person)
 			for _, answer := range s.answers[len(s.weights):] {
 				s.weights = append(s.weights, matched.Data.Weight(person))

@@ -55,7 +55,8 @@ func (p *plan) arrange() error {
 	p.Form = form
 	canPropagate := form == fit.Shrunk || form == fit.HigherOrder || form == fit.Independent && p.Data.Groups == nil
 	if form == fit.Independent && !p.Hierarchy.Flat() {
-		return errors.New("attributes in a hierarchy= are not independent; use classes=auto, estimate, uniform or blocks")
+		return errors.New("attributes in a hierarchy= are not independent; use classes=auto, estimate, " +
+			"uniform or blocks")
 	}
 	if p.route == Propagation && !canPropagate {
 		return fmt.Errorf("classes=%s needs every profile listed here; use route=exact, or classes=auto", p.classes)
@@ -189,7 +190,8 @@ func (p *plan) problem(attributes []int, part response.Part, places []place) *fi
 	if p.start == nil {
 		return &problem
 	}
-	names, given := p.namesOf(attributes), &p.start.Population
+	names := p.namesOf(attributes)
+	given := &p.start.Population
 	for _, block := range given.Blocks {
 		if slices.Equal(block.Attributes, names) {
 			problem.StartShares = block.Proportions

@@ -184,7 +184,8 @@ func (p *Population) deriveFromProfiles(s *structure) (err error) {
 		group := &p.Groups[g]
 		places, err := s.locate(group.Blocks)
 		if err != nil || g > 0 && !slices.Equal(places, s.places) {
-			return fmt.Errorf("group %s needs the same blocks as the others, each with proportions that sum to 1", group.ID)
+			return fmt.Errorf("group %s needs the same blocks as the others, each with proportions that sum to 1",
+				group.ID)
 		}
 		s.places = places
 		group.Prevalences = prevalences(group.Blocks, places)
@@ -220,7 +221,8 @@ func (s *structure) locate(blocks []Block) ([]place, error) {
 	nowhere := place{block: -1}
 	places := slices.Repeat([]place{nowhere}, len(s.index))
 	for b, block := range blocks {
-		k, shares := len(block.Attributes), block.Proportions
+		k := len(block.Attributes)
+		shares := block.Proportions
 		complete := 0 < k && k <= MaxAttributes && len(shares) == 1<<k
 		if !complete || floats.Min(shares) < 0 || math.Abs(floats.Sum(shares)-1) > 1e-6 {
 			return nil, fmt.Errorf("block %d of the population needs a proportion for each profile, "+
@@ -259,7 +261,8 @@ func (p *Population) deriveFromAbility(s *structure) error {
 		clear(s.pooled[:])
 	}
 	for g := range p.Groups {
-		group, weights := &p.Groups[g], &s.tables.Weights[g]
+		group := &p.Groups[g]
+		weights := &s.tables.Weights[g]
 		floats.AddScaled(s.pooled[:], group.N/p.persons(), weights[:])
 		group.Prevalences = s.prevalencesByAbility(weights)
 		group.Blocks = p.listedByAbility(s, weights)

@@ -49,8 +49,10 @@ func TestEachDefaultPredictsBetterThanItsAbsence(t *testing.T) {
 		"shrunk proportions": {must(NewModel(items(4), abilityOf(4, 1, Exact))), 140, FitOptions{Classes: Estimated}},
 		"freed proportions":  {must(NewModel(items(4), paired)), 300, FitOptions{Classes: HigherOrder}},
 	} {
-		fresh, gain := simulate(c.bank, 500, 99), 0.0
-		c.without.Starts, c.without.SkipErrors = 1, true
+		fresh := simulate(c.bank, 500, 99)
+		gain := 0.0
+		c.without.Starts = 1
+		c.without.SkipErrors = true
 		forSeeds(t, func(seed uint64) {
 			data := simulate(c.bank, c.persons, seed)
 			gain += heldOut(mustFit(t, data, c.bank, FitOptions{Starts: 1, SkipErrors: true}), fresh)

@@ -31,10 +31,12 @@ func compareRoutes(m *Model, data *response.Data) (d difference) {
 			variable := matched.Posterior.Variable(item)
 			chances := model.NewTable(m.catalog.Categories[item], matched.Posterior.Points(variable))
 			matched.Posterior.Probabilities(item, chances)
-			predictions[r] = append(predictions[r], floats.Dot(chances.Row(1), view.Marginal(0, variable)[:chances.Points]))
+			predictions[r] = append(predictions[r],
+				floats.Dot(chances.Row(1), view.Marginal(0, variable)[:chances.Points]))
 		}
 	}
-	persons, attributes := len(data.Answers), len(m.Population.Attributes)
+	persons := len(data.Answers)
+	attributes := len(m.Population.Attributes)
 	for person := range persons {
 		for attribute := range attributes {
 			gap := math.Abs(masteries[0].P(person, attribute) - masteries[1].P(person, attribute))
@@ -60,7 +62,8 @@ func TestPropagationIsExactOnTrees(t *testing.T) {
 			earlier := rapid.IntRange(0, k-1).Draw(t, "joined to")
 			switch join := rapid.IntRange(0, 2).Draw(t, "join"); {
 			case join == 0:
-				population.Hierarchy = append(population.Hierarchy, Prerequisite{attributeName(k), attributeName(earlier)})
+				population.Hierarchy = append(population.Hierarchy,
+					Prerequisite{attributeName(k), attributeName(earlier)})
 			case join == 1 && k+1 < attributes:
 				vectors = append(vectors, 1<<earlier|3<<k)
 				k++
@@ -73,7 +76,8 @@ func TestPropagationIsExactOnTrees(t *testing.T) {
 		for i, it := range items {
 			if kind := Kinds[random.IntN(3)]; kind.Gated() {
 				items[i] = NewItem(it.ID, kind, "", it.Attributes)
-				items[i].Guess, items[i].Slip = it.Patterns[0].P, it.Patterns[1].P
+				items[i].Guess = it.Patterns[0].P
+				items[i].Slip = it.Patterns[1].P
 				items[i].Derive()
 			}
 		}
@@ -140,15 +144,18 @@ func TestOverwhelmingEvidenceStaysFinite(t *testing.T) {
 	const attributes = 400
 	items := []Item{NewItem(response.IntegerID(0), DINA, "", []string{attributeName(0)})}
 	for k := 1; k < attributes; k++ {
-		items = append(items, NewItem(response.IntegerID(int64(k)), DINA, "", []string{attributeName(0), attributeName(k)}))
+		items = append(items, NewItem(response.IntegerID(int64(k)), DINA, "",
+			[]string{attributeName(0), attributeName(k)}))
 	}
 	data := &response.Data{Persons: make([]response.ID, 2), Answers: make([][]response.Cell, 2)}
 	for i := range items {
-		items[i].Guess, items[i].Slip = 0.1, 0.1
+		items[i].Guess = 0.1
+		items[i].Slip = 0.1
 		items[i].Derive()
 		data.Items = append(data.Items, items[i].ID)
 		for score := range 2 {
-			data.Answers[score] = append(data.Answers[score], slices.Repeat([]response.Cell{response.NewCell(i, score)}, 100)...)
+			data.Answers[score] = append(data.Answers[score],
+				slices.Repeat([]response.Cell{response.NewCell(i, score)}, 100)...)
 		}
 	}
 	matched := match(must(NewModel(items, abilityOf(attributes, 0, Propagation))), must(data, data.Count(newJob())))
@@ -157,7 +164,8 @@ func TestOverwhelmingEvidenceStaysFinite(t *testing.T) {
 	for _, attribute := range matched.Model.(*Model).Population.Attributes {
 		want += math.Log(float64(attribute.Prevalence))
 	}
-	got, mastery := must(matched.Posterior.LogLikelihood(newJob())), must(Masteries(newJob(), matched))
+	got := must(matched.Posterior.LogLikelihood(newJob()))
+	mastery := must(Masteries(newJob(), matched))
 	if !(math.Abs(got-want) < 0.01) || mastery.P(0, 0) > 1e-9 || mastery.P(1, 7) < 1-1e-6 {
 		t.Errorf("log-likelihood %v, want %v; masteries %v and %v", got, want, mastery.P(0, 0), mastery.P(1, 7))
 	}
@@ -169,8 +177,11 @@ func TestDrawsFollowThePosteriorAndTheHierarchy(t *testing.T) {
 	population.Hierarchy = []Prerequisite{{attributeName(2), attributeName(3)}}
 	m := must(NewModel(itemsOf(ring(4, 1), dinaChance(0.3, 0.3)), population))
 	matched := match(m, simulate(m, 1, 1))
-	view, random := matched.Posterior.NewView(), rand.New(rand.NewPCG(1, 1))
-	means, draw, want := make([]float64, 4), make([]float64, 4), make([]float64, 4)
+	view := matched.Posterior.NewView()
+	random := rand.New(rand.NewPCG(1, 1))
+	means := make([]float64, 4)
+	draw := make([]float64, 4)
+	want := make([]float64, 4)
 	for range 4000 {
 		view.Draw(0, random, draw)
 		if draw[2] > draw[3] {
@@ -188,7 +199,8 @@ func TestValidationMendsAQMatrixOfManyAttributes(t *testing.T) {
 	vectors := ring(24, 4)
 	truth := must(NewModel(itemsOf(vectors, dinaChance(0.1, 0.1)), abilityOf(24, 1, Propagation)))
 	// Item 0 gains an attribute that it does not need, and item 4 loses one.
-	vectors[0], vectors[4] = 1|1<<9, 1
+	vectors[0] = 1 | 1<<9
+	vectors[4] = 1
 	wrong := must(NewModel(itemsOf(vectors, dinaChance(0.1, 0.1)), truth.Population))
 	data := simulate(truth, 600, 1)
 	m := mustFit(t, data, wrong, FitOptions{SkipErrors: true})

@@ -81,15 +81,17 @@ func (q *QMatrix) rowsOf(data *response.Data) ([][]int, error) {
 		slices.SortStableFunc(rows[item], func(a, b int) int { return cmp.Compare(q.step(a), q.step(b)) })
 		for i, row := range rows[item] {
 			if forAllSteps := len(rows[item]) == 1 && q.step(row) == 0; !forAllSteps && q.step(row) != i+1 {
-				return nil, fmt.Errorf("the Q-matrix has no single row for step %d of item %s; number its steps 1, 2, …",
-					i+1, id)
+				return nil,
+					fmt.Errorf("the Q-matrix has no single row for step %d of item %s; number its steps 1, 2, …",
+						i+1, id)
 			}
 		}
 	}
 	if len(absent) > 0 {
 		hint, found := response.LookAlike(absent, q.Items)
 		if !found {
-			hint = "add each to the Q-matrix, which has " + response.Sample(q.Items) + ", or leave it out of the responses"
+			hint = "add each to the Q-matrix, which has " + response.Sample(q.Items) +
+				", or leave it out of the responses"
 		}
 		return nil, fmt.Errorf("answered items are missing from the Q-matrix: %s; %s", response.Sample(absent), hint)
 	}

@@ -43,7 +43,8 @@ func (m *Model) WithClasses(job *work.Job, classes Classes, data *response.Data)
 // uniform makes all profiles that the hierarchy allows equally common.
 func (p *plan) uniform(job *work.Job) (population Population, _ error) {
 	blocks := p.partition()
-	bytes, largest := 0.0, 0
+	bytes := 0.0
+	largest := 0
 	for _, attributes := range blocks {
 		names := p.namesOf(attributes)
 		for _, name := range names {
@@ -96,7 +97,8 @@ func (m *Model) estimatePopulation(job *work.Job, p *plan, data *response.Data) 
 		first = append(first, len(p.Items))
 	}
 	pooled := *data
-	pooled.Group, pooled.Groups = nil, nil
+	pooled.Group = nil
+	pooled.Groups = nil
 	p.Data, err = bySteps(job, &pooled, first)
 	if err != nil {
 		return none, err

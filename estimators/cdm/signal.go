@@ -9,7 +9,8 @@ import (
 // hasSignal reports whether a fit is better than unrelated items: by BIC, or because a person's answers go together.
 // BIC alone would deny it to a small class, and a test of the likelihood ratio has no known distribution in a mixture.
 func hasSignal(job *work.Job, p *plan, o *outcome) bool {
-	unrelated, parameters := 0.0, 0
+	unrelated := 0.0
+	parameters := 0
 	for _, tally := range p.Data.Tallies {
 		for _, n := range tally.Scores {
 			if n > 0 {
@@ -35,7 +36,8 @@ func association(job *work.Job, p *plan) float64 {
 	var anyPair, sharing pairSums
 	byAttribute := make([]runningSums, len(p.names))
 	for person := 0; person < len(p.Data.Answers) && job.Err() == nil; person++ {
-		answers, weight := p.Data.Answers[person], p.Data.Weight(person)
+		answers := p.Data.Answers[person]
+		weight := p.Data.Weight(person)
 		if weight == 0 {
 			continue
 		}

@@ -94,12 +94,14 @@ func collectTakers(job *work.Job, matched *model.Matched, wanted map[int]int) ([
 }
 
 func (s *takers) simplest(job *work.Job, saturated *Item, monotone bool) Kind {
-	best, lowest := DINA, math.Inf(1)
+	best := DINA
+	lowest := math.Inf(1)
 	for _, kind := range Kinds {
 		r := rule.New(kind, len(saturated.Attributes), monotone)
 		bic := -2*s.maximise(job, r, saturated) + float64(r.Size())*math.Log(max(floats.Sum(s.weights), 2))
 		if bic < lowest {
-			best, lowest = kind, bic
+			best = kind
+			lowest = bic
 		}
 	}
 	return best
@@ -110,9 +112,11 @@ func (s *takers) maximise(job *work.Job, r rule.Rule, start *Item) float64 {
 	// BIC's charges are whole units, so this precision is ample.
 	const precision, mostSteps = 0.005, 200
 	patterns := len(start.Patterns)
-	x, p := make([]float64, r.Size()), make([]float64, r.Cells())
+	x := make([]float64, r.Size())
+	p := make([]float64, r.Cells())
 	r.Start(x, start.Chance)
-	byPattern, byCell := rule.NewCounts(patterns), rule.NewCounts(r.Cells())
+	byPattern := rule.NewCounts(patterns)
+	byCell := rule.NewCounts(r.Cells())
 	likelihoods := rule.NewCounts(patterns)
 	before := math.Inf(-1)
 	for step := 1; ; step++ {
@@ -142,9 +146,12 @@ func (s *takers) expect(likelihoods, counts rule.Counts) (loglik float64) {
 	clear(counts.Wrong)
 	patterns := len(counts.Right)
 	for i, weight := range s.weights {
-		prior, likelihood, sums := s.priors[i*patterns:][:patterns], likelihoods.Wrong, counts.Wrong
+		prior := s.priors[i*patterns:][:patterns]
+		likelihood := likelihoods.Wrong
+		sums := counts.Wrong
 		if s.right[i] {
-			likelihood, sums = likelihoods.Right, counts.Right
+			likelihood = likelihoods.Right
+			sums = counts.Right
 		}
 		marginal := floats.Dot(prior, likelihood)
 		loglik += weight * math.Log(marginal)

@@ -46,7 +46,8 @@ func (s *Space) Probabilities(item int, dst model.Table) {
 // Before a step, its row holds the chance of reaching it, of which the chance of passing moves on to the next row.
 func tabulate(steps []step, profiles []uint32, dst model.Table) {
 	for i, s := range steps {
-		stopped, passed := dst.Row(i), dst.Row(i+1)
+		stopped := dst.Row(i)
+		passed := dst.Row(i + 1)
 		for point, profile := range profiles {
 			reached := 1.0
 			if i > 0 {

@@ -44,7 +44,8 @@ func stepped(steps []Item) Item {
 func (it *Item) deriveFromSteps() {
 	it.Attributes = nil
 	it.Flags &= response.Retired
-	passed, mean := model.Number(1), model.Number(0)
+	passed := model.Number(1)
+	mean := model.Number(0)
 	for i := range it.Steps {
 		step := &it.Steps[i]
 		step.Flags |= it.Flags & response.Retired
@@ -146,7 +147,8 @@ func bySteps(job *work.Job, data *response.Data, first []int) (*response.Data, e
 	steps := &response.Data{
 		Persons: data.Persons, Weights: data.Weights, Sampled: data.Sampled, Group: data.Group, Groups: data.Groups,
 	}
-	cells, oneEach := 0.0, true
+	cells := 0.0
+	oneEach := true
 	for item, id := range data.Items {
 		n := first[item+1] - first[item]
 		steps.Items = append(steps.Items, slices.Repeat([]response.ID{id}, n)...)

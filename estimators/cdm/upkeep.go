@@ -57,7 +57,8 @@ func (m *Model) Drop(ids []response.ID) (*Model, error) { return m.Edit(Edits{Dr
 // Replace returns the model with these items in place of those with the same ids, and after the others if they are new.
 // A retired item stays retired.
 func (m *Model) Replace(items ...Item) (*Model, error) {
-	bank, index := m.clone(), response.NewIndex(m.catalog.IDs)
+	bank := m.clone()
+	index := response.NewIndex(m.catalog.IDs)
 	for _, item := range gatherSteps(items) {
 		if i := index.Find(item.ID); i >= 0 {
 			bank.Items[i] = item.withFlags(bank.Items[i].Flags & response.Retired)
@@ -93,7 +94,9 @@ func (b *Bank) clone() Bank { return Bank{Population: b.Population, Items: slice
 
 func (b *Bank) addAttributes(attributes []Attribute) {
 	known := b.Population.names()
-	attributes = slices.DeleteFunc(slices.Clone(attributes), func(a Attribute) bool { return slices.Contains(known, a.Name) })
+	attributes = slices.DeleteFunc(slices.Clone(attributes), func(a Attribute) bool {
+		return slices.Contains(known, a.Name)
+	})
 	if b.Population.Stated() {
 		b.Population.extend(attributes)
 	}
@@ -130,7 +133,8 @@ func (b *Bank) add(other *Model) error {
 func sameChances(a, b *Item) bool {
 	near := func(p, q float64) bool { return max(p-q, q-p) < 1e-9 }
 	sameCells := a.Kind == b.Kind || !a.Kind.Gated() && !b.Kind.Gated() || len(a.Attributes) == 1
-	return sameCells && slices.Equal(a.Attributes, b.Attributes) && slices.EqualFunc(a.cellChances(), b.cellChances(), near)
+	return sameCells && slices.Equal(a.Attributes, b.Attributes) && slices.EqualFunc(a.cellChances(), b.cellChances(),
+		near)
 }
 
 // withBank returns a model of other items, with a population that has room for them. The figures of the fit

@@ -52,7 +52,8 @@ func (m *Model) validateInBlocks(job *work.Job, matched *model.Matched, cutoff f
 		results := make([][]Validation, len(block.Bank))
 		err = job.Each(len(results), func(_, item int) {
 			// Those who passed a step have any higher score.
-			byScore, passed := block.Layout.Item(counts, item), make([]float64, space.Points())
+			byScore := block.Layout.Item(counts, item)
+			passed := make([]float64, space.Points())
 			for score := byScore.Len() - 2; score >= 0; score-- {
 				floats.Add(passed, byScore.Row(score+1))
 				step := m.firstStep[block.Bank[item]] + score

@@ -153,7 +153,8 @@ func (r *additive) valid(x []float64) bool {
 func (r *additive) Confine(x, plain []float64) {
 	share := 1.0
 	for _, c := range r.constraints {
-		before, after := c.slack(plain), c.slack(x)
+		before := c.slack(plain)
+		after := c.slack(x)
 		if after < before/4-Margin/100 && after < before {
 			share = min(share, max(0, 0.75*before/(before-after)))
 		}

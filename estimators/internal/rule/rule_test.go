@@ -30,7 +30,8 @@ func TestMaximiseFindsTheConstrainedMaximum(t *testing.T) {
 		monotone := random.IntN(2) == 0
 		rule := New(kind, 1+random.IntN(3), monotone)
 		counts := randomCounts(random, rule.Cells())
-		x, other := make([]float64, rule.Size()), make([]float64, rule.Size())
+		x := make([]float64, rule.Size())
+		other := make([]float64, rule.Size())
 		p := make([]float64, rule.Cells())
 		loglik := func(x []float64) float64 {
 			rule.Probabilities(x, p)
@@ -60,7 +61,8 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for _, kind := range Kinds {
 		rule := New(kind, 3, false)
-		x, got := make([]float64, kind.Parameters(3)), make([]float64, rule.Size())
+		x := make([]float64, kind.Parameters(3))
+		got := make([]float64, rule.Size())
 		p := make([]float64, rule.Cells())
 		rule.Start(x, func(int) float64 { return 0.2 + 0.6*random.Float64() })
 		for cell := range p {
@@ -86,7 +88,8 @@ func TestIsotonicIsTheProjection(t *testing.T) {
 		for bit := 1; bit < n; bit *= 2 {
 			for upper := bit; upper < n; upper = (upper + 1) | bit {
 				normal := make([]float64, n)
-				normal[upper], normal[upper&^bit] = 1, -1
+				normal[upper] = 1
+				normal[upper&^bit] = -1
 				order = append(order, constraint{normal, 0})
 			}
 		}

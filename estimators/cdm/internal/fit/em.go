@@ -27,9 +27,11 @@ func (e *em) Fill(x []float64, logP engine.Table) (logPrior float64, err error) 
 			logs = append(logs, [2]float64{math.Log1p(-p), math.Log(p)})
 		}
 		rows := e.layout.Item(logP, item)
-		wrong, right := rows.Row(0), rows.Row(1)
+		wrong := rows.Row(0)
+		right := rows.Row(1)
 		for class, cell := range e.cellOf[e.shapeOf[item].index] {
-			wrong[class], right[class] = logs[cell][0], logs[cell][1]
+			wrong[class] = logs[cell][0]
+			right[class] = logs[cell][1]
 		}
 	})
 	groups := e.layout.Groups(logP)
@@ -44,7 +46,8 @@ func (e *em) collector(counts engine.Table) func(item int, cells *rule.Cells) {
 		clear(cells.Right)
 		clear(cells.Total)
 		rows := e.layout.Item(counts, item)
-		wrong, right := rows.Row(0), rows.Row(1)
+		wrong := rows.Row(0)
+		right := rows.Row(1)
 		for class, cell := range e.cellOf[e.shapeOf[item].index] {
 			cells.Right[cell] += right[class]
 			cells.Total[cell] += right[class] + wrong[class]

@@ -120,7 +120,8 @@ func (r *run) classParameters() (parameters []uint32, size int) {
 	return parameters, rest + 1
 }
 
-// scores tabulates the derivatives of the log-probabilities, for the items and for so many parameters of the population.
+// scores tabulates the derivatives of the log-probabilities, for the items and for so many parameters of the
+// population.
 func (r *run) scores(populationSize int) (*engine.Scores, error) {
 	population := engine.Span{From: r.itemSize, To: r.itemSize + populationSize}
 	groups := r.Data.GroupCount()
@@ -139,7 +140,8 @@ func (r *run) scores(populationSize int) (*engine.Scores, error) {
 			shares.Log()
 			return shares
 		}
-		above, below := logShares(step), logShares(-step)
+		above := logShares(step)
+		below := logShares(-step)
 		for group := range groups {
 			for class, higher := range above.Row(group) {
 				scores.OfGroup(group, k)[class] = float32((higher - below.Row(group)[class]) / (2 * step))
@@ -152,18 +154,21 @@ func (r *run) scores(populationSize int) (*engine.Scores, error) {
 	return scores, r.each(func(item int, s *shape) {
 		gradients := r.gradients(item, r.X)
 		for k := range s.Size() {
-			wrong, right := scores.OfItem(item, 0, k), scores.OfItem(item, 1, k)
+			wrong := scores.OfItem(item, 0, k)
+			right := scores.OfItem(item, 1, k)
 			for class, cell := range r.cellOf[s.index] {
 				if g := gradients.Row(int(cell))[k]; g != 0 {
 					p := r.p[item][cell]
-					wrong[class], right[class] = float32(-g/(1-p)), float32(g/p)
+					wrong[class] = float32(-g / (1 - p))
+					right[class] = float32(g / p)
 				}
 			}
 		}
 	})
 }
 
-// gradients returns a row for each cell, with its probability's derivatives. A probability at its bound counts as fixed.
+// gradients returns a row for each cell, with its probability's derivatives. A probability at its bound counts as
+// fixed.
 func (all *items) gradients(item int, x []float64) engine.Table {
 	s := all.shapeOf[item]
 	gradients := engine.NewTable(s.Cells(), s.Size())

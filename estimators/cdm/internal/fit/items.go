@@ -172,12 +172,18 @@ func (all *items) distance(x, y []float64, inPopulation float64) (distance float
 func (all *items) results(x []float64) []ItemResult {
 	results := make([]ItemResult, len(all.cells))
 	for item, s := range all.shapeOf {
-		cells, tally := all.cells[item], all.Data.Tallies[item]
+		cells := all.cells[item]
+		tally := all.Data.Tallies[item]
 		for cell, takers := range cells.Total {
 			thin := rule.NeedsPrior(all.Prior, takers/tally.DesignEffect, tally.Constant())
 			cells.Prior[cell] = thin && s.reached[cell]
 		}
-		results[item] = ItemResult{Rule: s.Rule, X: slices.Clone(all.spans[item].Of(x)), Cells: cells, Reached: s.reached}
+		results[item] = ItemResult{
+			Rule:    s.Rule,
+			X:       slices.Clone(all.spans[item].Of(x)),
+			Cells:   cells,
+			Reached: s.reached,
+		}
 	}
 	return results
 }

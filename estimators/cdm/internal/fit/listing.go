@@ -127,7 +127,8 @@ func (l *listing) firstForm() profiles.Population {
 		}
 		return form
 	case NearUniform:
-		// The estimate from a few persons would put everyone in their own profiles. The prior fades as persons grow many.
+		// The estimate from a few persons would put everyone in their own profiles. The prior fades as persons grow
+		// many.
 		uniform := profiles.Uniform{Lattice: l.lattice}.Shares(nil, 0)
 		return profiles.Saturated{
 			Lattice:      l.lattice,
@@ -233,7 +234,8 @@ func (r *run) takers(item int, s *shape, within []float64) []float64 {
 		return r.cells[item].Total
 	}
 	rows := r.layout.Item(r.counts, item)
-	wrong, right := rows.Row(0), rows.Row(1)
+	wrong := rows.Row(0)
+	right := rows.Row(1)
 	persons := make([]float64, 1<<len(s.needs))
 	for _, profile := range r.lattice.Profiles {
 		class := r.lattice.ClassOf[profile]

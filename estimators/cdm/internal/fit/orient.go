@@ -12,7 +12,8 @@ import (
 // Without monotone the likelihood cannot tell "mastered" from "not mastered",
 // so each attribute is turned to have a positive mean effect.
 
-// reversed marks the attributes whose mean effect is negative, where swapping their states leaves the likelihood as it is.
+// reversed marks the attributes whose mean effect is negative, where swapping their states leaves the likelihood as it
+// is.
 func (all *items) reversed() []bool {
 	if all.Monotone || all.FixedItems || !all.Hierarchy.Flat() {
 		return nil
@@ -26,7 +27,8 @@ func (all *items) reversed() []bool {
 			}
 			continue
 		}
-		p, n := all.p[item], all.cells[item].Total
+		p := all.p[item]
+		n := all.cells[item].Total
 		for cell := range p {
 			for rest := uint(cell); rest != 0; rest &= rest - 1 {
 				i := bits.TrailingZeros(rest)

@@ -27,7 +27,8 @@ func (all *items) setFirstPriors() {
 // 0.035, and with 5 answers of each kind none is so extreme that one answer is proof.
 func (all *items) bearsLikelihood(item int) bool {
 	const leastOfEachKind = 5
-	cells, effect := &all.cells[item], all.Data.Tallies[item].DesignEffect
+	cells := &all.cells[item]
+	effect := all.Data.Tallies[item].DesignEffect
 	leastTakers := 200.0
 	if len(cells.Total) > 2 {
 		// Who has which of the patterns in between is far less sure than who is at either end.
@@ -52,7 +53,13 @@ func (all *items) protect() (anyWants bool) {
 	wanting := make([]bool, len(all.cells))
 	for item, s := range all.shapeOf {
 		cells := &all.cells[item]
-		bank[item] = shrink.Item{Vector: s.index, Shares: s.shares, P: all.p[item], Right: cells.Right, Total: cells.Total}
+		bank[item] = shrink.Item{
+			Vector: s.index,
+			Shares: s.shares,
+			P:      all.p[item],
+			Right:  cells.Right,
+			Total:  cells.Total,
+		}
 		wanting[item] = cells.Learnt.Right == nil && !all.bearsLikelihood(item)
 		anyWants = anyWants || wanting[item]
 	}

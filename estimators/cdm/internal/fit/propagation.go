@@ -69,7 +69,8 @@ func newPropagation(job *work.Job, p *Problem) (*propagation, error) {
 	d := newDesign(p)
 	b := &propagation{ability: d.abilityEstimator()}
 	steps := make([]propagate.Item, len(p.Items))
-	cells, bytes := 0, 0.0
+	cells := 0
+	bytes := 0.0
 	for i, item := range p.Items {
 		steps[i] = propagate.Item{Kind: item.Kind, Needs: item.Needs}
 		cells += d.shapeOf[i].Cells()
@@ -97,12 +98,14 @@ func newPropagation(job *work.Job, p *Problem) (*propagation, error) {
 	})
 }
 
-// cutBatches makes up to sixteen batches with equal numbers of answers, each large enough to repay adding up its counts.
+// cutBatches makes up to sixteen batches with equal numbers of answers, each large enough to repay adding up its
+// counts.
 func (b *propagation) cutBatches() {
 	const mostBatches, leastAnswers = 16, 2000
 	total := b.Data.Cells + len(b.Data.Answers)
 	count := min(max(total/leastAnswers, 1), mostBatches)
-	from, done := 0, 0
+	from := 0
+	done := 0
 	for person, answers := range b.Data.Answers {
 		done += len(answers) + 1
 		if done*count >= total*(len(b.batches)+1) {

@@ -19,7 +19,8 @@ type survey struct {
 	crossProducts []engine.Symmetric
 }
 
-// surveyed is a batch's share of the survey: for each answer in turn, the beliefs in its cells and then in its patterns.
+// surveyed is a batch's share of the survey: for each answer in turn, the beliefs in its cells and then in its
+// patterns.
 type surveyed struct {
 	loglik  float64
 	beliefs []float64
@@ -101,7 +102,8 @@ func (s *survey) look(solver *propagate.Solver, batch engine.Span, part *surveye
 			item := answer.Item()
 			shape := s.shapeOf[item]
 			both := room(shape.Cells() + s.extraPatterns(item))
-			cells, patterns := both[:shape.Cells()], both[shape.Cells():]
+			cells := both[:shape.Cells()]
+			patterns := both[shape.Cells():]
 			solver.Cells(int(s.network.VectorOf[item]), cells)
 			if len(patterns) > 0 {
 				solver.Patterns(shape.needs, patterns)
@@ -111,7 +113,8 @@ func (s *survey) look(solver *propagate.Solver, batch engine.Span, part *surveye
 	}
 }
 
-// rescaleToCells makes the patterns on each side of a gate add up to the belief in that side, which is the more accurate.
+// rescaleToCells makes the patterns on each side of a gate add up to the belief in that side, which is the more
+// accurate.
 func rescaleToCells(gate rule.Rule, patterns, cells []float64) {
 	var totals [2]float64
 	for pattern, p := range patterns {
@@ -156,7 +159,8 @@ func (s *survey) addScore(answer response.Cell, weight float64, scores []float64
 
 // toParameters carries an item's information from its cells to its parameters: Gᵀ·I·G for the gradients G.
 func (s *survey) toParameters(item int, shape *shape) {
-	gradients, byCell := s.gradients(item, s.result.X), s.crossProducts[item]
+	gradients := s.gradients(item, s.result.X)
+	byCell := s.crossProducts[item]
 	half := engine.NewTable(shape.Cells(), shape.Size()) // I·G
 	information := engine.NewSymmetric(shape.Size())
 	for k := range shape.Size() {

@@ -25,7 +25,8 @@ func (r *run) resume(control engine.Control) (err error) {
 const (
 	// From this many free classes, most end up empty unless persons are very many.
 	manyClasses = 2000
-	// A few steps on all classes find the empty ones, and a burst on the others then costs far less than the check after it.
+	// A few steps on all classes find the empty ones, and a burst on the others then costs far less than the check
+	// after it.
 	firstBurst, laterBursts = 6, 20
 )
 

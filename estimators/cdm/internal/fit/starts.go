@@ -14,7 +14,8 @@ import (
 // An item starts with a guess of this share of its mean, and a slip of this share of 1 − its mean.
 const usualLow, usualHigh = 0.4, 0.35
 
-// ends returns chances of success below and above the item's mean, which one right and one wrong answer keep off 0 and 1.
+// ends returns chances of success below and above the item's mean, which one right and one wrong answer keep off 0 and
+// 1.
 func (d *design) ends(item int, lowShare, highShare float64) (low, high float64) {
 	tally := d.Data.Tallies[item]
 	mean := 0.5
@@ -27,7 +28,8 @@ func (d *design) ends(item int, lowShare, highShare float64) (low, high float64)
 // startItems sets the items' parameters for one attempt. The first takes any given values.
 func (d *design) startItems(x []float64, attempt int) {
 	for item, s := range d.shapeOf {
-		given, own := d.Items[item].Start, d.spans[item].Of(x)
+		given := d.Items[item].Start
+		own := d.spans[item].Of(x)
 		switch {
 		case d.FixedItems:
 			// Fixed items are gated or saturated, and Start would move their probabilities off the edges.

@@ -37,7 +37,8 @@ const (
 
 // mean returns the posterior mode of the common mean.
 func (e exchangeable) mean(values []float64) float64 {
-	own, common := 1/(e.sd*e.sd), 1/(e.centreSD*e.centreSD)
+	own := 1 / (e.sd * e.sd)
+	common := 1 / (e.centreSD * e.centreSD)
 	return (own*floats.Sum(values) + common*e.centre) / (own*float64(len(values)) + common)
 }
 
@@ -103,7 +104,8 @@ func (e Estimator) Maximise(x []float64, counts Counts) {
 		fixedSlope:     e.Independent,
 	}
 	for k := range m.Slopes {
-		r.held, r.lacking = &counts.Held[k], &counts.Lacking[k]
+		r.held = &counts.Held[k]
+		r.lacking = &counts.Lacking[k]
 		m.Slopes[k], m.Intercepts[k] = r.maximise(m.Slopes[k], m.Intercepts[k])
 	}
 	for group, mean := range m.Means {
@@ -111,7 +113,8 @@ func (e Estimator) Maximise(x []float64, counts Counts) {
 			continue
 		}
 		// One Newton step. The information is the number of persons, as the SD is 1.
-		persons, weights := floats.Sum(counts.Groups[group][:]), Normal(mean)
+		persons := floats.Sum(counts.Groups[group][:])
+		weights := Normal(mean)
 		precision := weight / (groupMeanSD * groupMeanSD)
 		gradient := -precision * mean
 		for node, n := range counts.Groups[group] {
@@ -138,10 +141,12 @@ func (e Estimator) Confine(x, plain []float64) {
 
 // Distance returns the largest change in an attribute's probability, averaged over θ, or in a group's mean.
 func (e Estimator) Distance(x, y []float64) float64 {
-	before, after := e.Model(x), e.Model(y)
+	before := e.Model(x)
+	after := e.Model(y)
 	distance := floats.Distance(before.Means, after.Means, math.Inf(1))
 	weights := Normal(0)
-	from, to := before.Tables(), after.Tables()
+	from := before.Tables()
+	to := after.Tables()
 	for k := range from.Mastery {
 		change := 0.0
 		for node, weight := range weights {

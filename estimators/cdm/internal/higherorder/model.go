@@ -114,7 +114,8 @@ func (c Counts) Add(other Counts) {
 // Intercept returns the one that gives an attribute this prevalence where θ has mean 0, by bisection.
 func Intercept(slope, prevalence float64) float64 {
 	weights := Normal(0)
-	low, high := -float64(largestIntercept), float64(largestIntercept)
+	low := -float64(largestIntercept)
+	high := float64(largestIntercept)
 	for high-low > 1e-12 {
 		middle := (low + high) / 2
 		tables := Model{Slopes: []float64{slope}, Intercepts: []float64{middle}}.Tables()

@@ -54,7 +54,8 @@ func (p *Profiles) walk(level int, profile uint32, counts *Counts, persons *Row,
 		visit(profile, given, persons)
 		return
 	}
-	attribute, next := p.order[level], &p.levels[level+1]
+	attribute := p.order[level]
+	next := &p.levels[level+1]
 	if required := p.requires[attribute]; profile&required != required {
 		*next = *given
 		p.walk(level+1, profile, counts, persons, visit)

@@ -27,7 +27,9 @@ func (r *regression) maximise(slope, intercept float64) (float64, float64) {
 
 func (r *regression) newtonStep(slope, intercept float64) (bySlope, byIntercept float64) {
 	// The gradient is (ga, gd), and the information [aa ad; ad dd].
-	aa, ad, dd := r.priorPrecision[0], 0.0, r.priorPrecision[1]
+	aa := r.priorPrecision[0]
+	ad := 0.0
+	dd := r.priorPrecision[1]
 	ga := aa * (r.priorMean[0] - slope)
 	gd := dd * (r.priorMean[1] - intercept)
 	for node, held := range r.held {

@@ -62,7 +62,8 @@ func (h HigherOrder) expect(x []float64, persons engine.Table, counts higherorde
 	tree := higherorder.NewProfiles(h.Lattice.Hierarchy, tables)
 	factors := h.byNode(tree)
 	for class := range factors {
-		given, factor := factors[class], &factors[class]
+		given := factors[class]
+		factor := &factors[class]
 		clear(factor[:])
 		for group := range tables.Weights {
 			weights := &tables.Weights[group]

@@ -47,7 +47,8 @@ func (p Independent) Shares(x []float64, group int) []float64 {
 	shares := make([]float64, 1<<p.Attributes)
 	shares[0] = 1
 	for bit, prevalence := range p.prevalences(x, group) {
-		without, with := shares[:1<<bit], shares[1<<bit:2<<bit]
+		without := shares[:1<<bit]
+		with := shares[1<<bit : 2<<bit]
 		floats.ScaleTo(with, prevalence, without)
 		floats.Scale(1-prevalence, without)
 	}

@@ -81,7 +81,8 @@ func (s Saturated) Maximise(x []float64, persons engine.Table) {
 func (Saturated) Confine(x, plain []float64) { engine.ConfineRoots(x, plain) }
 
 func (s Saturated) Distance(x, y []float64) (distance float64) {
-	before, after := make([]float64, s.Lattice.Classes()), make([]float64, s.Lattice.Classes())
+	before := make([]float64, s.Lattice.Classes())
+	after := make([]float64, s.Lattice.Classes())
 	for group := range s.Groups {
 		engine.FromRoots(before, s.Roots(x, group))
 		engine.FromRoots(after, s.Roots(y, group))

@@ -62,7 +62,8 @@ func (s *Solver) Mastery(attribute int) float64 {
 
 // Cells sets the probability of each cell of one of the network's vectors.
 func (s *Solver) Cells(vector int, dst []float64) {
-	v, factors := &s.Vectors[vector], s.g.factors
+	v := &s.Vectors[vector]
+	factors := s.g.factors
 	at, answered := slices.BinarySearchFunc(factors, int32(vector), func(f factor, vector int32) int {
 		return cmp.Compare(f.vector, vector)
 	})
@@ -86,9 +87,11 @@ func (s *Solver) Patterns(attributes []int, dst []float64) {
 func (s *Solver) mix(kind rule.Kind, attributes []int, dst []float64) {
 	resize(&s.cavities, len(attributes))
 	for i, attribute := range attributes {
-		lacking, held := s.live(&s.cavities[i][0]), s.live(&s.cavities[i][1])
+		lacking := s.live(&s.cavities[i][0])
+		held := s.live(&s.cavities[i][1])
 		for q, p := range s.givenAbility(attribute) {
-			lacking[q], held[q] = 1-p, p
+			lacking[q] = 1 - p
+			held[q] = p
 		}
 	}
 	resize(&s.folded, len(dst))

@@ -83,7 +83,8 @@ func (s *Solver) factorBeliefs(factor, first int, dst []float64) {
 // countAttribute adds the persons with a node's attribute at each θ, and those
 // without it unless a link counts them. It returns the sum of those with it.
 func (s *Solver) countAttribute(node int, counts higherorder.Counts) (holders float64) {
-	attribute, ability := s.g.attributes[node], s.live(&s.ability)
+	attribute := s.g.attributes[node]
+	ability := s.live(&s.ability)
 	held := counts.Held[attribute][s.from:][:len(ability)]
 	lacking := counts.Lacking[attribute][s.from:][:len(ability)]
 	if node < s.g.tied {
@@ -97,7 +98,8 @@ func (s *Solver) countAttribute(node int, counts higherorder.Counts) (holders fl
 		}
 		return holders
 	}
-	ifHeld, ifLacking := s.held[node], s.lacking[node]
+	ifHeld := s.held[node]
+	ifLacking := s.lacking[node]
 	for q, p := range s.masteryOf(node)[s.from:][:len(ability)] {
 		with := ability[q] * ifHeld * p / (ifHeld*p + ifLacking*(1-p))
 		held[q] += with

@@ -11,7 +11,8 @@ import (
 // cavity is the probability of lacking an attribute and of having it, at each θ, from all but one edge's message.
 type cavity [2]row
 
-// multiplyMessages sets each tied node's odds of mastery: its prior odds, unless a link brings those, times its evidence and messages.
+// multiplyMessages sets each tied node's odds of mastery: its prior odds, unless a link brings those, times its
+// evidence and messages.
 func (s *Solver) multiplyMessages() {
 	// No message is further from 1 than 10^±12, so this many cannot make the odds overflow.
 	const edgesBetweenLogarithms = 12
@@ -23,7 +24,8 @@ func (s *Solver) multiplyMessages() {
 	clear(s.degrees)
 	clear(s.logOdds)
 	for node := range g.tied {
-		odds, ratio := s.live(&s.odds[node]), s.held[node]/s.lacking[node]
+		odds := s.live(&s.odds[node])
+		ratio := s.held[node] / s.lacking[node]
 		if s.linked(node) {
 			clear(odds)
 			floats.AddConst(ratio, odds)
@@ -73,7 +75,8 @@ func (s *Solver) sweep(damped bool) {
 	first := 0
 	for i, f := range g.factors {
 		vector := &s.Vectors[f.vector]
-		likelihoods, joint := s.likelihoods[first:][:vector.Cells()], s.joint[first:][:vector.Cells()]
+		likelihoods := s.likelihoods[first:][:vector.Cells()]
+		joint := s.joint[first:][:vector.Cells()]
 		first += len(joint)
 		cavities := s.loadCavities(f.edges)
 		s.spread(vector.Kind, cavities, joint)
@@ -100,7 +103,8 @@ func (s *Solver) loadCavities(edges span) []cavity {
 		edge := int(edges.from) + i
 		odds := s.live(&s.odds[s.g.edges[edge]])
 		messages := s.g.messages[edge][s.from:][:len(odds)]
-		lacking, held := s.cavities[i][0][s.from:][:len(odds)], s.cavities[i][1][s.from:][:len(odds)]
+		lacking := s.cavities[i][0][s.from:][:len(odds)]
+		held := s.cavities[i][1][s.from:][:len(odds)]
 		for q := range odds {
 			message := float64(messages[q])
 			scale := 1 / (odds[q] + message)
@@ -117,8 +121,11 @@ func (s *Solver) send(edges span, i int, ratios *row, damped bool) {
 	edge := int(edges.from) + i
 	messages := s.g.messages[edge][s.from:s.to]
 	live := func(r *row) []float64 { return r[s.from:][:len(messages)] }
-	wanted, odds, products := live(ratios), live(&s.odds[s.g.edges[edge]]), live(&s.tiedLikelihood.products)
-	lacking, held := live(&s.cavities[i][0]), live(&s.cavities[i][1])
+	wanted := live(ratios)
+	odds := live(&s.odds[s.g.edges[edge]])
+	products := live(&s.tiedLikelihood.products)
+	lacking := live(&s.cavities[i][0])
+	held := live(&s.cavities[i][1])
 	for q := range messages {
 		old := float64(messages[q])
 		ratio := clamp(wanted[q], negligible, 1/negligible)
@@ -144,11 +151,13 @@ func narrowSide(kind rule.Kind) int {
 func (s *Solver) spread(kind rule.Kind, attributes []cavity, cells []row) {
 	if kind.Gated() {
 		side := narrowSide(kind)
-		narrow, wide := s.live(&cells[side]), s.live(&cells[1-side])
+		narrow := s.live(&cells[side])
+		wide := s.live(&cells[1-side])
 		copy(narrow, s.live(&attributes[0][side]))
 		copy(wide, s.live(&attributes[0][1-side]))
 		for i := 1; i < len(attributes); i++ {
-			stays, leaves := attributes[i][side][s.from:][:len(narrow)], attributes[i][1-side][s.from:][:len(narrow)]
+			stays := attributes[i][side][s.from:][:len(narrow)]
+			leaves := attributes[i][1-side][s.from:][:len(narrow)]
 			for q, p := range narrow {
 				wide[q] += p * leaves[q]
 				narrow[q] = p * stays[q]
@@ -156,12 +165,14 @@ func (s *Solver) spread(kind rule.Kind, attributes []cavity, cells []row) {
 		}
 		return
 	}
-	cells[0], cells[1] = attributes[0][0], attributes[0][1]
+	cells[0] = attributes[0][0]
+	cells[1] = attributes[0][1]
 	for i := 1; i < len(attributes); i++ {
 		lacking := s.live(&attributes[i][0])
 		held := attributes[i][1][s.from:][:len(lacking)]
 		for pattern := range 1 << i {
-			without, with := cells[pattern][s.from:][:len(lacking)], cells[pattern|1<<i][s.from:][:len(lacking)]
+			without := cells[pattern][s.from:][:len(lacking)]
+			with := cells[pattern|1<<i][s.from:][:len(lacking)]
 			for q, p := range without {
 				without[q] = p * lacking[q]
 				with[q] = p * held[q]
@@ -176,7 +187,8 @@ func (s *Solver) updateGate(edges span, narrow int, likelihoods []float64, joint
 	var ratios row
 	all := s.live(&joint[narrow])
 	for i := range s.cavities {
-		own, ratio := s.cavities[i][narrow][s.from:][:len(all)], ratios[s.from:][:len(all)]
+		own := s.cavities[i][narrow][s.from:][:len(all)]
+		ratio := ratios[s.from:][:len(all)]
 		for q := range all {
 			decides := all[q] / own[q]
 			ratio[q] = math.Abs(1-decides) + decides*narrowOverWide
@@ -186,7 +198,8 @@ func (s *Solver) updateGate(edges span, narrow int, likelihoods []float64, joint
 		}
 		s.send(edges, i, &ratios, damped)
 	}
-	closed, open := s.live(&joint[0]), s.live(&joint[1])
+	closed := s.live(&joint[0])
+	open := s.live(&joint[1])
 	floats.Scale(likelihoods[0], closed)
 	floats.Scale(likelihoods[1], open)
 	floats.AddTo(s.live(total), closed, open)
@@ -202,9 +215,11 @@ func (s *Solver) updatePatterns(edges span, likelihoods []float64, joint []row, 
 	n := s.to - s.from
 	for i, patterns := len(s.cavities)-1, joint; i >= 0; i, patterns = i-1, s.folded {
 		var sums cavity
-		lacking, held := sums[0][s.from:][:n], sums[1][s.from:][:n]
+		lacking := sums[0][s.from:][:n]
+		held := sums[1][s.from:][:n]
 		for pattern := range 1 << i {
-			without, with := patterns[pattern][s.from:][:n], patterns[pattern|1<<i][s.from:][:n]
+			without := patterns[pattern][s.from:][:n]
+			with := patterns[pattern|1<<i][s.from:][:n]
 			both := s.folded[pattern][s.from:][:n]
 			for q, p := range without {
 				lacking[q] += p
@@ -225,7 +240,8 @@ func (s *Solver) updatePatterns(edges span, likelihoods []float64, joint []row, 
 func (s *Solver) updateLink(link int, damped bool) {
 	edges := s.g.links[link]
 	cavities := s.loadCavities(edges)
-	own, p := &cavities[0], s.masteryOf(int(s.g.edges[edges.from]))
+	own := &cavities[0]
+	p := s.masteryOf(int(s.g.edges[edges.from]))
 	var gate [2]row
 	s.spread(rule.DINA, cavities[1:], gate[:])
 	eligible := &gate[1]

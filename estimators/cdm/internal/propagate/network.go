@@ -111,7 +111,8 @@ const negligible = 1e-12
 
 // SetItem takes an item's chance of success in each cell.
 func (p *Parameters) SetItem(item int, chances []float64) {
-	plain, logs := p.network.Rows(p.p, item), p.network.Rows(p.logP, item)
+	plain := p.network.Rows(p.p, item)
+	logs := p.network.Rows(p.logP, item)
 	for cell, chance := range chances {
 		plain.Right[cell] = max(chance, negligible)
 		plain.Wrong[cell] = max(1-chance, negligible)

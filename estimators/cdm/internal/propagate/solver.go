@@ -100,7 +100,8 @@ func (s *Solver) solve(g *Graph, weights *row) {
 	s.given.forget(s.Attributes())
 }
 
-// LogLikelihood returns that of the answers that were last solved, in Bethe's approximation (Yedidia, Freeman & Weiss 2005).
+// LogLikelihood returns that of the answers that were last solved, in Bethe's approximation (Yedidia, Freeman & Weiss
+// 2005).
 func (s *Solver) LogLikelihood() float64 { return s.loglik }
 
 // live returns the part of a row that is worked on.
@@ -111,7 +112,8 @@ func resize[T any](v *[]T, n int) { *v = slices.Grow((*v)[:0], n)[:n] }
 // settle sweeps until the beliefs stand still, and the values of θ that are worked on hold all of its posterior.
 func (s *Solver) settle(p precision) {
 	g := s.g
-	s.from, s.to = int(g.window.from), int(g.window.to)
+	s.from = int(g.window.from)
+	s.to = int(g.window.to)
 	if g.tied == 0 || s.to == 0 {
 		s.from, s.to = around(s.untied[:], p.negligible)
 	}
@@ -229,7 +231,8 @@ func (s *Solver) multiplyUntied() {
 	product := &s.untied
 	*product = *s.weights
 	s.logUntied = 0
-	nodes, scale := len(s.g.attributes), 1.0
+	nodes := len(s.g.attributes)
+	scale := 1.0
 	normalise := func() {
 		total := floats.Sum(product[:])
 		floats.Scale(1/total, product[:])
@@ -244,7 +247,9 @@ func (s *Solver) multiplyUntied() {
 		} else {
 			scale *= s.lacking[node]
 		}
-		p, base, gain := s.masteryOf(node), s.lacking[node], s.held[node]-s.lacking[node]
+		p := s.masteryOf(node)
+		base := s.lacking[node]
+		gain := s.held[node] - s.lacking[node]
 		for q := 0; q < len(product); q += 4 {
 			product[q] *= base + gain*p[q]
 			product[q+1] *= base + gain*p[q+1]
@@ -258,7 +263,8 @@ func (s *Solver) multiplyUntied() {
 	normalise()
 }
 
-// conclude takes the beliefs and the likelihood after a sweep, and returns the largest change in a probability of mastery.
+// conclude takes the beliefs and the likelihood after a sweep, and returns the largest change in a probability of
+// mastery.
 //
 // In the form of Minka (2001), the likelihood at a θ is that with every factor
 // replaced by its messages, times the corrections that the sweep has gathered.
@@ -274,7 +280,8 @@ func (s *Solver) conclude() (change float64) {
 		likelihood.rescale(s.from, s.to)
 	}
 	s.ability = row{}
-	ability, top := s.live(&s.ability), 0.0
+	ability := s.live(&s.ability)
+	top := 0.0
 	if s.g.tied == 0 {
 		copy(ability, s.live(&s.untied))
 	} else {
@@ -291,7 +298,8 @@ func (s *Solver) conclude() (change float64) {
 	s.loglik = s.logScale + s.logUntied + top + math.Log(total)
 	for node := range s.g.tied {
 		// Until now, mastery holds the odds from before the sweep.
-		odds, mastery := s.odds[node][s.from:][:len(ability)], s.mastery[node][s.from:][:len(ability)]
+		odds := s.odds[node][s.from:][:len(ability)]
+		mastery := s.mastery[node][s.from:][:len(ability)]
 		moved := 0.0
 		for q, weight := range ability {
 			lacking := 1 / (1 + odds[q])
@@ -308,7 +316,8 @@ type logProduct struct{ logs, products row }
 
 func (l *logProduct) reset() {
 	for q := range l.logs {
-		l.logs[q], l.products[q] = 0, 1
+		l.logs[q] = 0
+		l.products[q] = 1
 	}
 }
 

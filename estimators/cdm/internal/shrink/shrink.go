@@ -46,7 +46,8 @@ var (
 
 const (
 	usualNoise = 0.4
-	// The usual figures weigh as much as this many items, so that a short test cannot learn that its items are all alike.
+	// The usual figures weigh as much as this many items, so that a short test cannot learn that its items are all
+	// alike.
 	usualItems = 4
 	// A Q-vector's level leans on the bank's as if on this many items.
 	vectorItems = 5
@@ -104,8 +105,10 @@ func matchBeta(mean, variance float64) (wrong, right float64) {
 // improve is one step of EM for the bank's figures.
 func (b *bank) improve(items []Item, sites [][]site) {
 	var sums, squares, counts shape
-	levelSums, levelCounts := make([]float64, len(b.levels)), make([]float64, len(b.levels))
-	noiseSquares, noiseCells := usualItems*usualNoise*usualNoise, float64(usualItems)
+	levelSums := make([]float64, len(b.levels))
+	levelCounts := make([]float64, len(b.levels))
+	noiseSquares := usualItems * usualNoise * usualNoise
+	noiseCells := float64(usualItems)
 	for i := range items {
 		vector := items[i].Vector
 		belief := b.posterior(vector, sites[i])

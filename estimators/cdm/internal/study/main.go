@@ -30,7 +30,12 @@ func designs() (all []trial.Design) {
 		}
 		for _, attributes := range []int{3, 20} {
 			for _, answers := range []int{5, 20, 100} {
-				all = append(all, trial.Design{Persons: 500, Attributes: attributes, AnswersPerItem: answers, Kind: kind})
+				all = append(all, trial.Design{
+					Persons:        500,
+					Attributes:     attributes,
+					AnswersPerItem: answers,
+					Kind:           kind,
+				})
 			}
 			all = append(all, trial.Design{Persons: 500, Attributes: attributes, Groups: 20, Kind: kind})
 		}

@@ -96,7 +96,8 @@ func (d Design) addItem(e *exam, place int, random *rand.Rand) {
 		}
 	}
 	needs = slices.Compact(slices.Sorted(slices.Values(needs)))
-	low, high := 0.05+0.3*random.Float64(), 0.95-0.3*random.Float64()
+	low := 0.05 + 0.3*random.Float64()
+	high := 0.95 - 0.3*random.Float64()
 	chances := slices.Repeat([]float64{low}, 1<<len(needs))
 	for pattern := 1; d.Kind == cdm.GDINA && pattern < len(chances); pattern++ {
 		for bit := 1; bit <= pattern; bit *= 2 {
