@@ -12,6 +12,8 @@ import (
 type Reading struct {
 	// Options holds the options of the reader that were given, as they were typed.
 	Options map[string]string `json:"options,omitempty"`
+	// Background names the columns of a wide table that described the persons, such as a group, and so are no items.
+	Background []string `json:"background,omitempty"`
 	// Items lists the items whose scores were not written as lowest, lowest + 1 and so on.
 	Items []Coding `json:"items,omitempty"`
 	// Key is a copy of the table of key=, for when that table is gone.
@@ -53,7 +55,13 @@ func ReadingFromOptions(options map[string]string) Reading {
 	if len(kept) == 0 {
 		return Reading{}
 	}
-	return Reading{Options: kept}
+	reading := Reading{Options: kept}
+	for _, role := range []string{"group", "count", "weight"} {
+		if column := options[role]; column != "" && kept["layout"] == "wide" {
+			reading.Background = append(reading.Background, column)
+		}
+	}
+	return reading
 }
 
 // Lowest returns the code of the lowest score.

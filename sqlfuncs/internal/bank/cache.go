@@ -1,11 +1,13 @@
 package bank
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/work"
 	"github.com/psyql/psyql/sqlfuncs/host"
 )
 
@@ -26,6 +28,11 @@ var parsed cache
 func (c *cache) get(conn host.Conn, text string) (model.Model, error) {
 	if m := c.find(text); m != nil {
 		return m, nil
+	}
+	// Parsing takes about four times the memory of the text.
+	const expansion = 4
+	if err := work.New(context.Background()).Afford(expansion*float64(len(text)), "reading the model"); err != nil {
+		return nil, err
 	}
 	own := []byte(text) // an interrupted parse outlives the text
 	m, err := host.Await(conn, func() {}, func() (model.Model, error) { return Parse(own) })

@@ -28,7 +28,12 @@ func irtTable(s *source.Source) (*irt.Model, error) {
 	var merger irt.ItemMerger
 	var populations populationColumns
 	var stated []model.Number // each item's d
+	// In a copy of a fit's rows, d and the b of an item with steps are known to be derived, and follow an UPDATE.
+	isCopy := has(s, "d") && has(s, "scale") && has(s, "pop_mean", "se_b")
 	err := eachRecord(s, nil, irtColumns, func(r *record) {
+		if !isCopy {
+			checkLocation(r)
+		}
 		row := irt.ItemRow{Item: irtItem(r), Dimension: strings.TrimSpace(r.value("dimension").Key())}
 		populations.read(r, row.Dimension)
 		if err := merger.Add(&row); err != nil {
@@ -53,6 +58,9 @@ func irtTable(s *source.Source) (*irt.Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
+	if isCopy {
+		return m, nil
+	}
 	return m, checkIntercepts(s, m.Items, stated)
 }
 
@@ -61,7 +69,7 @@ func irtItem(r *record) irt.Item {
 	it.A = r.number("a", 1)
 	it.B = r.number("b", model.Unknown)
 	it.C = r.number("c", 0)
-	it.Steps = readSteps(r, it.B)
+	it.Steps = readSteps(r)
 	it.Answers = list[irt.NominalAnswer](r, "answers", `[{"answer": "A", "a": 0.8, "d": 0.3}, …]`)
 	readIRTRecord(r, &it)
 	it.Kind = cmp.Or(it.Kind, impliedKind(r, &it))
@@ -109,8 +117,8 @@ func impliedKind(r *record, it *irt.Item) irt.Kind {
 // rounding is how far two figures that were each rounded to two decimals can be apart.
 const rounding = 0.011
 
-// readSteps reads an item's thresholds, of which its b, if it has one, must be the mean.
-func readSteps(r *record, b model.Number) []model.Number {
+// readSteps reads an item's thresholds.
+func readSteps(r *record) []model.Number {
 	steps := list[model.Number](r, "steps", "[-1.2, 0.4]")
 	// A table with a column for each step of the longest item pads the others.
 	for len(steps) > 0 && !steps[len(steps)-1].Known() {
@@ -119,16 +127,22 @@ func readSteps(r *record, b model.Number) []model.Number {
 	if len(steps) == 0 {
 		return nil
 	}
+	return steps
+}
+
+// checkLocation fails if an item has both steps and a b that is not their mean.
+func checkLocation(r *record) {
+	steps := readSteps(r)
+	b := r.aside("b")
 	mean := 0.0
 	for _, step := range steps {
 		mean += float64(step) / float64(len(steps))
 	}
-	if math.Abs(mean-float64(b)) > rounding {
+	if steps != nil && math.Abs(mean-float64(b)) > rounding {
 		r.fail("its b is %v, but the mean of its steps is %.3g; the steps are thresholds on the scale of ability, "+
 			"so if yours are centred on a location b, add it to each (or take each from it, where the program "+
 			"writes b − d), and leave b out", b, mean)
 	}
-	return steps
 }
 
 // readIRTRecord reads the figures that describe an item's calibration, and have no say in its curve.

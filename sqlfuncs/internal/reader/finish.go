@@ -15,6 +15,7 @@ func (g *gatherer) finish() (*Responses, error) {
 	}
 	data := &response.Data{Persons: g.persons.ids, Items: g.items.ids, Lowest: g.scorer.lowest}
 	data.Reading.Options = g.record()
+	data.Reading.Background = g.background()
 	if err := g.collect(data); err != nil {
 		return nil, err
 	}
@@ -66,6 +67,17 @@ func (g *gatherer) checkRightOrWrong(data *response.Data) error {
 			advise("marks=full counts only an item's highest mark as right, and raw answers need key=")
 	}
 	return nil
+}
+
+// background returns the columns of a wide table that have described the persons, here or in the model's fit.
+func (g *gatherer) background() []string {
+	columns := slices.Clone(g.memory.Background)
+	for _, t := range g.traits {
+		if g.wide != nil && !slices.Contains(columns, t.column) {
+			columns = append(columns, t.column)
+		}
+	}
+	return columns
 }
 
 func (g *gatherer) checkGathered() (err error) {

@@ -43,7 +43,7 @@ func (p *plan) planWide(keyed bool) error {
 	if err != nil {
 		return err
 	}
-	taken := slices.Clone(p.columns)
+	taken := slices.Concat(p.columns, p.header.Find(p.memory.Background...))
 	p.sheet = &sheetPlan{state: absent}
 	for _, item := range items {
 		if !slices.Contains(taken, item.column) {
