@@ -85,9 +85,8 @@ func writeReport(c *function.Call, m model.Model, in report.Input, distractors b
 	return withReading(c, request, func(r *reader.Responses) (_ string, err error) {
 		scores := r.Data
 		if distractors {
-			if !slices.ContainsFunc(slices.Concat(r.Choices...), func(choice response.Choice) bool {
-				return choice.IsKey
-			}) {
+			isKey := func(choice response.Choice) bool { return choice.IsKey }
+			if !slices.ContainsFunc(slices.Concat(r.Choices...), isKey) {
 				return "", errNoKey
 			}
 			key := classical.Key(r.Choices)

@@ -144,22 +144,35 @@ func (a *abilities) appraise(p *testPage) error {
 	if a.model.Multidimensional() {
 		a.addDimensions(p, known)
 	}
-	p.begin("precision", p.Say("precision.note"))
-	for dimension, s := range head(a.scales, mostScalesDrawn) {
-		if s.name != "" {
-			p.add("subheading", s.name)
-		}
-		p.add("figures", a.drawPrecision(dimension, a.alone(known, dimension)))
-	}
-	p.begin("map", p.Say("map.note"))
-	for dimension := range head(a.scales, mostScalesDrawn) {
-		a.addMap(p, dimension, a.alone(known, dimension))
+	// An item on several dimensions has no place on the scale of any one.
+	drawn := those(indices(len(a.scales)), func(dimension int) bool { return len(a.alone(known, dimension)) > 0 })
+	if len(drawn) > 0 {
+		a.addScales(p, head(drawn, mostScalesDrawn), known)
 	}
 	if !a.model.Multidimensional() {
 		a.addShares(p, known)
 	}
 	a.addRaters(p)
 	return nil
+}
+
+// addScales draws the precision and the map of some dimensions.
+func (a *abilities) addScales(p *testPage, dimensions []int, items []*item) {
+	note := p.Say("precision.note")
+	if a.model.Multidimensional() {
+		note = p.Sentences(note, p.Say("precision.alone"))
+	}
+	p.begin("precision", note)
+	for _, dimension := range dimensions {
+		if name := a.scales[dimension].name; name != "" {
+			p.add("subheading", name)
+		}
+		p.add("figures", a.drawPrecision(dimension, a.alone(items, dimension)))
+	}
+	p.begin("map", p.Say("map.note"))
+	for _, dimension := range dimensions {
+		a.addMap(p, dimension, a.alone(items, dimension))
+	}
 }
 
 // alone returns the items that measure a dimension and no other.
@@ -172,6 +185,10 @@ func (a *abilities) alone(items []*item, dimension int) []*item {
 // measure gives each person a level on every dimension. With several, those are the topics of the class too.
 func (a *abilities) measure(r *results) error {
 	r.scales = a.scales
+	if a.model.Population.Assumed {
+		s := a.scales[0]
+		r.cautions = append(r.cautions, a.Say("caution.assumed_norm", s.write(s.mean), s.write(s.sd)))
+	}
 	if a.model.Multidimensional() {
 		r.kind = dimensionTopics
 		r.topics = a.dimensionNames

@@ -49,6 +49,7 @@ func (w *writer) writeClass() (string, error) {
 	p.pupils = slices.SortedStableFunc(slices.Values(r.persons), func(a, b *person) int {
 		return compareFigures(p.overall(a), p.overall(b))
 	})
+	p.Cautions = append(p.Cautions, r.cautions...)
 	p.findGaps()
 	p.unusual, err = w.findUnusual(r)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/psyql/psyql/estimators/assess"
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/internal/report/table"
 	"github.com/psyql/psyql/sqlfuncs/internal/report/words"
 )
@@ -89,7 +90,7 @@ func (w *personsWriter) page(p *person) *personPage {
 		// A name that was shortened to differ from the others would hint at them.
 		Name:     w.names(w.data.Persons[p.index:][:1])[0],
 		Subtitle: w.title + " · " + w.Say("count.answers", p.answers),
-		Cautions: w.modelCautions(),
+		Cautions: append(w.modelCautions(), w.cautions...),
 		Footer:   w.Sentences(w.Say("page.made", model.Version), w.Say("person.footer")),
 	}
 	if share := words.Percent(w.shareOfPoints(p.index)); share != words.Dash {
@@ -97,6 +98,9 @@ func (w *personsWriter) page(p *person) *personPage {
 	}
 	if unknown := len(w.data.Answers[p.index]) - p.answers; unknown > 0 {
 		page.Cautions = append(page.Cautions, w.Say("caution.unknown_answers", unknown))
+	}
+	if w.matched.Flags[p.index].Has(response.NotConnected) {
+		page.Cautions = append(page.Cautions, w.Say("caution.not_linked"))
 	}
 	switch {
 	case p.answers == 0:

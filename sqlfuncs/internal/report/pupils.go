@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/internal/report/table"
 )
 
@@ -91,6 +92,8 @@ func (p *classPage) flagCell(pupil *person) table.Cell {
 	switch {
 	case slices.ContainsFunc(p.unusual, func(u unusualPupil) bool { return u.person == pupil }):
 		return table.Cell{Key: 0, Tags: []table.Tag{{Style: string(warning), Label: p.Say("flag.unusual")}}}
+	case p.matched.Flags[pupil.index].Has(response.NotConnected):
+		return table.Cell{Key: 0, Tags: []table.Tag{{Style: string(warning), Label: p.Say("flag.not_linked")}}}
 	case pupil.answers == 0:
 		return table.Cell{Key: 1, Tags: []table.Tag{{Style: string(remark), Label: p.Say("flag.no_answers")}}}
 	case pupil.answers < fewAnswers:

@@ -21,6 +21,8 @@ type results struct {
 	// topics names the things in which a person can be strong or weak.
 	topics []string
 	kind   topicKind
+	// cautions bear on everyone's results.
+	cautions []string
 }
 
 // topicKind says what the topics are, and is part of the ids of the phrases about them.

@@ -28,14 +28,11 @@ func (l losses) cells(label string) []string {
 // other person, predicts the rest from their old answers, and then swaps the halves.
 func crossValidate(bank *cdm.Model, data *response.Data, q *cdm.QMatrix, into []int) (l losses, err error) {
 	compared := append(slices.Clone(methods[:]), method{Options: calibrate.Options{Known: q}})
+	hidden := func(cell response.Cell) bool { return into[cell.Item()] < 0 }
 	for half := range 2 {
 		training := &response.Data{Persons: data.Persons, Items: data.Items, Answers: slices.Clone(data.Answers)}
 		for person := half; person < len(data.Answers); person += 2 {
-			training.Answers[person] = slices.DeleteFunc(slices.Clone(data.Answers[person]), func(
-				c response.Cell,
-			) bool {
-				return into[c.Item()] < 0
-			})
+			training.Answers[person] = slices.DeleteFunc(slices.Clone(data.Answers[person]), hidden)
 		}
 		if err := training.Count(oneThread()); err != nil {
 			return l, err
