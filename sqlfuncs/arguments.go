@@ -33,7 +33,7 @@ func readingOptions(own ...option.Spec) []option.Spec {
 	return slices.Concat(own, reader.Options(), resourceOptions)
 }
 
-var resourceOptions = []option.Spec{option.Threads, option.MaxMemory}
+var resourceOptions = []option.Spec{option.Threads.Spec, option.MaxMemory.Spec}
 
 // The options of a function that takes responses and a model of one family, or of either.
 func irtOptions(own ...option.Spec) []option.Spec {

@@ -28,3 +28,19 @@ var (
 
 // standardErrors is what the columns of standard errors need.
 var standardErrors = function.NewNeed("standard errors")
+
+// fitOptions are a fit's own options, then those that fits share, then those of every reader of responses.
+func fitOptions(own ...option.Spec) []option.Spec {
+	return readingOptions(append(own, toleranceHandle.Spec, maxIterationsHandle.Spec, errorsHandle.Spec,
+		priorHandle.Spec, startHandle.Spec, startsHandle.Spec, seedHandle.Spec)...)
+}
+
+func control(c *function.Call) model.Control {
+	return model.Control{Tolerance: toleranceHandle.Get(c.Options), MaxIterations: maxIterationsHandle.Get(c.Options)}
+}
+
+func seed(c *function.Call) uint64 { return uint64(seedHandle.Get(c.Options)) }
+
+func skipErrors(c *function.Call) bool {
+	return !errorsHandle.Get(c.Options) || !c.Needs(standardErrors)
+}

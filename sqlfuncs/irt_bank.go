@@ -37,13 +37,16 @@ func irtBank() *function.Function {
 func editIRTBank(c *function.Call) (*irt.Model, error) {
 	var edits irt.Edits
 	var err error
-	if edits.Add, err = optionalModel[*irt.Model](c, addItemsHandle.Key); err != nil {
+	edits.Add, err = optionalModel[*irt.Model](c, addItemsHandle.Key)
+	if err != nil {
 		return nil, err
 	}
-	if edits.Retire, err = irtItemList(c, retireItemsHandle); err != nil {
+	edits.Retire, err = irtItemList(c, retireItemsHandle)
+	if err != nil {
 		return nil, err
 	}
-	if edits.Drop, err = irtItemList(c, dropItemsHandle); err != nil {
+	edits.Drop, err = irtItemList(c, dropItemsHandle)
+	if err != nil {
 		return nil, err
 	}
 	return withModel(c, func(m *irt.Model) (*irt.Model, error) { return m.Edit(edits) })
@@ -153,10 +156,16 @@ func irtColumns() []function.Field[irtRow] {
 		arrayColumn("steps", "A polytomous item's thresholds on the scale of θ, as a JSON array.",
 			func(r irtRow) []model.Number { return r.Steps }),
 		realColumn("se_a", "The standard error of a; NULL where it is fixed.",
-			func(r irtRow) model.Number { return r.SEA }),
-		realColumn("se_b", "The standard error of b.", func(r irtRow) model.Number { return r.SEB }),
-		realColumn("se_c", "The standard error of c.", func(r irtRow) model.Number { return r.SEC }),
-		arrayColumn("se_steps", "The standard errors of the steps.", func(r irtRow) []model.Number { return r.SESteps }),
+			func(r irtRow) model.Number { return r.SEA }).Needs(standardErrors),
+		realColumn("se_b", "The standard error of b.", func(r irtRow) model.Number {
+			return r.SEB
+		}).Needs(standardErrors),
+		realColumn("se_c", "The standard error of c.", func(r irtRow) model.Number {
+			return r.SEC
+		}).Needs(standardErrors),
+		arrayColumn("se_steps", "The standard errors of the steps.", func(r irtRow) []model.Number {
+			return r.SESteps
+		}).Needs(standardErrors),
 		realColumn("scale", "The constant in the formula.", func(r irtRow) float64 { return r.Scale }),
 		realColumn("pop_mean", "The mean of the cohort that was fitted; NULL with groups, dimensions or a histogram.",
 			func(r irtRow) model.Number { return r.population().Mean }),
@@ -169,7 +178,8 @@ func irtColumns() []function.Field[irtRow] {
 			func(r irtRow) model.Number { return r.Displacement }),
 		function.NewField("dimension", function.Text, "The dimension that a is the slope on; NULL with only one.",
 			func(r irtRow) host.Value { return dimensionValue(r.dimension) }),
-		function.NewField("answers", function.Text, "A nominal item's raw answers, each with its a and d, as a JSON array.",
+		function.NewField("answers", function.Text,
+			"A nominal item's raw answers, each with its a and d, as a JSON array.",
 			irtRow.answers),
 		function.NewField("correlations", function.Text,
 			"The norm's correlations of the row's dimension with the others, as a JSON object.", irtRow.correlations),

@@ -77,22 +77,17 @@ func UnreadSummary() Summary { return Summary{NItems: -1, NParameters: -1, Recor
 // Head returns the summary itself, for the models that embed it.
 func (s *Summary) Head() *Summary { return s }
 
-// SetFit records how the model fitted the data.
-func (s *Summary) SetFit(data *response.Data, loglik float64, iterations int, converged bool) {
+// SetEstimate records how the model fitted the data, and why the iteration stopped.
+func (s *Summary) SetEstimate(data *response.Data, loglik float64, estimate engine.Estimate) {
 	persons := data.Respondents()
 	s.LogLik = Number(loglik)
 	s.AIC, s.BIC = Criteria(loglik, s.NParameters, persons)
 	s.NPersons = new(int(math.Round(persons)))
 	s.NResponses = new(data.Responses())
-	s.Iterations = &iterations
-	s.Converged = &converged
-	s.Reading = data.Reading
-}
-
-// SetEstimate is [Summary.SetFit] for an iteration, which also says why it stopped.
-func (s *Summary) SetEstimate(data *response.Data, loglik float64, estimate engine.Estimate) {
-	s.SetFit(data, loglik, estimate.Iterations, estimate.Termination.Converged())
+	s.Iterations = &estimate.Iterations
+	s.Converged = new(estimate.Termination.Converged())
 	s.Termination = estimate.Termination
+	s.Reading = data.Reading
 }
 
 // Criteria returns Akaike's criterion, −2·loglik + 2k, and Schwarz's, −2·loglik + k·ln N.

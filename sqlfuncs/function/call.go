@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/psyql/psyql/estimators/model"
@@ -78,11 +77,11 @@ func (f *Function) begin(conn host.Conn, arguments []host.Value, used ColumnSet)
 		began:     time.Now(),
 	}
 	c.watched = c.began
-	if options.Has(option.Threads.Key) {
-		c.Job.Threads = min(options.Int(option.Threads.Key), 4*c.Job.Threads)
+	if option.Threads.Given(options) {
+		c.Job.Threads = min(option.Threads.Get(options), 4*c.Job.Threads)
 	}
-	if options.Has(option.MaxMemory.Key) {
-		c.Job.MaxMemory = int64(options.Float(option.MaxMemory.Key))
+	if option.MaxMemory.Given(options) {
+		c.Job.MaxMemory = int64(option.MaxMemory.Get(options))
 	}
 	return c, nil
 }
@@ -95,14 +94,4 @@ func (f *Function) Evaluate(conn host.Conn, arguments []host.Value) (host.Value,
 	}
 	defer c.cancel()
 	return f.Scalar(c)
-}
-
-// Reads reports whether the query reads one of the columns. A value reads them all.
-func (c *Call) Reads(names ...string) bool {
-	for i, column := range c.function.Table.Columns {
-		if c.used.Has(i) && slices.Contains(names, column.Name) {
-			return true
-		}
-	}
-	return false
 }

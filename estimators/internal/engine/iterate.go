@@ -38,8 +38,6 @@ type Estimate struct {
 	Objective   float64
 	Iterations  int
 	Termination Termination
-	// Converged is Termination.Converged().
-	Converged bool
 }
 
 // leastAdvantage is more than rounding and the stopping rule can put between two runs to the same maximum.
@@ -74,7 +72,6 @@ func Iterate(job *work.Job, step Step, start []float64, control Control) (Estima
 			return it.estimate, err
 		}
 	}
-	it.estimate.Converged = it.estimate.Termination.Converged()
 	return it.estimate, nil
 }
 
@@ -84,7 +81,6 @@ func Resume(job *work.Job, step Step, earlier Estimate, control Control) (Estima
 	control.MaxIterations -= earlier.Iterations
 	if control.MaxIterations <= 0 {
 		earlier.Termination = IterationLimit
-		earlier.Converged = false
 		return earlier, nil
 	}
 	estimate, err := Iterate(job, step, earlier.X, control)

@@ -2,8 +2,12 @@ package option
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/psyql/psyql/sqlfuncs/host"
 )
 
 // Handle is an option whose value has the type T. A function declares the
@@ -16,42 +20,71 @@ type Handle[T any] struct {
 
 // NewText declares an option that takes any text, such as a column's name.
 func NewText(key, shape, help string) Handle[string] {
-	return Handle[string]{Text(key, shape, help), func(value string) string { return value }}
+	return Handle[string]{Spec{Key: key, Shape: shape, Help: help}, func(value string) string { return value }}
 }
 
 // NewList declares an option that takes texts separated by commas.
 func NewList(key, shape, help string) Handle[[]string] {
-	return Handle[[]string]{Text(key, shape, help), splitList}
+	return Handle[[]string]{Spec{Key: key, Shape: shape, Help: help}, splitList}
 }
 
 // NewChoice declares an option with fixed values. The first is the default.
 func NewChoice[T ~string](key, help string, values ...T) Handle[T] {
-	return Handle[T]{Choice(key, help, values...), func(value string) T { return T(value) }}
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = string(value)
+	}
+	spec := Spec{Key: key, Shape: strings.Join(names, "|"), Default: names[0], Help: help}
+	spec.Check = func(value string) (string, error) {
+		value = strings.ToLower(value)
+		if !slices.Contains(names, value) {
+			return "", fmt.Errorf("give one of %s", strings.Join(names, ", "))
+		}
+		return value, nil
+	}
+	return Handle[T]{spec, func(value string) T { return T(value) }}
 }
 
 // NewSwitch declares an option that is on or off.
 func NewSwitch(key string, fallback bool, help string) Handle[bool] {
-	spec := Choice(key, help, "off", "on")
+	values := []string{"off", "on"}
 	if fallback {
-		spec = Choice(key, help, "on", "off")
+		slices.Reverse(values)
 	}
-	return Handle[bool]{spec, func(value string) bool { return value == "on" }}
+	return Handle[bool]{NewChoice(key, help, values...).Spec, func(value string) bool { return value == "on" }}
 }
 
 // NewWhole declares an option that takes a whole number from low to high. With no value it reads as 0.
 func NewWhole(key, fallback, help string, low, high int64) Handle[int] {
-	return Handle[int]{Whole(key, fallback, help, low, high), func(value string) int {
-		n, _ := strconv.Atoi(value)
-		return n
-	}}
+	spec := Spec{Key: key, Shape: "N", Default: fallback, Help: help}
+	spec.Check = func(value string) (string, error) {
+		n, err := strconv.ParseInt(strings.TrimSuffix(value, ".0"), 10, 64)
+		if err != nil || n < low || n > high {
+			return "", fmt.Errorf("give a whole number from %d to %d", low, high)
+		}
+		return strconv.FormatInt(n, 10), nil
+	}
+	return Handle[int]{spec, toInt}
 }
 
 // NewNumber declares an option that takes a number from low to high. With no value it reads as 0.
 func NewNumber(key, fallback, help string, low, high float64) Handle[float64] {
-	return Handle[float64]{Number(key, fallback, help, low, high), func(value string) float64 {
+	spec := Spec{Key: key, Shape: "X", Default: fallback, Help: help}
+	spec.Check = func(value string) (string, error) {
+		if x, ok := host.Number(host.Text(value)); !ok || x < low || x > high {
+			return "", fmt.Errorf("give a number from %g to %g", low, high)
+		}
+		return value, nil
+	}
+	return Handle[float64]{spec, func(value string) float64 {
 		x, _ := strconv.ParseFloat(value, 64)
 		return x
 	}}
+}
+
+func toInt(value string) int {
+	n, _ := strconv.Atoi(value)
+	return n
 }
 
 // NewParsed declares an option with a syntax of its own. With no value it reads as the zero T.
@@ -113,11 +146,17 @@ func (h Handle[T]) Get(v Values) T {
 	if !v.Declares(h.Key) {
 		panic("the option " + h.Key + "= is read but not declared")
 	}
-	return h.convert(v.Text(h.Key))
+	return h.convert(v.text(h.Key))
 }
 
 // Given reports whether the caller gave the option, which they cannot where the function lacks it.
-func (h Handle[T]) Given(v Values) bool { return v.Has(h.Key) }
+func (h Handle[T]) Given(v Values) bool { return v.has(h.Key) }
 
 // Or returns the options with a value for this one, unless the caller gave it.
-func (h Handle[T]) Or(v Values, value string) Values { return v.Or(h.Key, value) }
+func (h Handle[T]) Or(v Values, value string) Values {
+	if !h.Given(v) {
+		v.given = maps.Clone(v.given)
+		v.given[h.Key] = value
+	}
+	return v
+}

@@ -5,13 +5,25 @@ import (
 	"testing"
 )
 
-var specs = []Spec{
-	Choice("prior", "", "auto", "none"), Whole("starts", "1", "", 1, 10), Number("tol", "0.1", "", 0, 1),
-	Text("order", "COLUMN", "").With("prior=none"), MaxMemory,
+var (
+	prior  = NewChoice("prior", "", "auto", "none")
+	starts = NewWhole("starts", "1", "", 1, 10)
+	tol    = NewNumber("tol", "0.1", "", 0, 1)
+	order  = NewText("order", "COLUMN", "").OnlyWith(prior.Is("none"))
+	specs  = []Spec{prior.Spec, starts.Spec, tol.Spec, order.Spec, MaxMemory.Spec}
+)
+
+func TestReadingAnUndeclaredOptionPanics(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("the option was read")
+		}
+	}()
+	Threads.Get(Values{specs: specs})
 }
 
 func TestSizes(t *testing.T) {
-	for text, want := range map[string]float64{
+	for text, want := range map[string]int{
 		"100":    100,
 		"100 b":  100,
 		"2KiB":   2048,
@@ -24,7 +36,7 @@ func TestSizes(t *testing.T) {
 		"5 ib":   0,
 	} {
 		v, err := Parse(specs, []string{"MAX_MEMORY = " + text})
-		if got := v.Float("max_memory"); got != want || (err == nil) != (want > 0) {
+		if got := MaxMemory.Get(v); got != want || (err == nil) != (want > 0) {
 			t.Errorf("%s is %v, want %v; error %v", text, got, want, err)
 		}
 	}
@@ -43,8 +55,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if starts, tol := v.Int("starts"), v.Float("tol"); starts < 1 || starts > 10 || !(0 <= tol && tol <= 1) ||
-			v.Has("order") && v.Text("prior") != "none" || v.Has("max_memory") && v.Float("max_memory") < 1 {
+		inRange := 1 <= starts.Get(v) && starts.Get(v) <= 10 && 0 <= tol.Get(v) && tol.Get(v) <= 1
+		if !inRange || order.Given(v) && prior.Get(v) != "none" || MaxMemory.Given(v) && MaxMemory.Get(v) < 1 {
 			t.Fatalf("accepted %v", v.given)
 		}
 		for key, value := range v.given {

@@ -10,12 +10,13 @@ import (
 
 // The options that limit what a call may use. They never change its result.
 var (
-	Threads   = Whole("threads", "", "The most threads to use; by default one for each core.", 1, 1024)
-	MaxMemory = Spec{
+	Threads = NewWhole("threads", "", "The most threads to use; by default one for each core.", 1, 1024)
+	// MaxMemory is in bytes. It reads as 0 unless it is given, since its default depends on the process.
+	MaxMemory = Handle[int]{convert: toInt, Spec: Spec{
 		Key: "max_memory", Shape: "SIZE", Default: "4GiB", Check: checkSize,
 		Help: "The most working memory to use: bytes, or a number with KiB, MiB, GiB or TiB (or KB, MB, GB, TB). " +
 			"The default is less if the process has under 8 GiB left.",
-	}
+	}}
 )
 
 func checkSize(value string) (string, error) {
