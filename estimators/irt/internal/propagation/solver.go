@@ -102,10 +102,13 @@ func (s *Solver[T]) Solve(person int, sites *Sites, accuracy Accuracy) {
 	s.load(person, sites)
 	p := &s.priors[s.layout.Data.GroupOf(person)]
 	s.corrected = false
-	s.propagate(p, accuracy)
+	settled := s.propagate(p, accuracy)
+	if !settled {
+		s.propagateWithCare(p, accuracy)
+	}
 	s.noteDemand()
 	s.logLikelihood = s.plainLogLikelihood()
-	if accuracy.Corrections == 0 || len(s.factors) < 2 {
+	if accuracy.Corrections == 0 || len(s.factors) < 2 || !settled {
 		return
 	}
 	s.correct()
@@ -116,7 +119,10 @@ func (s *Solver[T]) Solve(person int, sites *Sites, accuracy Accuracy) {
 	s.ownSites = append(s.ownSites[:0], s.sites...)
 	s.sites = s.ownSites
 	for range accuracy.Corrections {
-		s.combine(p)
+		if !s.combine(p) {
+			s.Solve(person, sites, Accuracy{Absolute: accuracy.Absolute})
+			return
+		}
 		s.tilt()
 		s.update(1)
 	}
@@ -169,31 +175,77 @@ func (s *Solver[T]) offset(a *standardAxis) float64 {
 	return t
 }
 
-// propagate updates all sites at once from one normal, sweep after sweep.
-func (s *Solver[T]) propagate(p *prior, accuracy Accuracy) {
+// propagate updates all sites at once from one normal, sweep after sweep. It reports whether they settled.
+func (s *Solver[T]) propagate(p *prior, accuracy Accuracy) (settled bool) {
 	const (
 		mostSweeps = 60
 		// Sites that answer each other can overshoot in turn. A sweep that leaves
 		// more than this share of the mismatch shortens the steps that follow.
-		slowFall, shortening, shortestStep = 0.7, 0.7, 0.2
+		slowFall, shortening, shortestStep = 0.7, 0.7, 0.3
 	)
 	step := 1.0
 	goal := accuracy.Absolute + s.rounding()
 	previous := math.Inf(1)
-	for sweep := range mostSweeps {
-		s.combine(p)
+	for sweep := 0; sweep < mostSweeps && s.combine(p); sweep++ {
 		s.tilt()
 		mismatch := s.update(step)
 		if sweep == 0 {
-			goal = max(goal, accuracy.Relative*mismatch)
+			goal = max(goal, accuracy.Relative*min(mismatch, 1))
 		}
 		if mismatch <= goal {
-			return
+			return true
 		}
 		if sweep > 1 && mismatch > slowFall*previous {
 			step = max(shortestStep, shortening*step)
 		}
 		previous = mismatch
+	}
+	return false
+}
+
+// propagateWithCare starts again from the prior, and shortens each step until it changes the normal by little.
+//
+// It is for the rare person whose sites throw the normal about: one far out in a tail, or one whose right answers may
+// all be guesses. Those have sites of negative precision, which together can outweigh the prior.
+func (s *Solver[T]) propagateWithCare(p *prior, accuracy Accuracy) {
+	const (
+		mostSweeps, mostHalvings = 400, 20
+		// A step moves no mean by more than longestMove SDs, and changes no variance by more than mostRatio.
+		longestMove, mostRatio = 0.5, 1.5
+		// The steps begin at half of the way and slowly shorten, which ends any cycle.
+		firstStep, shortening = 0.5, 0.995
+	)
+	clear(s.sites)
+	s.combine(p)
+	before := make([]tilt, len(s.tilts))
+	tooFar := func() bool {
+		for i, t := range s.tilts {
+			ratio := t.variance / before[i].variance
+			if math.Abs(t.mean-before[i].mean) > longestMove*math.Sqrt(before[i].variance) || max(ratio,
+				1/ratio) > mostRatio {
+				return true
+			}
+		}
+		return false
+	}
+	step := firstStep
+	for sweep := 0; ; sweep++ {
+		s.tilt()
+		if s.update(step) <= accuracy.Absolute+s.rounding() || sweep == mostSweeps {
+			return
+		}
+		step *= shortening
+		copy(before, s.tilts)
+		for halvings := 0; (!s.combine(p) || tooFar()) && halvings <= mostHalvings; halvings++ {
+			kept := 0.5
+			if halvings == mostHalvings {
+				kept = 0 // which takes the whole step back
+			}
+			for i, t := range before {
+				s.sites[i].shift = t.used.shift + kept*(s.sites[i].shift-t.used.shift)
+				s.sites[i].precision = t.used.precision + kept*(s.sites[i].precision-t.used.precision)
+			}
+		}
 	}
 }
 
@@ -207,26 +259,8 @@ func (s *Solver[T]) rounding() float64 {
 	return epsilon / (s.grid.spacing() * s.grid.spacing())
 }
 
-// combine multiplies the prior by the sites. A right answer that may be a guess
-// can have a site of negative precision. Where such sites leave the normal or a
-// cavity improper they are weakened, and in the end all sites are dropped.
-func (s *Solver[T]) combine(p *prior) {
-	const mostHalvings = 8
-	for attempt := 0; !s.combineOnce(p) && attempt <= mostHalvings; attempt++ {
-		s.corrected = s.corrected && attempt < mostHalvings
-		for i := range s.sites {
-			if attempt == mostHalvings {
-				s.sites[i] = site{}
-			} else if excess := s.sites[i].precision / 2; excess < 0 {
-				// The site keeps its slope at the prior mean.
-				s.sites[i].shift -= excess * s.tilts[i].offset
-				s.sites[i].precision -= excess
-			}
-		}
-	}
-}
-
-func (s *Solver[T]) combineOnce(p *prior) (proper bool) {
+// combine multiplies the prior by the sites, and reports whether that normal and every cavity are proper.
+func (s *Solver[T]) combine(p *prior) (proper bool) {
 	s.reset(p)
 	for i, f := range s.factors {
 		used := s.sites[i]
