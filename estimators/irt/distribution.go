@@ -50,6 +50,17 @@ func (d Distribution) shape() Shape {
 	return NormalShape
 }
 
+// equals allows for rounding.
+func (d Distribution) equals(other Distribution) bool {
+	sameFloat := func(x, y float64) bool { return near(model.Number(x), model.Number(y)) }
+	sameMargin := func(x, y Dimension) bool { return near(x.Mean, y.Mean) && near(x.SD, y.SD) }
+	sameCorrelation := func(x, y Correlation) bool { return near(x.Correlation, y.Correlation) }
+	return (d.Dimensions != nil || near(d.Mean, other.Mean) && near(d.SD, other.SD)) &&
+		slices.EqualFunc(d.Nodes, other.Nodes, sameFloat) && slices.EqualFunc(d.Weights, other.Weights, sameFloat) &&
+		slices.EqualFunc(d.Dimensions, other.Dimensions, sameMargin) &&
+		slices.EqualFunc(d.Correlations, other.Correlations, sameCorrelation)
+}
+
 // unstated is true of the population in a table copied from a fit that two moments cannot describe.
 func (d Distribution) unstated() bool {
 	return d.shape() == NormalShape && !d.Mean.Known() && !d.SD.Known()

@@ -3,6 +3,7 @@ package irt
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
@@ -19,10 +20,20 @@ type document struct {
 	ESS        *model.Number `json:"ess,omitempty"`
 	Link       *Line         `json:"link,omitempty"`
 	Population Population    `json:"population"`
-	Norm       Distribution  `json:"norm"`
+	Norm       storedNorm    `json:"norm"`
 	Raters     []Rater       `json:"raters,omitempty"`
 	// Rows is only read here; [appendItems] writes it.
 	Rows ItemMerger `json:"items,omitzero"`
+}
+
+// storedNorm says whether the norm only repeats the population, so that an edit of one alone can be noticed.
+type storedNorm struct {
+	Distribution
+	Follows bool `json:"follows_population,omitzero"`
+}
+
+func (b *Bank) storedNorm() storedNorm {
+	return storedNorm{Distribution: b.Norm, Follows: b.Norm.equals(b.Population.Pooled())}
 }
 
 var jsonOptions = json.JoinOptions(
@@ -36,7 +47,7 @@ var jsonOptions = json.JoinOptions(
 func (m *Model) MarshalJSON() ([]byte, error) {
 	head, err := json.Marshal(&document{
 		Summary: m.Summary, RHat: m.RHat, ESS: m.ESS, Link: m.Link,
-		Population: m.Population, Norm: m.Norm, Raters: m.Raters,
+		Population: m.Population, Norm: m.storedNorm(), Raters: m.Raters,
 	}, jsonOptions)
 	if err != nil {
 		return nil, err
@@ -71,10 +82,14 @@ func Parse(text []byte) (*Model, error) {
 			return nil, model.Damaged(fmt.Errorf("item %s: %w", d.Rows.Items[i].ID, err))
 		}
 	}
-	bank := Bank{Population: d.Population, Norm: d.Norm, Raters: d.Raters, Items: d.Rows.Items}
+	bank := Bank{Population: d.Population, Norm: d.Norm.Distribution, Raters: d.Raters, Items: d.Rows.Items}
 	m := &Model{Summary: d.Summary, RHat: d.RHat, ESS: d.ESS, Link: d.Link, Bank: bank}
 	if err := m.prepare(); err != nil {
 		return nil, model.Damaged(err)
+	}
+	if d.Norm.Follows && !m.storedNorm().Follows {
+		return nil, model.Damaged(errors.New("norm follows the population, and they now differ; after an edit of " +
+			"the population remove norm, and after one of the norm remove norm.follows_population"))
 	}
 	if err := m.Reconcile(m.impliedSummary()); err != nil {
 		return nil, model.Damaged(err)

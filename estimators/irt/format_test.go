@@ -109,6 +109,15 @@ func TestAnEditedModelIsConsistentOrRefused(t *testing.T) {
 			name: "the population without its reference group", text: graded, cause: "its reference group",
 			edit: func(d, _ object) { d["population"].(object)["mean"] = 1 },
 		},
+		{name: "the population", edit: func(d, _ object) { d["population"].(object)["sd"] = 2 }, cause: "remove norm"},
+		{
+			name: "the population, with the norm removed", holds: func(m *Model) bool { return m.Norm.SD == 2 },
+			edit: func(d, _ object) { d["population"].(object)["sd"], d["norm"] = 2, nil },
+		},
+		{
+			name: "the norm, set apart", holds: func(m *Model) bool { return m.Norm.SD == 2 && m.Population.SD == 1 },
+			edit: func(d, _ object) { d["norm"] = object{"mean": 0, "sd": 2} },
+		},
 		{name: "the kind", edit: func(d, _ object) { d["norm"].(object)["kind"] = "histogram" }, cause: "kind"},
 		{name: "a word for a number", edit: func(_, item object) { item["a"] = "1" }, cause: "a of item"},
 		{name: "a dimension", edit: func(_, item object) { item["dimension"] = "x" }, cause: "the population lacks"},

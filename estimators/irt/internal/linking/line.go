@@ -44,7 +44,7 @@ func slopeRatio(pairs []Pair) float64 {
 	return own / reference
 }
 
-func (l Line) valid() bool { return l.Unit > 0 && !math.IsInf(l.Unit, 0) && l.Origin-l.Origin == 0 }
+func (l Line) valid() bool { return l.Unit > 0 && math.Abs(l.Unit)+math.Abs(l.Origin) < math.Inf(1) }
 
 // meanSigma gives the thresholds the same mean and SD on both scales.
 func (p *Problem) meanSigma(pairs []Pair) (Line, error) {

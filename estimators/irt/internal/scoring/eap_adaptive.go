@@ -47,7 +47,11 @@ func (s *scorer) support(prior Prior, res resolution) Span {
 	// reachFor returns how many SDs it takes the log-prior to fall negligibly far below a log-posterior.
 	reachFor := func(top float64) float64 { return math.Sqrt(2 * (negligibleFall - top)) }
 	nodes, logs := resize(&s.nodes, coarse), resize(&s.logs, coarse)
-	curvature := res.total + 1/(prior.SD*prior.SD)
+	// A concave function falls all the way from its peak, and hides no second one between two low nodes.
+	curvature := 0.0
+	if slices.ContainsFunc(s.answers, func(a Answer) bool { return a.mayBeGuess() }) {
+		curvature = res.total + 1/(prior.SD*prior.SD)
+	}
 
 	// The first guess at the maximum is that of coin flips.
 	reach := reachFor(-0.75*float64(len(s.answers)) - 5)
@@ -55,7 +59,7 @@ func (s *scorer) support(prior Prior, res resolution) Span {
 	top := floats.Max(s.logPosterior(logs, span.fill(nodes), prior))
 	if reachFor(top) > reach {
 		span = Covering([]Prior{prior}, reachFor(top))
-		top = max(top, floats.Max(s.logPosterior(logs, span.fill(nodes), prior)))
+		top = floats.Max(s.logPosterior(logs, span.fill(nodes), prior))
 	}
 	for {
 		step := nodes[1] - nodes[0]
@@ -66,10 +70,12 @@ func (s *scorer) support(prior Prior, res resolution) Span {
 			last--
 		}
 		span = Span{Low: nodes[first], High: nodes[last]}
-		if last-first > coarse*2/3 || span.count(res.spacing(prior.SD)) <= 3*coarse || s.err != nil {
+		// Steps of a few roundings of θ could not be made smaller.
+		tiny := step < 1e-13*max(math.Abs(span.Low), math.Abs(span.High))
+		if last-first > coarse*2/3 || tiny || span.count(res.spacing(prior.SD)) <= 3*coarse || s.err != nil {
 			return span
 		}
-		top = max(top, floats.Max(s.logPosterior(logs, span.fill(nodes), prior)))
+		top = floats.Max(s.logPosterior(logs, span.fill(nodes), prior))
 	}
 }
 

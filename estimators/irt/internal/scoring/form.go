@@ -157,10 +157,9 @@ func (f Form) scanNodes() ([]float64, error) {
 	if bends == nil {
 		return nil, errors.New("every item of the form has a slope of 0, so that its total says nothing of ability")
 	}
-	nodes := rule.nodes(nil, hull(bends), bends, mostGridNodes)
+	nodes := rule.nodes(nil, hull(bends), bends, mostScanNodes(bends))
 	if nodes == nil {
-		return nil, fmt.Errorf("the form's items are so steep and so far apart that they need over %d points; "+
-			"check a and b", mostGridNodes)
+		return nil, errTooManyBends
 	}
 	return nodes, nil
 }

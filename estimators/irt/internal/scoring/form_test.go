@@ -57,9 +57,17 @@ func TestScoreTablesMatchBruteForce(t *testing.T) {
 			if math.Abs(shares[total]/floats.Sum(joint)-1) > 1e-4 {
 				t.Fatalf("the share of %d is %v, want %v", total, shares[total], floats.Sum(joint))
 			}
-			// Where two maxima are nearly as high, the nodes of the scan may favour the lower.
-			if theta := modes[total].Theta; chancesOfTotals(items, theta)[total] < 0.99*floats.Max(likelihood) {
-				t.Fatalf("ML of %d is %v, but %v is likelier", total, theta, nodes[floats.MaxIdx(likelihood)])
+			// A total with no estimate is likeliest far out. Where two maxima are nearly as high, the nodes of the scan
+			// may favour the lower.
+			reached := max(chancesOfTotals(items, -1e4)[total], chancesOfTotals(items, 1e4)[total])
+			if theta := modes[total].Theta; !math.IsNaN(theta) {
+				reached = chancesOfTotals(items, theta)[total]
+			}
+			if !(reached > 0.99*floats.Max(likelihood)) {
+				t.Fatalf("ML of %d is %v, but %v is likelier", total, modes[total], nodes[floats.MaxIdx(likelihood)])
+			}
+			if math.IsNaN(inverses[total].Theta) {
+				continue
 			}
 			expected := 0.0
 			for k, chance := range chancesOfTotals(items, inverses[total].Theta) {

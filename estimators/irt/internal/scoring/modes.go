@@ -39,20 +39,22 @@ func (r *Responses) Modes(job *work.Job, objective Objective, priors []Prior) ([
 	}
 	estimates := make([]Estimate, len(r.Data.Answers))
 	scorers := newScorers(job)
-	return estimates, job.Ranges(len(estimates), personsPerTask, func(worker, from, to int) {
-		m := maximiser{scorer: scorers.Get(worker), objective: objective}
-		for m.person = from; m.person < to; m.person++ {
-			m.unread = r
+	tasks := (len(estimates) + personsPerTask - 1) / personsPerTask
+	return estimates, job.Try(tasks, func(worker, task int) error {
+		s := scorers.Get(worker)
+		for person := task * personsPerTask; person < min((task+1)*personsPerTask, len(estimates)); person++ {
+			m := maximiser{scorer: s, objective: objective, person: person, unread: r}
 			if objective == Posterior {
-				m.prior = priors[r.Data.GroupOf(m.person)]
+				m.prior = priors[r.Data.GroupOf(person)]
 			}
 			if t == nil {
-				estimates[m.person] = m.scanAlone()
+				estimates[person] = m.scanAlone()
 				continue
 			}
-			sums := m.sumRows(t, r.Data.Answers[m.person], objective.sections()*len(nodes))
-			estimates[m.person] = m.highest(nodes, m.finish(sums, nodes))
+			sums := s.sumRows(t, r.Data.Answers[person], objective.sections()*len(nodes))
+			estimates[person] = m.highest(nodes, m.finish(sums, nodes))
 		}
+		return s.err
 	})
 }
 
@@ -152,7 +154,11 @@ func (m *maximiser) scanAlone() Estimate {
 	case concave: // there is one maximum at most
 		m.nodes = span.fill(resize(&m.nodes, kernel.Block))
 	default:
-		m.nodes = modeRule.nodes(m.nodes, span, m.bends, math.MaxInt)
+		m.nodes = modeRule.nodes(m.nodes, span, m.bends, mostScanNodes(m.bends))
+	}
+	if m.nodes == nil {
+		m.err = errTooManyBends
+		return noEstimate
 	}
 	return m.highest(m.nodes, m.evaluate(&m.sums, m.nodes))
 }

@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"errors"
 	"math"
 
 	"github.com/psyql/psyql/estimators/internal/kernel"
@@ -18,6 +19,15 @@ var modeRule = scanRule{step: 0.4, core: 4}
 
 // saturation is how many logits from its bend an item's curve is a straight line to the precision of any result.
 const saturation = 50
+
+// mostScanNodes keeps the placing of nodes, which looks at every bend for each, within a second or two.
+func mostScanNodes(bends []bend) int {
+	const mostWork, enoughForAnyFit = 1 << 30, 2048
+	return min(max(mostWork/(len(bends)+1), enoughForAnyFit), mostGridNodes)
+}
+
+var errTooManyBends = errors.New("these items are so steep and so far apart that their curves cannot be scanned; " +
+	"check that a and b are on the same scale, or use method=eap")
 
 // hull returns the range beyond which no item bends. It is empty (Low > High) if all items are flat.
 func hull(bends []bend) Span {
