@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
 	"github.com/psyql/psyql/sqlfuncs/internal/option"
@@ -81,7 +83,7 @@ func readMark(v host.Value) (mark, outOf float64, ok bool) {
 	if x, ok := host.Number(v); ok || v.Kind == response.Real || v.Kind == response.Bytes {
 		return x, 0, ok
 	}
-	text := strings.ToLower(tidy(v.Text))
+	text := strings.ToLower(tidy(width.Narrow.String(v.Text))) // as an input method for Chinese types １．５
 	switch text {
 	case "", "na":
 		return math.NaN(), 0, true

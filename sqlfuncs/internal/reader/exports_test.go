@@ -122,7 +122,8 @@ var exports = []export{
 	},
 	{
 		name: "Canvas",
-		sheet: "name|id|attempt|" + titles("50%d: Text|1.0_%[1]d") + "|n correct|score" + class(func(p int) string {
+		sheet: "name|id|attempt|" + strings.Replace(titles("50%d: Text|1.0_%[1]d"), "1.0_3", "points", 1) +
+			"|n correct|score" + class(func(p int) string {
 			return fmt.Sprintf("P|%d|1|%s|%d|%[3]d", p, written(p, "B|0.0", "A|1.0"), total(p, 0, 6))
 		}),
 		advice: "'layout=wide'",

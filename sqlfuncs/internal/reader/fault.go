@@ -47,6 +47,11 @@ func (f *fault) advise(advice string) *fault {
 	return f
 }
 
+func (f *fault) because(cause error) *fault {
+	f.cause = cause
+	return f
+}
+
 func (f *fault) Unwrap() error { return f.cause }
 
 func (f *fault) Error() string {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/width"
+
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 	"github.com/psyql/psyql/sqlfuncs/host"
@@ -24,7 +26,7 @@ func FuzzMark(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		got, _, ok := readMark(host.Text(text))
-		word := strings.ToLower(tidy(text))
+		word := strings.ToLower(tidy(width.Narrow.String(text)))
 		if !ok || word == "true" || word == "false" {
 			return
 		}

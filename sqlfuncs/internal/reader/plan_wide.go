@@ -124,9 +124,9 @@ var (
 	// Canvas has a column of answers, 501: Text, and then one that is headed only
 	// by its points. SQLite or an import numbers the repeats: 1.0, 1.0:1, 1.0_2.
 	canvasQuestion = lazyPattern(`^\d+: `)
-	canvasPoints   = lazyPattern(`^(\d+(?:\.\d+)?)(?:[_:.]\d+)?$`)
+	canvasPoints   = lazyPattern(`^(\d+(?:[.,]\d+)?)(?:[_:.]\d+)?$`)
 	// Google Forms follows each question with one column for its score and one for feedback.
-	formsHeader = lazyPattern(`\[(?:Score|得分|分数)\]$`)
+	formsHeader = lazyPattern(`(?i)\[(?:Score|得分|分数)\]$`)
 )
 
 func lazyPattern(pattern string) func() *regexp.Regexp {
@@ -136,11 +136,16 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 // exportedItems returns the items of a header that a known platform wrote, or
 // nil. They are its columns of scores, or with a key those of raw answers.
 func exportedItems(header source.Header, keyed bool) (items []itemColumn) {
+	followsQuestion := func(column int) bool { return column > 0 && canvasQuestion().MatchString(header[column-1]) }
+	// One such pair shows the export, and then no question is lost for an odd header of points.
+	isCanvas := slices.ContainsFunc(header.Indices(), func(column int) bool {
+		return followsQuestion(column) && canvasPoints().MatchString(header[column])
+	})
 	for column, name := range header {
 		item := itemColumn{column: column, name: name, vouched: true}
 		var points []string
 		switch {
-		case column > 0 && canvasQuestion().MatchString(header[column-1]) && canvasPoints().MatchString(name):
+		case isCanvas && followsQuestion(column) && !canvasQuestion().MatchString(name):
 			points = canvasPoints().FindStringSubmatch(name)
 			item.name = tidy(header[column-1])
 		case column > 0 && formsHeader().MatchString(name):

@@ -57,6 +57,10 @@ func (s *scaler) explainWords(f *fault, spellings []string, share float64) error
 		case word == "" || strings.Contains(word, ","):
 			unknown = append(unknown, word)
 			share = 1 // no option can name it
+		case strings.ContainsAny(word, "123456789"):
+			// It may hold a real mark, which missing= would delete.
+			return f.advise("correct it, or give such values numbers in a query; raw answers need key=TABLE").
+				because(ErrNotScores)
 		case isDash(word):
 			skips = append(skips, word)
 		case absenceWords.has(word):
@@ -72,8 +76,8 @@ func (s *scaler) explainWords(f *fault, spellings []string, share float64) error
 	// Beside words for right, any other word may be one for wrong or for partly right.
 	graded := right != nil || rightOption.Given(s.Values)
 	if unknown != nil && (len(unknown) > mostNotes || share > mostNoteShare || graded) {
-		f.cause = ErrNotScores
-		return f.advise("raw answers need key=TABLE; name other words with right=, wrong= or missing=, " +
+		return f.because(ErrNotScores).advise("raw answers need key=TABLE; name other words with right=, " +
+			"wrong= or missing=, " +
 			"or give them numbers in a query")
 	}
 	if !graded && share <= mostNoteShare {
