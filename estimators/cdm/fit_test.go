@@ -143,7 +143,7 @@ func TestErrorsOfALargeBankStandAlone(t *testing.T) {
 }
 
 func TestSmallDataGetSeveralStarts(t *testing.T) {
-	bank := bankOf([]int{1, 2, 3, 5, 6, 7, 3, 5, 6, 7}, kindChance(GDINA))
+	bank := bankOf([]int{1, 2, 3, 5, 6, 7, 3, 5, 6, 7}, dinaChance(0.25, 0.25))
 	for _, c := range []struct{ persons, fewer int }{{60, 4}, {600, 1}} {
 		gain := model.Number(0)
 		for seed := range uint64(8) {

@@ -61,15 +61,16 @@ func (p *plan) arrange() error {
 	if p.route == Propagation && !canPropagate {
 		return fmt.Errorf("classes=%s needs every profile listed here; use route=exact, or classes=auto", p.classes)
 	}
-	p.Propagate = p.route == Propagation || p.route != Exact && canPropagate && !worthListing(largest, len(p.Items))
+	rows := len(p.Items) + p.Data.GroupCount()
+	p.Propagate = p.route == Propagation || p.route != Exact && canPropagate && !worthListing(largest, rows)
 	return p.checkSize(largest)
 }
 
 // worthListing reports whether the exact route is quick. Its tables have a cell
-// for each step and profile, and each attribute doubles its time.
-func worthListing(attributes, steps int) bool {
+// for each profile in the row of each step and group, and each attribute doubles its time.
+func worthListing(attributes, rows int) bool {
 	const always, atMost, mostCells = 5, 12, 1 << 20
-	return attributes <= always || attributes <= atMost && steps<<attributes <= mostCells
+	return attributes <= always || attributes <= atMost && rows<<attributes <= mostCells
 }
 
 func (p *plan) checkSize(largest int) error {

@@ -277,6 +277,9 @@ func (p *Population) deriveFromAbility(s *structure) error {
 	return nil
 }
 
+// mostListedShares keeps the proportions that are worked out for all groups within 128 MiB.
+const mostListedShares = 1 << 24
+
 // ability checks and returns the parameters of a population that is ByAbility.
 func (p *Population) ability() (m higherorder.Model, _ error) {
 	switch k := len(p.Attributes); {
@@ -287,6 +290,9 @@ func (p *Population) ability() (m higherorder.Model, _ error) {
 	case k > MaxAttributes && p.Route == Exact:
 		return m, fmt.Errorf("the population has %d attributes and the limit for the route %s is %d; use %s",
 			k, Exact, MaxAttributes, Propagation)
+	case p.Route == Exact && len(p.Groups)<<k > mostListedShares:
+		return m, fmt.Errorf("%d groups with %d attributes have too many profiles for the route %s; use %s",
+			len(p.Groups), k, Exact, Propagation)
 	}
 	known := func(n *model.Number) bool { return n != nil && n.Known() }
 	for _, attribute := range p.Attributes {

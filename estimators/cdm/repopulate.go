@@ -106,7 +106,7 @@ func (m *Model) estimatePopulation(job *work.Job, p *plan, data *response.Data) 
 	p.FixedItems = true
 	p.SkipErrors = true
 	// A small proportion must be right in its own digits, since it is a factor in its profile's posterior.
-	p.Control = model.Control{Tolerance: 1e-4}
+	p.Control = model.Control{Tolerance: 2e-4}
 	o, err := p.run(job)
 	if err != nil {
 		return none, err

@@ -54,7 +54,7 @@ func (r *run) addCovariances(result *Result) error {
 		return err
 	}
 	for item, span := range r.spans {
-		information.AddBlock(span, r.cells[item].PriorInformation(r.shapeOf[item], span.Of(r.X)))
+		information.AddBlock(span, r.priorInformation(item, span.Of(r.X)))
 	}
 	r.addPopulationPrior(information.Symmetric, classParameters)
 	information.Invert()
@@ -84,12 +84,23 @@ func (r *run) addPopulationPrior(information engine.Symmetric, classParameters [
 
 // invertAlone inverts each item's own information, to which it adds the prior's.
 func (all *items) invertAlone(result *Result, information []engine.Symmetric) error {
-	return all.each(func(item int, s *shape) {
+	return all.each(func(item int, _ *shape) {
 		own := information[item]
-		floats.Add(own.Values, all.cells[item].PriorInformation(s, result.Items[item].X).Values)
+		floats.Add(own.Values, all.priorInformation(item, result.Items[item].X).Values)
 		own.Invert()
 		result.Items[item].Covariance = all.scaled(item, own)
 	})
+}
+
+// priorInformation returns what an item's prior says of its parameters. Where a learnt prior has
+// several cells it centres each on the others, whose errors it then shares. Counting it at half allows for that.
+func (all *items) priorInformation(item int, x []float64) engine.Symmetric {
+	cells := &all.cells[item]
+	information := cells.PriorInformation(all.shapeOf[item], x)
+	if len(cells.Learnt.Right) > 2 {
+		floats.Scale(0.5, information.Values)
+	}
+	return information
 }
 
 // scaled widens a covariance by the design effect of sampling weights.

@@ -127,6 +127,9 @@ func (l *listing) firstForm() profiles.Population {
 		}
 		return form
 	case NearUniform:
+		if l.personsPerClass() >= plentyPerClass {
+			break
+		}
 		// The estimate from a few persons would put everyone in their own profiles. The prior fades as persons grow
 		// many.
 		uniform := profiles.Uniform{Lattice: l.lattice}.Shares(nil, 0)

@@ -68,7 +68,7 @@ func (all *items) protect() (anyWants bool) {
 	}
 	// Few persons make the profiles, the population and the prior itself fit their
 	// answers too well. This many more answers of each kind offset that in the study.
-	caution := min(40/all.Data.Respondents(), 1.5)
+	caution := min(50/all.Data.Respondents(), 2)
 	for item, prior := range shrink.Learn(bank) {
 		if wanting[item] {
 			floats.AddConst(caution, prior.Right)

@@ -85,7 +85,7 @@ func (l *listing) startCount() int {
 		// All starts together look at no more than this many answers × classes in an E step.
 		budget = 1e8
 	)
-	if l.Starts > 0 || slices.ContainsFunc(l.Items, func(item Item) bool { return item.Start != nil }) {
+	if l.Starts > 0 || l.hasStart() {
 		return max(1, l.Starts)
 	}
 	perParameter := l.Data.Respondents() / float64(l.itemParameters()+l.form.Free())
@@ -101,6 +101,10 @@ func (l *listing) startCount() int {
 	}
 	affordable := budget / float64(l.Data.Cells*max(16, l.lattice.Classes()))
 	return max(1, min(starts, int(affordable)))
+}
+
+func (p *Problem) hasStart() bool {
+	return slices.ContainsFunc(p.Items, func(item Item) bool { return item.Start != nil })
 }
 
 // start returns the parameters from which an attempt begins.

@@ -11,9 +11,9 @@ import (
 func TestFitsAreAsSureAsTheyClaim(t *testing.T) {
 	for _, d := range []Design{
 		{Persons: 30, Attributes: 3, Kind: cdm.DINA},
-		{Persons: 100, Attributes: 6, Kind: cdm.GDINA},
-		{Persons: 200, Attributes: 3, AnswersPerItem: 10, Kind: cdm.DINA},
-		{Persons: 60, Attributes: 13, Kind: cdm.DINA},
+		{Persons: 100, Attributes: 4, Kind: cdm.GDINA},
+		{Persons: 100, Attributes: 3, AnswersPerItem: 10, Kind: cdm.DINA},
+		{Persons: 40, Attributes: 13, Kind: cdm.DINA},
 	} {
 		var score Score
 		for seed := range uint64(21) {
