@@ -7,14 +7,19 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 GOARCH=arm64 CGO_ENABLED=0 go test -c -o "$scratch/kernels" ./estimators/internal/kernel
 
-# QEMU logs each instruction with the name of its function. Version 8.1 renamed the flag.
+# The address ranges of the kernels and of the math package, which the plain ones call.
+ranges=$(go tool nm -size "$scratch/kernels" |
+	awk '$3 ~ /[Tt]/ && $4 ~ /internal\/kernel\.|^math\./ && $4 !~ /random|Benchmark|\.init/ { print "0x" $1 "+" $2 }' |
+	paste -sd,)
+
+# QEMU logs each instruction in those ranges. Version 8.1 renamed the flag.
 step=-singlestep
 if qemu-aarch64 -h | grep -q one-insn-per-tb; then step=-one-insn-per-tb; fi
 repetitions=100
 per_call() {
 	local total
-	total=$(qemu-aarch64 "$step" -d exec,nochain "$scratch/kernels" -test.run '^$' -test.bench "Kernels/^$1\$" \
-		-test.benchtime "${repetitions}x" 2>&1 | grep -E 'internal/kernel\.| math\.' | grep -cvE 'random|Benchmark')
+	total=$(qemu-aarch64 "$step" -d exec,nochain -dfilter "$ranges" "$scratch/kernels" \
+		-test.run '^$' -test.bench "Kernels/^$1\$" -test.benchtime "${repetitions}x" 2>&1 | grep -c '^Trace')
 	echo $((total / repetitions))
 }
 

@@ -44,15 +44,15 @@ func TestLimitsRefuseBeforeTheyCost(t *testing.T) {
 	t.Parallel()
 	const guessAndSlip = ", 0.1 AS guess, 0.1 AS slip"
 	for words, from := range map[string]string{
-		"28 attributes and the limit is 20": call("dina_fit", "'ecpe'",
+		"28 attributes and the limit for classes=estimate is 20": call("dina_fit", "'ecpe'",
 			"'SELECT DISTINCT item, item AS attribute FROM ecpe'", "'classes=estimate'"),
 		"29 attributes into one block and the limit is 20": call("dina_fit", "'ecpe'",
 			"'SELECT item, item AS attribute FROM ecpe_q UNION SELECT item, 0 FROM ecpe_q'", "'classes=blocks'"),
-		"40 attributes and the limit is 20": call("cdm_classes",
+		"40 attributes and the limit for a row per profile is 20": call("cdm_classes",
 			numbered("i AS item, json_array('a' || i) AS attributes"+guessAndSlip, 40), "'classes=uniform'"),
 		"11 attributes and the limit for model gdina is 10": call("gdina_fit",
 			"'SELECT * FROM lsat WHERE item = ''L1'''", numbered("'L1' AS item, i AS attribute", 11)),
-		"limit of 50 score categories": call("irt_fit",
+		"limit is 50 score categories": call("irt_fit",
 			"'SELECT person, item, person AS score FROM lsat'", "'model=gpcm'"),
 		"61 score categories and the limit is 50": call("irt_bank",
 			numbered("1 AS item, 'gpcm' AS model, json_group_array(i) AS steps", 60)),
