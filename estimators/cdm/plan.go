@@ -156,6 +156,16 @@ func (p *plan) run(job *work.Job) (*outcome, error) {
 			blockOf[step] = places[item.Needs[0]].block
 		}
 	}
+	// Each block's proportions stay in memory while the others are fitted.
+	if p.classes == Blocks {
+		proportions := 0.0
+		for _, block := range p.blocks {
+			proportions += math.Ldexp(float64(p.Data.GroupCount()), len(block))
+		}
+		if err := job.Hold(8*proportions, "the blocks' proportions"); err != nil {
+			return nil, err
+		}
+	}
 	parts := p.Data.Split(blockOf, len(p.blocks))
 	results := make([]*fit.Result, len(parts))
 	share := job.Share(len(parts))

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"unsafe"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -78,6 +79,11 @@ func (p *Problem) Solve(job *work.Job) (Solution, error) {
 	judge := p.Criterion
 	if judge == MeanSigma {
 		judge = Haebara
+	}
+	// Purifying and each thread of the jackknife copy the list of pairs, which grows by doubling.
+	copies := 2 * float64(2+job.Threads)
+	if err := job.Afford(copies*float64(len(p.Pairs))*float64(unsafe.Sizeof(Pair{})), "linking"); err != nil {
+		return Solution{}, err
 	}
 	s := Solution{Pairs: make([]Verdict, len(p.Pairs))}
 	for i, flat := range p.flatPairs() {
