@@ -2,6 +2,7 @@ package sqlfuncs
 
 import (
 	"fmt"
+	"runtime/debug"
 	"strings"
 
 	"github.com/psyql/psyql/estimators/irt"
@@ -74,6 +75,9 @@ func irtFit() *function.Function {
 	}, fitIRT, irtRows, irtColumns()...)
 }
 
+// largeBank is the number of items from which a fit leaves tens of megabytes behind.
+const largeBank = 20_000
+
 func fitIRT(c *function.Call) (*irt.Model, error) {
 	options, err := irtFitOptions(c)
 	if err != nil {
@@ -82,6 +86,10 @@ func fitIRT(c *function.Call) (*irt.Model, error) {
 	m, err := withReading(c, nominalRequest(options), func(r *reader.Responses) (*irt.Model, error) {
 		return irt.Fit(c.Job, r.Data, options)
 	})
+	if err == nil && len(m.Items) > largeBank {
+		// Go would keep the fit's working memory while SQLite takes as much again for the result.
+		debug.FreeOSMemory()
+	}
 	if err == nil { // these two may have come from the anchor
 		c.Options = irtModelHandle.Or(c.Options, options.DefaultModels().String())
 		c.Options = irtScaleHandle.Or(c.Options, host.Real(m.Items[0].Scale).Key())
@@ -111,15 +119,22 @@ func irtFitOptions(c *function.Call) (options irt.FitOptions, err error) {
 		options.Reference = host.Text(irtReferenceHandle.Get(o))
 	}
 	if irtMethodHandle.Get(o) == "mcmc" {
-		options.MCMC = &irt.Sampling{Chains: chainsHandle.Get(o), Draws: drawsKeptHandle.Get(o), Warmup: warmupHandle.Get(o)}
+		options.MCMC = &irt.Sampling{
+			Chains: chainsHandle.Get(o),
+			Draws:  drawsKeptHandle.Get(o),
+			Warmup: warmupHandle.Get(o),
+		}
 	}
-	if options.ItemModels, err = irtItemModels(c); err != nil {
+	options.ItemModels, err = irtItemModels(c)
+	if err != nil {
 		return options, fmt.Errorf("models=: %w", err)
 	}
-	if options.Anchor, err = optionalModel[*irt.Model](c, irtAnchorHandle.Key); err != nil {
+	options.Anchor, err = optionalModel[*irt.Model](c, irtAnchorHandle.Key)
+	if err != nil {
 		return options, err
 	}
-	if options.Dimensions, err = fittedDimensions(c, options.Anchor); err != nil {
+	options.Dimensions, err = fittedDimensions(c, options.Anchor)
+	if err != nil {
 		return options, err
 	}
 	options.Start, err = optionalModel[*irt.Model](c, startHandle.Key)

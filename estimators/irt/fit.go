@@ -79,7 +79,8 @@ func Fit(job *work.Job, data *response.Data, options FitOptions) (*Model, error)
 	}
 	var covariance fitting.Covariance
 	if !options.SkipErrors {
-		if covariance, err = fit.Covariance(); err != nil {
+		covariance, err = fit.Covariance()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -29,13 +29,16 @@ func planFit(data *response.Data, options FitOptions) (p *fitPlan, err error) {
 		return nil, model.ErrNoResponses
 	}
 	p = &fitPlan{data: data, unit: 1}
-	if p.FitOptions, err = options.withDefaults(); err != nil {
+	p.FitOptions, err = options.withDefaults()
+	if err != nil {
 		return nil, err
 	}
-	if p.reference, err = referenceGroup(data, p.Reference); err != nil {
+	p.reference, err = referenceGroup(data, p.Reference)
+	if err != nil {
 		return nil, err
 	}
-	if p.anchors, err = locateItems(p.Anchor, data); err != nil {
+	p.anchors, err = locateItems(p.Anchor, data)
+	if err != nil {
 		return nil, fmt.Errorf("anchor=: %w", err)
 	}
 	starts, err := locateItems(p.Start, data)
@@ -80,7 +83,8 @@ func referenceGroup(data *response.Data, id response.ID) (int, error) {
 		if g := response.NewIndex(data.Groups).FindTyped(id.Key()); g >= 0 {
 			return g, nil
 		}
-		return 0, fmt.Errorf("reference=%s is not among the groups, which are %s", id.Key(), response.Sample(data.Groups))
+		return 0, fmt.Errorf("reference=%s is not among the groups, which are %s", id.Key(),
+			response.Sample(data.Groups))
 	}
 	largest := 0
 	for g, n := range sizes {
@@ -137,7 +141,8 @@ func (p *fitPlan) adoptScale() error {
 		}
 	}
 	if curves == nil {
-		return fmt.Errorf("anchor=: nobody answered any of its items, which are %s", response.Sample(p.Anchor.catalog.IDs))
+		return fmt.Errorf("anchor=: nobody answered any of its items, which are %s",
+			response.Sample(p.Anchor.catalog.IDs))
 	}
 	p.origin, p.unit = metric(p.Anchor.Norm, curves)
 	return nil
@@ -176,7 +181,8 @@ func (p *fitPlan) spec(item int, kind Kind, start *Item) parameter.ItemSpec {
 
 // startingValues returns the parameters of another model's curve that mean the same in the item's own, or nil.
 func startingValues(spec parameter.ItemSpec, start itemmodel.Curve) []float64 {
-	own, other := spec.Model, start.Model
+	own := spec.Model
+	other := start.Model
 	alike := own.Nominal == other.Nominal && own.SharedSteps == other.SharedSteps &&
 		(other.OrderedIntercepts || !own.OrderedIntercepts)
 	if start.Steps != spec.Steps || !alike && spec.Steps > 1 {
@@ -200,7 +206,8 @@ func (p *fitPlan) checkScores() error {
 		if p.anchors[item] != nil {
 			return p.data.CheckRange(categories, "the model", "")
 		}
-		return p.data.CheckRange(categories, "model "+spec.Model.Name, "for partial credit choose model=gpcm, pcm or grm")
+		return p.data.CheckRange(categories, "model "+spec.Model.Name,
+			"for partial credit choose model=gpcm, pcm or grm")
 	}
 	return nil
 }

@@ -22,7 +22,9 @@ type fitReporter struct {
 	linkVariance float64
 }
 
-func reportFit(plan *fitPlan, fit *fitting.Fit, estimate engine.Estimate, covariance fitting.Covariance) (*Model, error) {
+func reportFit(
+	plan *fitPlan, fit *fitting.Fit, estimate engine.Estimate, covariance fitting.Covariance,
+) (*Model, error) {
 	loglik, err := fit.LogLikelihood(estimate.X)
 	if err != nil {
 		return nil, err
@@ -34,14 +36,16 @@ func reportFit(plan *fitPlan, fit *fitting.Fit, estimate engine.Estimate, covari
 	if plan.Anchor == nil {
 		// Only a histogram is not standard already.
 		mean, sd := fit.Population.Standard(estimate.X)
-		r.origin, r.unit = -mean/sd, 1/sd
+		r.origin = -mean / sd
+		r.unit = 1 / sd
 	}
 	r.shared = response.NotConverged.If(!estimate.Termination.Converged()) | response.NoSignal.If(fit.NoSignal(loglik))
 	r.linkVariance = r.anchorsVariance()
 
 	design := r.design()
 	bank := Bank{Items: r.items(design), Population: r.population(design)}
-	if bank.Raters, err = r.raters(); err != nil {
+	bank.Raters, err = r.raters()
+	if err != nil {
 		return nil, err
 	}
 	plan.keepAnchor(&bank)
@@ -176,7 +180,8 @@ func (r *fitReporter) population(design designFlags) Population {
 		group.Flags = r.shared | design.groups[g] | r.boundary(sdRow) | response.Prior.If(fitted.Regularised[g]) |
 			response.FewResponses.If(fitted.Sizes[g] < response.FewResponsesBelow)
 		if group.Flags.Has(response.NotConnected) {
-			group.SEMean, group.SESD = nil, nil
+			group.SEMean = nil
+			group.SESD = nil
 		}
 		if se := group.SEMean; se != nil {
 			group.Flags |= r.approximate(*se, int32(meanRow)) | response.NotIdentified.If(!se.Known())

@@ -27,7 +27,8 @@ type itemReporter struct {
 
 // item returns one item of the data, with the flags that follow from it alone.
 func (r *itemReporter) item(item int) Item {
-	tally, spec := r.data.Tallies[item], &r.specs[item]
+	tally := r.data.Tallies[item]
+	spec := &r.specs[item]
 	if anchor := r.anchors[item]; anchor != nil {
 		it := r.carried(anchor)
 		if it.N == nil {
@@ -141,7 +142,8 @@ func (r *itemReporter) rawAnswer(item, category int) response.ID {
 // figures lists what is reported of a curve: a, b, c, the steps, and then a nominal item's slopes and intercepts.
 func (r *itemReporter) figures(c itemmodel.Curve) []float64 {
 	reported := r.report(c)
-	return slices.Concat([]float64{reported.A, reported.B, reported.C}, reported.Steps, reported.Slopes, reported.Intercepts)
+	return slices.Concat([]float64{reported.A, reported.B, reported.C}, reported.Steps, reported.Slopes,
+		reported.Intercepts)
 }
 
 // jacobian returns, for each free parameter of an item, the derivatives of its figures by central differences.
@@ -170,9 +172,11 @@ func (r *itemReporter) jacobian(item int) [][]float64 {
 
 // setErrors applies the delta method.
 func (r *itemReporter) setErrors(it *Item, item int) {
-	rows, derivatives := r.table.Items[item].Index, r.jacobian(item)
+	rows := r.table.Items[item].Index
+	derivatives := r.jacobian(item)
 	next := 0
-	// se returns the error of the next figure. One that is fixed, or that depends on a parameter at its bound, has none.
+	// se returns the error of the next figure. One that is fixed, or that depends on a parameter at its bound, has
+	// none.
 	se := func() model.Number {
 		f := next
 		next++
@@ -217,7 +221,8 @@ const (
 )
 
 func (r *itemReporter) estimateFlags(item int) (flags response.Flags) {
-	it, tally := &r.table.Items[item], r.data.Tallies[item]
+	it := &r.table.Items[item]
+	tally := r.data.Tallies[item]
 	flags = response.Prior.If(it.Regularised)
 	if !it.Regularised {
 		// Only shared steps can place an empty category.
@@ -235,6 +240,7 @@ func (r *itemReporter) estimateFlags(item int) (flags response.Flags) {
 	if it.Regularised {
 		critical = flatPosterior
 	}
-	slope, se := it.Slope(r.x), r.table.SlopeError(item, r.cohort)*math.Sqrt(tally.DesignEffect)
+	slope := it.Slope(r.x)
+	se := r.table.SlopeError(item, r.cohort) * math.Sqrt(tally.DesignEffect)
 	return flags | response.NegativeSlope.If(slope < 0) | response.Flat.If(math.Abs(slope) < critical*se)
 }

@@ -47,7 +47,8 @@ func (r *fitReporter) raters() ([]Rater, error) {
 
 func (r *fitReporter) estimatedRater(i int) Rater {
 	fitted := r.fit.Raters
-	rater, n := NewRater(r.data.Raters[i]), int(math.Round(fitted.Answers[i]))
+	rater := NewRater(r.data.Raters[i])
+	n := int(math.Round(fitted.Answers[i]))
 	rater.N = &n
 	if fitted.Answers[i] == 0 {
 		rater.Flags = response.NoResponses
@@ -89,11 +90,13 @@ func shortenFlags(raters []Rater) {
 // of shared persons, or else it cannot be told from their persons' ability, and a chain of shared items, or else it
 // cannot be told from their items' difficulty.
 func connectedRaters(data *response.Data, answers []float64, anchored []bool) []bool {
-	byPersons, byItems := response.NewPartition(len(answers)), response.NewPartition(len(answers))
+	byPersons := response.NewPartition(len(answers))
+	byItems := response.NewPartition(len(answers))
 	firstRater := slices.Repeat([]int{-1}, len(data.Items))
 	for person, raters := range data.RatedBy {
 		for i := 0; i < len(raters) && data.Weight(person) > 0; i++ {
-			rater, item := int(raters[i]), data.Answers[person][i].Item()
+			rater := int(raters[i])
+			item := data.Answers[person][i].Item()
 			if firstRater[item] < 0 {
 				firstRater[item] = rater
 			}
@@ -111,7 +114,8 @@ func connectedRaters(data *response.Data, answers []float64, anchored []bool) []
 // inMainSet reports of each rater whether their set holds an anchored rater or, if there is none, is the one with
 // most answers. A rater who stands alone among several is in no main set.
 func inMainSet(sets response.Partition, answers []float64, anchored []bool) []bool {
-	totals, main := make([]float64, len(answers)), make([]bool, len(answers))
+	totals := make([]float64, len(answers))
+	main := make([]bool, len(answers))
 	for rater, n := range answers {
 		totals[sets.Root(rater)] += n
 		main[sets.Root(rater)] = main[sets.Root(rater)] || anchored[rater]

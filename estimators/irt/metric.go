@@ -13,7 +13,8 @@ const leastSlopePerSD, farthestCentre = 0.1, 6
 // metric returns the zero and the unit of the scale that some curves are on: the population's mean and SD, unless
 // those do not suit them. A bank on a reporting scale may come without its population.
 func metric(population Distribution, curves []itemmodel.Curve) (origin, unit float64) {
-	origin, unit = 0, 1
+	origin = 0
+	unit = 1
 	if population.SD.Known() {
 		origin, unit = population.moments()
 	}
@@ -29,7 +30,8 @@ func metric(population Distribution, curves []itemmodel.Curve) (origin, unit flo
 			count++
 		}
 	}
-	slope, centre := slopes/count, thresholds/squares
+	slope := slopes / count
+	centre := thresholds / squares
 	const noSlope = 1e-9
 	if slope > noSlope && (slope*unit < leastSlopePerSD || math.Abs(centre-origin) > farthestCentre*unit) {
 		return centre, 1 / slope

@@ -91,9 +91,7 @@ func (in *information) invertWhole() (Covariance, error) {
 		addOuter(observed.Symmetric, 1, in.dense(v))
 	}
 	floats.Scale(-1, observed.Values)
-	for _, t := range in.complete {
-		in.eachPair(t, func(i, j int, value float64) { *observed.At(i, j) += value })
-	}
+	in.eachComplete(func(i, j int, value float64) { *observed.At(i, j) += value })
 	in.constrainSeverities(observed.Symmetric)
 	stretch := in.stretch()
 	further := in.unitVariance(observed.Form(stretch, stretch))
@@ -146,7 +144,8 @@ func (in *information) constrainSeverities(observed engine.Symmetric) {
 	if in.Raters.constraints() == 0 {
 		return
 	}
-	ones, total := make([]float64, in.size()), 0.0
+	ones := make([]float64, in.size())
+	total := 0.0
 	for _, i := range in.position[in.Raters.Rows.From:in.Raters.Rows.To] {
 		if i >= 0 {
 			ones[i] = 1

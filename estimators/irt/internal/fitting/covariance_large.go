@@ -11,7 +11,7 @@ import (
 
 // doubtfulShare is the share of a variance, from the scale's bending, beyond which the few directions of
 // [information.warps] are unlikely to have caught it all.
-const doubtfulShare = 0.15
+const doubtfulShare = 0.08
 
 // invertByBlocks inverts the diagonal blocks B of the information I alone, which misses the uncertainty that all
 // items share: that of the scale. It is put back exactly along the directions V in which the scale can shift,
@@ -44,19 +44,18 @@ func (in *information) invertByBlocks() (Covariance, error) {
 		return blocks[blockOf[i]].At(i-from, j-from)
 	}
 
-	whole, diagonal := missing.Projected, engine.NewSymmetric(len(directions))
+	whole := missing.Projected
+	diagonal := engine.NewSymmetric(len(directions))
 	for _, v := range in.slack {
 		addOuter(whole, 1, project(directions, in.dense(v)))
 	}
 	floats.Scale(-1, whole.Values)
-	for _, t := range in.complete {
-		in.eachPair(t, func(i, j int, value float64) {
-			addProjected(whole, across, i, j, value)
-			if blockOf[i] == blockOf[j] {
-				*element(i, j) += value
-			}
-		})
-	}
+	in.eachComplete(func(i, j int, value float64) {
+		addProjected(whole, across, i, j, value)
+		if blockOf[i] == blockOf[j] {
+			*element(i, j) += value
+		}
+	})
 	for b, span := range in.blocks {
 		for i := span.From; i < span.To; i++ {
 			for j := span.From; j <= i; j++ {
@@ -68,7 +67,8 @@ func (in *information) invertByBlocks() (Covariance, error) {
 		}
 	}
 
-	shared, rigid := correction(whole, diagonal, len(directions)), correction(whole, diagonal, straight)
+	shared := correction(whole, diagonal, len(directions))
+	rigid := correction(whole, diagonal, straight)
 	stretch := in.stretch()
 	along := project(directions, stretch)
 	further := in.unitVariance(whole.Form(along, along))
@@ -87,7 +87,8 @@ func (in *information) invertByBlocks() (Covariance, error) {
 
 // correction returns (VᵀIV)⁻¹ − (VᵀBV)⁻¹ for the first n directions.
 func correction(whole, diagonal engine.Symmetric, n int) engine.Symmetric {
-	whole, diagonal = whole.Block(engine.Span{To: n}), diagonal.Block(engine.Span{To: n})
+	whole = whole.Block(engine.Span{To: n})
+	diagonal = diagonal.Block(engine.Span{To: n})
 	whole.Invert()
 	diagonal.Invert()
 	floats.Sub(whole.Values, diagonal.Values)
@@ -107,7 +108,8 @@ func addProjected(matrix engine.Symmetric, across engine.Table, i, j int, value 
 	if i == j {
 		value /= 2
 	}
-	vi, vj := across.Row(i), across.Row(j)
+	vi := across.Row(i)
+	vj := across.Row(j)
 	for k := range vi {
 		row := matrix.Values[k*matrix.N:][:k+1]
 		for l := range row {
@@ -143,7 +145,8 @@ func (in *information) warps() (basis [][]float64, straight int) {
 
 // warped returns the change in each row of the table when θ becomes θ + (shift + stretch·(θ − mean))·uᵖ.
 func (in *information) warped(w warp) []float64 {
-	x, v := in.Estimate.X, make([]float64, len(in.position))
+	x := in.Estimate.X
+	v := make([]float64, len(in.position))
 	mean, sd := in.Population.pooled(x)
 	size := func(location float64) float64 { return math.Pow(math.Tanh((location-mean)/(2*sd)), w.power) }
 	var c itemmodel.Curve

@@ -138,7 +138,8 @@ func (p *purifier) measure() error {
 	p.x = x
 	posteriorVariance := cohort.SD * cohort.SD * (1 - cohort.Reliability)
 	for _, item := range p.judged {
-		it, d := &p.Table.Items[item], &p.Displacements[item]
+		it := &p.Table.Items[item]
+		d := &p.Displacements[item]
 		shift := p.shiftDirection(item)
 		d.information = it.Evidence.Information.Block(engine.Span{To: len(it.Index)})
 		// The item's own answers draw the abilities towards it, which hides this share of any change.
@@ -163,7 +164,8 @@ func movable(c itemmodel.Curve, k int) bool {
 }
 
 func newtonStep(c itemmodel.Curve, gradient []float64, information engine.Symmetric) []float64 {
-	step, system := slices.Clone(gradient), information.Block(engine.Span{To: information.N})
+	step := slices.Clone(gradient)
+	system := information.Block(engine.Span{To: information.N})
 	for k := range step {
 		if !movable(c, k) {
 			system.Hold(k)
@@ -187,10 +189,12 @@ func (p *purifier) shiftDirection(item int) []float64 {
 // drift returns the root mean square change in an anchor's logit beyond a common shift, weighted by information,
 // or 0 if chance can explain it. It sees a change of slope as well as one of difficulty.
 func (p *purifier) drift(item int, common float64) float64 {
-	spec, d := &p.Items[item], &p.Displacements[item]
+	spec := &p.Items[item]
+	d := &p.Displacements[item]
 	c := itemmodel.Curve{Model: spec.Model, Steps: spec.Steps, Parameters: spec.Given}
 	change := floats.AddScaledTo(make([]float64, len(d.change)), d.change, -common, p.shiftDirection(item))
-	logit, df := make([]float64, len(change)), 0
+	logit := make([]float64, len(change))
+	df := 0
 	for k := range logit {
 		if c.Describe(k).Role == itemmodel.Intercept {
 			logit[k] = 1

@@ -49,7 +49,15 @@ func (f *Fit) Evaluate(x []float64) (float64, error) {
 }
 
 // Noise allows for rounding, and for an extrapolation that anticipates the next change in the priors.
-func (f *Fit) Noise() float64 { return f.integrator.Noise + f.lastChange }
+func (f *Fit) Noise() float64 {
+	noise := f.integrator.Noise + f.lastChange
+	if f.Table.Thin {
+		// Steps that are negligible for each of very many parameters still add up to a gain.
+		const gainPerParameter = 0.05 // times the tolerance
+		noise += gainPerParameter * f.OrDefault().Tolerance * float64(len(f.Table.Parameters))
+	}
+	return noise
+}
 
 func (f *Fit) counts(item int) (nodes []float64, p, counts engine.Table) {
 	return f.integrator.ItemNodes, engine.Table{}, f.integrator.Counts(item)

@@ -101,7 +101,8 @@ func (f *Fit) freeShape() error {
 			return err
 		}
 		var err error
-		if revived, err = f.revive(); err != nil {
+		revived, err = f.revive()
+		if err != nil {
 			return err
 		}
 	}

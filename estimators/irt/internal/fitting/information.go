@@ -24,6 +24,12 @@ type information struct {
 	complete []term
 	// slack is to be taken from the information: see [parameter.Table.Slack].
 	slack []parameter.Sparse
+	// scores numbers the parameters term by term, so that a shared one has a number in each item. Scored gives the
+	// position of each such number.
+	scores quadrature.Scores
+	scored []int32
+	// cross is the complete-data information between each rater and each number of an item's parameter.
+	cross engine.Table
 }
 
 // term is some information on a few rows of the table, not all of which need be free.
@@ -51,6 +57,9 @@ func (f *Fit) newInformation() (*information, error) {
 		f.Table.AddPrior(item, e.curve.Parameters, make([]float64, matrix.N), matrix)
 		in.complete[item] = term{it.Index, matrix}
 	})
+	if err != nil {
+		return nil, err
+	}
 	for g := range f.Population.Sizes {
 		in.complete = append(in.complete, f.groupTerm(g))
 	}
@@ -62,6 +71,10 @@ func (f *Fit) newInformation() (*information, error) {
 	in.number()
 	for _, pool := range slices.Concat(f.Table.Pools(), f.Population.pools(), f.Raters.pools()) {
 		in.slack = append(in.slack, f.Table.Slack(pool, x)...)
+	}
+	in.numberScores()
+	if len(f.integrator.Raters) > 0 {
+		in.cross, err = f.integrator.RaterCross(in.scores)
 	}
 	return in, err
 }
@@ -93,7 +106,8 @@ func (in *information) number() {
 func (f *Fit) tilts(group int) (weights []float64, scores engine.Table) {
 	nodes := f.integrator.Nodes
 	mean, sd := f.Population.Moments(f.Estimate.X, group)
-	weights, scores = make([]float64, len(nodes)), engine.NewTable(2, len(nodes))
+	weights = make([]float64, len(nodes))
+	scores = engine.NewTable(2, len(nodes))
 	f.Population.weights(f.Estimate.X, group, nodes, weights)
 	for q, theta := range nodes {
 		z := (theta - mean) / sd
@@ -125,7 +139,8 @@ func (f *Fit) groupTerm(group int) term {
 	if f.Population.Regularised[group] && !f.Population.isHistogram() {
 		// A prior holds the group away from its own maximum, where the scores S of its mean and SD would be zero.
 		// The negated Hessian then has a further 2·S(mean)/σ across, and 3·S(SD)/σ on the SD.
-		counts, sd := f.integrator.GroupCounts.Row(group), f.Estimate.X[sdRow]
+		counts := f.integrator.GroupCounts.Row(group)
+		sd := f.Estimate.X[sdRow]
 		*t.matrix.At(1, 0) += 2 * floats.Dot(counts, scores.Row(0)) / sd
 		*t.matrix.At(1, 1) += 3 * floats.Dot(counts, scores.Row(1)) / sd
 	}
@@ -143,29 +158,35 @@ func (in *information) eachFree(t term, see func(nth, k int)) {
 	}
 }
 
-// negligibleTerm is where the series for the missing information is cut: see [engine.Scores.Missing].
-const negligibleTerm = 1e-4
+// negligibleTerm returns where the series for the missing information is cut: see [engine.Scores.Missing]. Small data
+// can have a parameter that is left with so little information that it needs many terms, which there cost nothing.
+func negligibleTerm(answers int) float32 {
+	const perAnswer, least, most = 1e-9, 1e-7, 5e-4
+	return min(max(perAnswer*float32(answers), least), most)
+}
+
+func (in *information) numberScores() {
+	items := len(in.Items)
+	groups := len(in.Population.Sizes)
+	spans := make([]engine.Span, items+groups)
+	for i, t := range in.complete[:items+groups] {
+		spans[i].From = len(in.scored)
+		in.eachFree(t, func(_, k int) { in.scored = append(in.scored, in.position[t.rows[k]]) })
+		spans[i].To = len(in.scored)
+	}
+	in.scores = quadrature.Scores{
+		Items: spans[:items], Groups: spans[items:], FirstRater: len(in.scored),
+		Group: in.groupScores, Item: in.itemScores, Negligible: negligibleTerm(in.Data.Cells),
+	}
+	in.scored = append(in.scored, in.position[in.Raters.Rows.From:in.Raters.Rows.To]...)
+}
 
 // addMissing adds the missing information to sum.
 func (in *information) addMissing(sum engine.Outer) error {
-	// The scores are numbered term by term, so that a shared parameter has a number in each item.
-	merged := engine.Merged{Sum: sum, Size: in.size()}
-	items, groups := len(in.Items), len(in.Population.Sizes)
-	spans := make([]engine.Span, items+groups)
-	for i, t := range in.complete[:items+groups] {
-		spans[i].From = len(merged.Position)
-		in.eachFree(t, func(_, k int) { merged.Position = append(merged.Position, in.position[t.rows[k]]) })
-		spans[i].To = len(merged.Position)
+	if in.Table.Sharers() != nil || in.Data.Repeats || in.Raters.Rows.Len() > 0 {
+		sum = engine.Merged{Sum: sum, Position: in.scored, Size: in.size()}
 	}
-	scores := quadrature.Scores{
-		Items: spans[:items], Groups: spans[items:], FirstRater: len(merged.Position), Negligible: negligibleTerm,
-		Group: in.groupScores, Item: in.itemScores,
-	}
-	merged.Position = append(merged.Position, in.position[in.Raters.Rows.From:in.Raters.Rows.To]...)
-	if in.Table.Sharers() == nil && !in.Data.Repeats && in.Raters.Rows.Len() == 0 {
-		return in.integrator.Missing(scores, sum)
-	}
-	return in.integrator.Missing(scores, merged)
+	return in.integrator.Missing(in.scores, sum)
 }
 
 func (in *information) groupScores(group int, room func(k int) []float32) {
@@ -175,7 +196,8 @@ func (in *information) groupScores(group int, room func(k int) []float32) {
 
 func (in *information) itemScores(worker, item int, room func(category, k int) []float32) {
 	e := in.evaluatorFor(worker, item, in.Estimate.X, in.integrator.ItemNodes)
-	scores, categories := e.Scores(e.curve, e.Probabilities(e.curve)), e.curve.Steps+1
+	scores := e.Scores(e.curve, e.Probabilities(e.curve))
+	categories := e.curve.Steps + 1
 	in.eachFree(in.complete[item], func(nth, k int) {
 		for category := range categories {
 			kernel.Single.Round(room(category, nth), scores.Row(k*categories+category))
@@ -183,12 +205,21 @@ func (in *information) itemScores(worker, item int, room func(category, k int) [
 	})
 }
 
-// eachPair shows each element of a term's lower triangle that is between free parameters.
-func (in *information) eachPair(t term, see func(i, j int, value float64)) {
-	for k, row := range t.rows {
-		for l, other := range t.rows[:k+1] {
-			if i, j := in.position[row], in.position[other]; i >= 0 && j >= 0 {
-				see(int(i), int(j), *t.matrix.At(k, l))
+// eachComplete shows the complete-data information between free parameters, as terms of one triangle.
+func (in *information) eachComplete(see func(i, j int, value float64)) {
+	for _, t := range in.complete {
+		for k, row := range t.rows {
+			for l, other := range t.rows[:k+1] {
+				if i, j := in.position[row], in.position[other]; i >= 0 && j >= 0 {
+					see(int(i), int(j), *t.matrix.At(k, l))
+				}
+			}
+		}
+	}
+	for rater, i := range in.scored[in.scores.FirstRater:] {
+		for number, value := range in.cross.Row(rater) {
+			if i >= 0 && value != 0 {
+				see(int(i), int(in.scored[number]), value)
 			}
 		}
 	}

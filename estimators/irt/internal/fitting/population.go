@@ -61,7 +61,12 @@ func newPopulation(problem *Problem, table *parameter.Table, x *[]float64) *Popu
 	const mostMean = 1e3
 	for g, size := range p.Sizes {
 		reference := g == p.Reference
-		table.Add(x, parameter.Parameter{Name: "mean", Low: -mostMean, High: mostMean, Fixed: reference && !p.Anchored}, 0)
+		table.Add(x, parameter.Parameter{
+			Name:  "mean",
+			Low:   -mostMean,
+			High:  mostMean,
+			Fixed: reference && !p.Anchored,
+		}, 0)
 		table.Add(x, parameter.Parameter{Name: "sd", Low: LeastSD, High: MostSD, Fixed: reference && !p.FixedUnit}, 1)
 		// A lone group that sets the whole scale has nothing to estimate.
 		estimated := len(p.Sizes) > 1 || p.FixedUnit
@@ -119,7 +124,9 @@ func (p *Population) pooled(x []float64) (mean, sd float64) {
 
 // covering returns the range that reaches so many SDs beyond every mean, and the smallest SD.
 func (p *Population) covering(x []float64, reach float64) (low, high, leastSD float64) {
-	low, high, leastSD = math.Inf(1), math.Inf(-1), math.Inf(1)
+	low = math.Inf(1)
+	high = math.Inf(-1)
+	leastSD = math.Inf(1)
 	for g := range p.Sizes {
 		mean, sd := p.Moments(x, g)
 		low = min(low, mean-reach*sd)
@@ -182,7 +189,8 @@ func (p *Population) substitute(x []float64, origin, unit float64) {
 	}
 }
 
-// confine keeps an extrapolated group within an SD, and a factor of 2, of the plain step's, so that it stays on the grid.
+// confine keeps an extrapolated group within an SD, and a factor of 2, of the plain step's, so that it stays on the
+// grid.
 func (p *Population) confine(x, plain []float64) {
 	if p.isHistogram() {
 		p.confineHistograms(x, plain)

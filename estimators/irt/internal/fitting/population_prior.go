@@ -47,7 +47,8 @@ func (p *Population) learn(x, nodes []float64, counts engine.Table, cohort param
 		mean, sd := p.Moments(x, g)
 		found, variance := stat.PopMeanVariance(nodes, counts.Row(g))
 		squares[g] = (variance + (found-mean)*(found-mean)) / (sd * sd)
-		p.means.Members = append(p.means.Members, parameter.Observe(meanRow, mean, n*(found-mean)/(sd*sd), n*rho/(sd*sd)))
+		p.means.Members = append(p.means.Members,
+			parameter.Observe(meanRow, mean, n*(found-mean)/(sd*sd), n*rho/(sd*sd)))
 	}
 	p.means.Learn()
 
@@ -79,7 +80,8 @@ func (p *Population) learn(x, nodes []float64, counts engine.Table, cohort param
 
 func (p *Population) setHyperpriors(sd float64) {
 	p.means.Hyperprior = parameter.Hyperprior{
-		CentreSD: flatCentreSD, UsualSD: usualMeanSpread * sd, LeastSD: leastMeanSpread * sd, Follows: parameter.InProportion,
+		CentreSD: flatCentreSD, UsualSD: usualMeanSpread * sd, LeastSD: leastMeanSpread * sd,
+		Follows: parameter.InProportion,
 	}
 	p.logSDs.Hyperprior = parameter.Hyperprior{
 		CentreSD: flatCentreSD, UsualSD: usualLogSDSpread, LeastSD: leastLogSDSpread,
@@ -97,7 +99,8 @@ func (p *Population) setHyperpriors(sd float64) {
 func (p *Population) shrink(x []float64, group int, m, s float64) (mean, sd float64) {
 	const newtonSteps, longestStep = 6, 1.0
 	meanRow, sdRow := p.Rows(group)
-	n, prior := p.Sizes[group], p.table.Parameters[meanRow].Prior
+	n := p.Sizes[group]
+	prior := p.table.Parameters[meanRow].Prior
 	precision := n / (x[sdRow] * x[sdRow])
 	mean = (precision*m + prior.Precision*prior.Mean) / (precision + prior.Precision)
 

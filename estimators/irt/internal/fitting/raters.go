@@ -56,7 +56,8 @@ func newRaters(problem *Problem, table *parameter.Table, x *[]float64) *Raters {
 			r.anchored = r.anchored || r.Answers[rater] > 0
 		}
 		fixed := given || r.Answers[rater] == 0
-		table.Add(x, parameter.Parameter{Name: "severity", Low: -mostSeverity, High: mostSeverity, Fixed: fixed}, severity)
+		table.Add(x, parameter.Parameter{Name: "severity", Low: -mostSeverity, High: mostSeverity, Fixed: fixed},
+			severity)
 		thin := persons[rater] < parameter.PriorBelow || r.Extreme[rater]
 		r.Regularised[rater] = !fixed && (problem.Prior == model.Weak || problem.Prior != model.None && thin)
 	}
@@ -65,9 +66,12 @@ func newRaters(problem *Problem, table *parameter.Table, x *[]float64) *Raters {
 
 // tally sets Answers and Extreme, and returns how many persons each rater scored.
 func (r *Raters) tally(problem *Problem) (persons []float64) {
-	data, count := problem.Data, len(r.Answers)
+	data := problem.Data
+	count := len(r.Answers)
 	persons = make([]float64, count)
-	given, possible, last := make([]int, count), make([]int, count), slices.Repeat([]int{-1}, count)
+	given := make([]int, count)
+	possible := make([]int, count)
+	last := slices.Repeat([]int{-1}, count)
 	for person, raters := range data.RatedBy {
 		weight := data.Weight(person)
 		for i, rater := range raters {
@@ -144,10 +148,12 @@ func (r *Raters) logPrior(x []float64) (sum float64) {
 	return sum
 }
 
-// maximise takes a Newton step in each severity. What all raters have in common is left to the items and the population.
+// maximise takes a Newton step in each severity. What all raters have in common is left to the items and the
+// population.
 func (r *Raters) maximise(x []float64, evidence []quadrature.RaterEvidence, cohort parameter.Cohort) {
 	const ridge = 1e-6
-	severities, parameters := r.Severities(x), r.parameters()
+	severities := r.Severities(x)
+	parameters := r.parameters()
 	var gradient, information float64
 	for _, e := range evidence {
 		gradient += e.Gradient
@@ -169,7 +175,8 @@ func (r *Raters) centre(x []float64) (mean float64) {
 	if r.constraints() == 0 {
 		return 0
 	}
-	severities, parameters := r.Severities(x), r.parameters()
+	severities := r.Severities(x)
+	parameters := r.parameters()
 	active := 0.0
 	for _, answers := range r.Answers {
 		if answers > 0 {
@@ -220,10 +227,12 @@ func (f *Fit) RaterFit() (infit, outfit []float64, err error) {
 	const squares, variances, standardised = 0, 1, 2
 	// leastVariance bounds the standardised residual of a score that the model calls all but impossible.
 	const leastVariance = 1e-3
-	x, g := f.Estimate.X, f.integrator
+	x := f.Estimate.X
+	g := f.integrator
 	sums, err := g.SumByRater(3, func(worker, item int, dst []engine.Table) {
 		e := f.evaluatorFor(worker, item, x, g.ItemNodes)
-		expected, variance := make([]float64, len(e.Nodes)), make([]float64, len(e.Nodes))
+		expected := make([]float64, len(e.Nodes))
+		variance := make([]float64, len(e.Nodes))
 		e.Expected(e.curve, expected)
 		for score := range e.P.Len() {
 			for q, p := range e.P.Row(score) {

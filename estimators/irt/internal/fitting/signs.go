@@ -95,7 +95,8 @@ func (f *Fit) crossProducts(items []int) [][]pairSums {
 		pairs += math.Pow(float64(min(len(answers), len(items))), 2)
 	}
 	stride := 1 + int(pairs/mostSignedPairs)
-	totals, seen := make([]float32, len(items)), make([]bool, len(items))
+	totals := make([]float32, len(items))
+	seen := make([]bool, len(items))
 	var taken []int
 	for person := 0; person < len(f.Data.Answers) && f.job.Err() == nil; person += stride {
 		taken = taken[:0]
@@ -119,7 +120,8 @@ func (f *Fit) crossProducts(items []int) [][]pairSums {
 }
 
 func standardScores(tally response.Tally) []float32 {
-	mean, variance := tally.Mean(), 0.0
+	mean := tally.Mean()
+	variance := 0.0
 	for score, n := range tally.Scores {
 		variance += n * (float64(score) - mean) * (float64(score) - mean) / tally.Total()
 	}
@@ -133,12 +135,15 @@ func standardScores(tally response.Tally) []float32 {
 // growSigns gives the items their signs one at a time, as Prim's algorithm grows a tree. Next is always the item
 // whose correlation with those before it, each taken with its sign, is the most significant.
 func growSigns(matrix [][]pairSums) []float64 {
-	signs, evidence := make([]float64, len(matrix)), make([]pairSums, len(matrix))
+	signs := make([]float64, len(matrix))
+	evidence := make([]pairSums, len(matrix))
 	for range matrix {
-		next, strongest := 0, float32(-1)
+		next := 0
+		strongest := float32(-1)
 		for i, e := range evidence {
 			if strength := e.products * e.products / (e.pairs + 1); signs[i] == 0 && strength > strongest {
-				next, strongest = i, strength
+				next = i
+				strongest = strength
 			}
 		}
 		signs[next] = math.Copysign(1, float64(evidence[next].products))
@@ -160,7 +165,8 @@ func (f *Fit) setSigns(x, signs []float64) {
 
 // orient turns the scale round if the slopes sum to less than zero and nothing else fixes its direction.
 func (f *Fit) orient() error {
-	x, sum := f.Estimate.X, 0.0
+	x := f.Estimate.X
+	sum := 0.0
 	for item := range f.Table.Items {
 		switch it := &f.Table.Items[item]; {
 		case f.Items[item].Tally.N == 0:

@@ -42,7 +42,9 @@ func (e *Evaluator) LogProbabilities(c Curve, s Spread) engine.Table {
 	}
 	n := len(e.Nodes)
 	e.weights = append(e.weights[:0], p.Values[:n]...)
-	costs, wrong, right := e.weights[:n], p.Values[:n], p.Values[n:][:n]
+	costs := e.weights[:n]
+	wrong := p.Values[:n]
+	right := p.Values[n:][:n]
 	for q, theta := range e.Nodes {
 		costs[q] *= right[q] * s.at(theta) / 2
 	}
@@ -59,8 +61,10 @@ func (e *Evaluator) LogProbabilities(c Curve, s Spread) engine.Table {
 // terms have a further θ.
 func twoParameterDerivatives(nodes []float64, s Spread, p, counts engine.Table, gradient, information []float64) {
 	n := len(nodes)
-	pWrong, pRight := p.Values[:n], p.Values[p.Width:][:n]
-	wrong, right := counts.Values[:n], counts.Values[counts.Width:][:n]
+	pWrong := p.Values[:n]
+	pRight := p.Values[p.Width:][:n]
+	wrong := counts.Values[:n]
+	right := counts.Values[counts.Width:][:n]
 	var ga, gd, iaa, iad, idd float64
 	for q, theta := range nodes {
 		weight := (right[q] + wrong[q]) * pRight[q] * pWrong[q]
@@ -71,6 +75,9 @@ func twoParameterDerivatives(nodes []float64, s Spread, p, counts engine.Table, 
 		iad += weight * theta
 		iaa += weight * theta * theta
 	}
-	gradient[0], gradient[1] = ga, gd
-	information[0], information[2], information[3] = iaa, iad, idd
+	gradient[0] = ga
+	gradient[1] = gd
+	information[0] = iaa
+	information[2] = iad
+	information[3] = idd
 }

@@ -75,7 +75,8 @@ func (c Curve) Guessing() float64 {
 
 // Substitute rewrites the curve in place as a function of z, where θ = origin + unit·z.
 func (c Curve) Substitute(origin, unit float64) {
-	slopes, intercepts := c.Slopes(), c.Intercepts()
+	slopes := c.Slopes()
+	intercepts := c.Intercepts()
 	for k := range intercepts {
 		intercepts[k] += slopes[min(k, len(slopes)-1)] * origin
 	}

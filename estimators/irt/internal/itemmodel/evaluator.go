@@ -106,7 +106,8 @@ func (e *Evaluator) Derivatives(c Curve, p, counts engine.Table, gradient []floa
 		twoParameterDerivatives(e.Nodes, e.Spread, p, counts, gradient, information.Values)
 		return
 	}
-	s, size := e.Scores(c, p).Values, len(counts.Values)
+	s := e.Scores(c, p).Values
+	size := len(counts.Values)
 	kernel.Double.Dots(gradient, s, size, firstRows[:len(gradient)], counts.Values)
 
 	// The information is Σ n·P·s·sᵀ, where n is the number of answers at a node.
@@ -127,14 +128,16 @@ func (e *Evaluator) Derivatives(c Curve, p, counts engine.Table, gradient []floa
 // Unless the model is canonical, that takes central differences of the gradient.
 func (e *Evaluator) ObservedInformation(c Curve, counts engine.Table) engine.Symmetric {
 	n := len(c.Parameters)
-	gradient, expected := make([]float64, n), engine.NewSymmetric(n)
+	gradient := make([]float64, n)
+	expected := engine.NewSymmetric(n)
 	if c.Model.Canonical {
 		e.Derivatives(c, e.Probabilities(c), counts, gradient, expected)
 		return expected
 	}
 	// h keeps a guessing parameter at its bound above zero.
 	const h = LeastGuessing / 2
-	observed, moved := engine.NewSymmetric(n), c.Clone()
+	observed := engine.NewSymmetric(n)
+	moved := c.Clone()
 	for k, value := range c.Parameters {
 		for _, side := range []float64{-1, 1} {
 			moved.Parameters[k] = value + side*h

@@ -16,7 +16,8 @@ type graded struct{ stepwise }
 
 // P(X = k) = Fₖ − Fₖ₊₁ is taken as Fₖ·(1 − Fₖ₊₁)·(1 − exp(dₖ₊₁ − dₖ)), which cancels no digits.
 func (graded) probabilities(c Curve, nodes []float64, p engine.Table) {
-	a, d := c.Slope(), c.Intercepts()
+	a := c.Slope()
+	d := c.Intercepts()
 	below := make([]float64, len(nodes))
 	sigmoid(a, d[0], nodes, p.Row(1), p.Row(0))
 	for k := 1; k < c.Steps; k++ {
@@ -38,7 +39,8 @@ func (graded) scores(c Curve, p, s engine.Table) {
 	atLeast := make([]float64, p.Points)
 	for step := c.Steps; step >= 1; step-- {
 		floats.Add(atLeast, p.Row(step))
-		upper, lower := 1.0, 0.0
+		upper := 1.0
+		lower := 0.0
 		if step < c.Steps {
 			upper += 1 / math.Expm1(d[step-1]-d[step])
 		}

@@ -20,7 +20,8 @@ func newEvaluator() *Evaluator {
 
 // drawCurve draws a valid curve of any registered model.
 func drawCurve(t *rapid.T) Curve {
-	m, steps := rapid.SampledFrom(All()).Draw(t, "model"), 1
+	m := rapid.SampledFrom(All()).Draw(t, "model")
+	steps := 1
 	if m.Polytomous {
 		steps = rapid.IntRange(1, 5).Draw(t, "steps")
 	}
@@ -35,7 +36,8 @@ func drawCurve(t *rapid.T) Curve {
 
 func TestDerivativesMatchFiniteDifferences(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		c, e := drawCurve(t), newEvaluator()
+		c := drawCurve(t)
+		e := newEvaluator()
 		n := len(c.Parameters)
 		counts := engine.NewTable(c.Steps+1, testNodes)
 		for i := range counts.Values {
@@ -63,7 +65,8 @@ func TestDerivativesMatchFiniteDifferences(t *testing.T) {
 
 func TestProbabilitiesSumToOneAndSurviveConversions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		c, e := drawCurve(t), newEvaluator()
+		c := drawCurve(t)
+		e := newEvaluator()
 		p := newEvaluator().Probabilities(c)
 		if total := floats.Sum(p.Values); math.Abs(total-testNodes) > 1e-12 {
 			t.Fatalf("the probabilities at %d nodes sum to %v", testNodes, total)
@@ -88,12 +91,15 @@ func TestProbabilitiesSumToOneAndSurviveConversions(t *testing.T) {
 func TestInformationMatchesItsDefinition(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		const h = 1e-5
-		c, above, below := drawCurve(t), newEvaluator(), newEvaluator()
+		c := drawCurve(t)
+		above := newEvaluator()
+		below := newEvaluator()
 		floats.AddConst(h, above.Nodes)
 		floats.AddConst(-h, below.Nodes)
 		rise := above.Probabilities(c).Values
 		floats.Sub(rise, below.Probabilities(c).Values)
-		want, got := make([]float64, testNodes), make([]float64, testNodes)
+		want := make([]float64, testNodes)
+		got := make([]float64, testNodes)
 		for i, p := range newEvaluator().Probabilities(c).Values {
 			want[i%testNodes] += rise[i] * rise[i] / (4 * h * h * p)
 		}

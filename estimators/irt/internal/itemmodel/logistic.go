@@ -32,7 +32,8 @@ func sigmoid(a, d float64, nodes, above, below []float64) {
 }
 
 func (logistic) probabilities(c Curve, nodes []float64, p engine.Table) {
-	wrong, right := p.Row(0), p.Row(1)
+	wrong := p.Row(0)
+	right := p.Row(1)
 	sigmoid(c.Parameters[0], c.Parameters[1], nodes, right, wrong)
 	if guessing := c.Guessing(); guessing > 0 {
 		for q := range right {
@@ -45,17 +46,22 @@ func (logistic) probabilities(c Curve, nodes []float64, p engine.Table) {
 // With σ = (P − c)/(1 − c), ∂ log P(0)/∂d = −σ and ∂ log P(1)/∂d = σ·P(0)/P(1);
 // ∂ log P(0)/∂c = −1/(1 − c) and ∂ log P(1)/∂c = P(0)/(P(1)·(1 − c)).
 func (logistic) scores(c Curve, p, s engine.Table) {
-	wrong, right := p.Row(0), p.Row(1)
-	dWrong, dRight := c.scoreRow(s, 1, 0), c.scoreRow(s, 1, 1)
+	wrong := p.Row(0)
+	right := p.Row(1)
+	dWrong := c.scoreRow(s, 1, 0)
+	dRight := c.scoreRow(s, 1, 1)
 	if c.Model.Guessing {
 		guessing := c.Guessing()
 		inverse := 1 / (1 - guessing)
-		cWrong, cRight := c.scoreRow(s, 2, 0), c.scoreRow(s, 2, 1)
+		cWrong := c.scoreRow(s, 2, 0)
+		cRight := c.scoreRow(s, 2, 1)
 		for q := range right {
 			sigma := (right[q] - guessing) * inverse
 			odds := wrong[q] / right[q]
-			dWrong[q], dRight[q] = -sigma, sigma*odds
-			cWrong[q], cRight[q] = -inverse, odds*inverse
+			dWrong[q] = -sigma
+			dRight[q] = sigma * odds
+			cWrong[q] = -inverse
+			cRight[q] = odds * inverse
 		}
 	} else {
 		floats.ScaleTo(dWrong, -1, right)

@@ -11,7 +11,14 @@ import (
 )
 
 // NRM is the nominal response model.
-var NRM = register(Model{Name: "nrm", Polytomous: true, Nominal: true, Canonical: true, position: 8, formula: nominal{}})
+var NRM = register(Model{
+	Name:       "nrm",
+	Polytomous: true,
+	Nominal:    true,
+	Canonical:  true,
+	position:   8,
+	formula:    nominal{},
+})
 
 // nominal is Bock's (1972) model, P(X = k) ∝ exp(aₖ·θ + dₖ). The parameters are differences from the first
 // category; the reported figures sum to zero over the categories.

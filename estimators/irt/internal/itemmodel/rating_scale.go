@@ -21,7 +21,8 @@ type ratingScale struct{}
 func (ratingScale) expand(c Curve) Curve {
 	expanded := PCM.NewCurve(c.Steps)
 	expanded.Parameters[0] = c.Slope()
-	d, offsets := expanded.Intercepts(), c.Parameters[2:]
+	d := expanded.Intercepts()
+	offsets := c.Parameters[2:]
 	copy(d, offsets)
 	d[c.Steps-1] = -floats.Sum(offsets)
 	floats.AddConst(c.Parameters[1], d)

@@ -52,7 +52,8 @@ func NewTable(job *work.Job, specs []ItemSpec, fixedSlope float64, prior model.P
 }
 
 func isThin(specs []ItemSpec) bool {
-	answered, thin := 0, 0
+	answered := 0
+	thin := 0
 	for i := range specs {
 		if n := specs[i].Tally.N; n > 0 {
 			answered++
@@ -91,7 +92,8 @@ type sharedRows struct {
 
 // reserve makes room for all items at once, which matters when they are tens of thousands.
 func (b *builder) reserve() {
-	size, squares := 0, 0
+	size := 0
+	squares := 0
 	for i := range b.specs {
 		n := b.specs[i].Model.Size(b.specs[i].Steps)
 		size += n
@@ -109,7 +111,8 @@ func (b *builder) reserve() {
 }
 
 func (b *builder) addItem(item int) {
-	spec, it := &b.specs[item], &b.Items[item]
+	spec := &b.specs[item]
+	it := &b.Items[item]
 	it.Model = spec.Model
 	it.Steps = spec.Steps
 	it.Anchor = spec.Anchor
@@ -223,7 +226,8 @@ func (b *builder) settleShared() {
 
 // anchorsMean returns the mean of the k-th parameter over the anchors of the same model, or for a slope over all.
 func (b *builder) anchorsMean(key sharedKey, k int) (mean float64, found bool) {
-	sum, n := 0.0, 0.0
+	sum := 0.0
+	n := 0.0
 	for i := range b.specs {
 		spec := &b.specs[i]
 		if spec.Anchor && (k == 0 && !spec.Model.Nominal || key == sharedKey{spec.Model, spec.Steps}) {

@@ -49,7 +49,8 @@ func (t *Table) Distance(x, y []float64) (distance float64) {
 		for _, i := range it.Index {
 			change = max(change, math.Abs(x[i]-y[i]))
 		}
-		a, d := it.Index[0], it.Index[it.Model.Slopes(it.Steps)]
+		a := it.Index[0]
+		d := it.Index[it.Model.Slopes(it.Steps)]
 		if moved := math.Abs(x[d]/x[a] - y[d]/y[a]); moved > change {
 			change = min(moved, mostMagnification*change)
 		}
@@ -63,7 +64,8 @@ func (t *Table) Distance(x, y []float64) (distance float64) {
 // this allowance the usual tolerance stops EM at steps of about 0.001, beside standard errors of 0.3 or more.
 func (t *Table) thinDistance(x, y []float64) float64 {
 	const allowance = 200
-	n, squares := len(t.Parameters), 0.0
+	n := len(t.Parameters)
+	squares := 0.0
 	for i, value := range x[:n] {
 		squares += (value - y[i]) * (value - y[i])
 	}

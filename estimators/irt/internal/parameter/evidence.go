@@ -55,8 +55,10 @@ func (t *Table) Weigh(x []float64, expected Counts) error {
 func (e *Evidence) describeTakers(nodes []float64, counts engine.Table) {
 	var answers, abilities, scores, squares, products float64
 	for category := range counts.Len() {
-		row, score := counts.Row(category), float64(category)
-		n, sum := floats.Sum(row), floats.Dot(row, nodes)
+		row := counts.Row(category)
+		score := float64(category)
+		n := floats.Sum(row)
+		sum := floats.Dot(row, nodes)
 		answers += n
 		abilities += sum
 		scores += score * n
@@ -117,7 +119,8 @@ func (t *Table) slopeEvidence(it *Item, x []float64) (gradient, information floa
 
 // InterceptInformation returns the information on the item's least determined intercept.
 func (it *Item) InterceptInformation() float64 {
-	least, first := math.Inf(1), it.Model.Slopes(it.Steps)
+	least := math.Inf(1)
+	first := it.Model.Slopes(it.Steps)
 	for k := first; k < first+it.Model.Intercepts(it.Steps); k++ {
 		if information := *it.Evidence.Information.At(k, k); information < least {
 			least = information
@@ -141,7 +144,8 @@ func (t *Table) Cohort(x []float64, persons, sd float64) Cohort {
 		last := slopes + it.Model.Intercepts(it.Steps)
 		for k := slopes; k < last; k++ {
 			for l := slopes; l < last; l++ {
-				information += x[it.Index[it.slopeOf(k)]] * x[it.Index[it.slopeOf(l)]] * *it.Evidence.Information.At(k, l)
+				information += x[it.Index[it.slopeOf(k)]] * x[it.Index[it.slopeOf(l)]] *
+					*it.Evidence.Information.At(k, l)
 			}
 		}
 		return information

@@ -206,7 +206,8 @@ func (t *Table) learnNominal(x []float64, cohort Cohort) {
 	for item := range t.Items {
 		it := &t.Items[item]
 		for k := 0; it.Model.Nominal && it.answered && !it.runaway && k < it.Steps; k++ {
-			h, row := it.Evidence.Information, int(it.Index[k])
+			h := it.Evidence.Information
+			row := int(it.Index[k])
 			cross := *h.At(it.Steps+k, k)
 			information := *h.At(k, k) - cross*cross/(*h.At(it.Steps+k, it.Steps+k)+1/vagueInterceptVariance)
 			member := Observe(row, x[row], it.Evidence.Gradient[k], information*cohort.Reliability)
@@ -218,7 +219,10 @@ func (t *Table) learnNominal(x []float64, cohort Cohort) {
 		it := &t.Items[item]
 		for k := 0; it.Model.Nominal && it.Regularised && k < it.Steps; k++ {
 			t.Parameters[it.Index[k]].Prior = Prior{Precision: 1 / pool.Variance}
-			t.Parameters[it.Index[it.Steps+k]].Prior = Prior{Precision: 1 / vagueInterceptVariance, At: it.Evidence.TakersMean}
+			t.Parameters[it.Index[it.Steps+k]].Prior = Prior{
+				Precision: 1 / vagueInterceptVariance,
+				At:        it.Evidence.TakersMean,
+			}
 		}
 	}
 }

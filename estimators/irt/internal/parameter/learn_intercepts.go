@@ -46,7 +46,8 @@ func (t *Table) learnIntercepts(x []float64) {
 
 // observeIntercept returns the member for an item's k-th parameter.
 func (t *Table) observeIntercept(it *Item, k int, x []float64) Member {
-	e, row := &it.Evidence, int(it.Index[k])
+	e := &it.Evidence
+	row := int(it.Index[k])
 	logit := x[row] + it.Slope(x)*e.TakersMean
 	member := Observe(row, logit, e.Gradient[k], *e.Information.At(k, k))
 	member.Covariates = t.priors.covariates(it, x)
@@ -74,7 +75,11 @@ func (t *Table) describeTakers() takers {
 			n++
 		}
 	}
-	return takers{centre: abilities / n, groupsCentre: groups / n, groupsSD: math.Sqrt(max(0, squares/n-groups*groups/(n*n)))}
+	return takers{
+		centre:       abilities / n,
+		groupsCentre: groups / n,
+		groupsSD:     math.Sqrt(max(0, squares/n-groups*groups/(n*n))),
+	}
 }
 
 // covariates returns w, u, and u times the first two powers of its standard score. They take the usual slope and not
@@ -92,12 +97,14 @@ func (p *itemPriors) covariates(it *Item, x []float64) [mostCovariates]float32 {
 	if p.takers.groupsSD == 0 {
 		return [mostCovariates]float32{float32(slope * within)}
 	}
-	u, z := float32(slope*between), float32(between/p.takers.groupsSD)
+	u := float32(slope * between)
+	z := float32(between / p.takers.groupsSD)
 	return [mostCovariates]float32{float32(slope * within), u, u * z, u * z * z}
 }
 
 func (t *Table) setInterceptPriors(it *Item, x []float64) {
-	pools, covariates := t.priors.poolsOf(it), t.priors.covariates(it, x)
+	pools := t.priors.poolsOf(it)
+	covariates := t.priors.covariates(it, x)
 	for k := range pools {
 		prior := pools[k].Prior()
 		prior.At = it.Evidence.TakersMean

@@ -90,7 +90,8 @@ func (p *Pool) Learn() {
 // learnMean is generalised least squares for the mean and the trends.
 func (p *Pool) learnMean() {
 	n := 1 + len(p.Trends)
-	left, right := engine.NewSymmetric(n), make([]float64, n)
+	left := engine.NewSymmetric(n)
+	right := make([]float64, n)
 	*left.At(0, 0) = 1 / (p.CentreSD * p.CentreSD)
 	right[0] = p.Centre / (p.CentreSD * p.CentreSD)
 	for k := 1; k < n; k++ {
@@ -102,7 +103,8 @@ func (p *Pool) learnMean() {
 		left.Values[0] += w * m.Weight * m.Weight
 		right[0] += w * m.Weight * m.Value
 		for k, covariate := range m.Covariates[:n-1] {
-			row, weighted := left.Values[(k+1)*n:], w*float64(covariate)
+			row := left.Values[(k+1)*n:]
+			weighted := w * float64(covariate)
 			right[k+1] += weighted * m.Value
 			row[0] += weighted * m.Weight
 			for l, other := range m.Covariates[:k+1] {

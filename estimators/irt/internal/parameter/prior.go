@@ -88,7 +88,8 @@ func (t *Table) AddPrior(item int, parameters, gradient []float64, information e
 		if p.Fixed || p.Prior.Flat() {
 			continue
 		}
-		at, slope := p.Prior.At, it.slopeOf(k)
+		at := p.Prior.At
+		slope := it.slopeOf(k)
 		_, first, second := p.Prior.LogDensity(parameters[k] + at*parameters[slope])
 		gradient[k] += first
 		information.Values[k*n+k] += second

@@ -6,13 +6,11 @@ import (
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 )
 
-// RestrainRunaways gives a prior, for good, to the items that are heading for a step function or for certainty. It
+// RestrainRunaways gives a prior, for good, to the items that are heading for a step function. It
 // reports whether there were any. SD is the population's.
 func (t *Table) RestrainRunaways(x []float64, sd float64) (changed bool) {
-	const (
-		// No real item has this slope per SD, or this logit at its takers' mean.
-		runawaySlope, runawayLogit = 8, 30
-	)
+	// No real item has this slope per SD.
+	const runawaySlope = 8
 	if t.priors == nil || t.Thin {
 		return false
 	}
@@ -23,11 +21,7 @@ func (t *Table) RestrainRunaways(x []float64, sd float64) (changed bool) {
 			continue
 		}
 		c = it.Curve(x, c.Parameters)
-		c.Substitute(it.Evidence.TakersMean, sd)
-		it.runaway = it.Model.Slope == itemmodel.Own && math.Abs(c.Slope()) > runawaySlope
-		for _, logit := range c.Intercepts() {
-			it.runaway = it.runaway || math.Abs(logit) > runawayLogit
-		}
+		it.runaway = it.Model.Slope == itemmodel.Own && math.Abs(c.Slope())*sd > runawaySlope
 		if it.runaway {
 			it.Regularised = true
 			t.runaways = append(t.runaways, item)

@@ -24,7 +24,8 @@ func (t *Table) updateSpreads() float64 {
 			return 0
 		}
 		change += it.Spread.Cost(it.Evidence.Information)
-		slope, intercept := &t.Parameters[it.Index[0]], t.Parameters[it.Index[1]].Prior
+		slope := &t.Parameters[it.Index[0]]
+		intercept := t.Parameters[it.Index[1]].Prior
 		h := it.Evidence.Information.Values
 		dd := max(h[3], 0) + intercept.Precision
 		it.Spread = itemmodel.Spread{DD: 1 / dd}
@@ -32,8 +33,13 @@ func (t *Table) updateSpreads() float64 {
 			// The inverse by way of the slope's Schur complement, which its prior bounds from below.
 			ad := h[2] + intercept.Precision*intercept.At
 			aa := h[0] + intercept.Precision*intercept.At*intercept.At
-			variance, regression := 1/(max(aa-ad*ad/dd, 0)+slope.Prior.Precision), -ad/dd
-			it.Spread = itemmodel.Spread{AA: variance, AD: regression * variance, DD: 1/dd + regression*regression*variance}
+			variance := 1 / (max(aa-ad*ad/dd, 0) + slope.Prior.Precision)
+			regression := -ad / dd
+			it.Spread = itemmodel.Spread{
+				AA: variance,
+				AD: regression * variance,
+				DD: 1/dd + regression*regression*variance,
+			}
 		}
 		return change - it.Spread.Cost(it.Evidence.Information)
 	})

@@ -159,7 +159,8 @@ func (t *Table) eachItem(visit func(s *scorer, item int)) {
 func (t *Table) sumItems(term func(s *scorer, item int) float64) float64 {
 	sums := make([]float64, len(t.Items)/itemsPerTask+1)
 	_ = t.job.Ranges(len(t.Items), itemsPerTask, func(worker, from, to int) {
-		s, sum := t.scorers.Get(worker), 0.0
+		s := t.scorers.Get(worker)
+		sum := 0.0
 		for item := from; item < to; item++ {
 			sum += term(s, item)
 		}

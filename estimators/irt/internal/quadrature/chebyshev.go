@@ -63,14 +63,21 @@ func (c *chebyshev[T]) halfRange() float64 {
 }
 
 func (c *chebyshev[T]) needed(d Demands) int {
+	if c.route.exacting {
+		return mostItemNodes
+	}
 	return kernel.Pad(int(min(max(nodesPerLogit*d.Slope*c.halfRange(), leastItemNodes), mostItemNodes)))
 }
 
 func (c *chebyshev[T]) itemNodes(d Demands) []float64 {
-	grid, n := c.route.Nodes, c.needed(d)
-	centre, width := grid[0]+c.halfRange(), c.halfRange()/widths
+	grid := c.route.Nodes
+	n := c.needed(d)
+	centre := grid[0] + c.halfRange()
+	width := c.halfRange() / widths
 	// Chebyshev points of the first kind, and their barycentric weights (Berrut & Trefethen 2004).
-	u, weights, nodes := make([]float64, n), make([]float64, n), make([]float64, n)
+	u := make([]float64, n)
+	weights := make([]float64, n)
+	nodes := make([]float64, n)
 	for j := range n {
 		sin, cos := math.Sincos(math.Pi * (float64(j) + 0.5) / float64(n))
 		u[j] = -cos * math.Asinh(widths)
@@ -80,7 +87,8 @@ func (c *chebyshev[T]) itemNodes(d Demands) []float64 {
 	c.basis = make([]T, n*len(grid))
 	terms := make([]float64, n)
 	for q, theta := range grid {
-		at, total := math.Asinh((theta-centre)/width), 0.0
+		at := math.Asinh((theta - centre) / width)
+		total := 0.0
 		for j := range n {
 			// The tiny term lets a point of the grid fall on a node.
 			terms[j] = weights[j] / (at - u[j] + 1e-100)

@@ -74,7 +74,9 @@ func newIndirect[T kernel.Float](t *tables) (*indirect[T], error) {
 
 func (r *indirect[T]) lay(d Demands) error {
 	r.ItemNodes = r.itemNodes(d)
-	points, width, groups := len(r.Nodes), len(r.ItemNodes), r.data.GroupCount()
+	points := len(r.Nodes)
+	width := len(r.ItemNodes)
+	groups := r.data.GroupCount()
 	// An element has a count, a log-probability, and with raters a count for each worker.
 	bytes := 16.0
 	if r.data.RatedBy != nil {
@@ -145,7 +147,8 @@ var onlyRow = []uint32{0}
 func (r *indirect[T]) posterior(w *worker[T], person int) float64 {
 	// Points this far below the best, in logarithms, add less than float32 can hold.
 	const negligible = -17
-	points, width := len(r.Nodes), len(r.ItemNodes)
+	points := len(r.Nodes)
+	width := len(r.ItemNodes)
 	copy(w.logPosterior, r.groupLogP[r.data.GroupOf(person)*points:])
 	own := r.of(person)
 	w.sums = slices.Grow(w.sums[:0], len(own)*width)[:len(own)*width]
@@ -157,9 +160,11 @@ func (r *indirect[T]) posterior(w *worker[T], person int) float64 {
 	top := r.kernels.Sum(w.weights, w.logPosterior, onlyRow)
 	total, blocks := r.kernels.Exp(w.logPosterior, top, negligible, w.live)
 	clear(w.weights)
-	w.from, w.to = 0, kernel.Block
+	w.from = 0
+	w.to = kernel.Block
 	if blocks > 0 { // there is none if a wild extrapolation has given NaN
-		w.from, w.to = int(w.live[0]), int(w.live[blocks-1])+kernel.Block
+		w.from = int(w.live[0])
+		w.to = int(w.live[blocks-1]) + kernel.Block
 	}
 	weight := r.data.Weight(person)
 	w.scale[0] = T(weight) / total

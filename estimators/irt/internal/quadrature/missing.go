@@ -24,7 +24,9 @@ type scoreTable[T kernel.Float] struct {
 
 func (r *indirect[T]) tabulateScores(scores Scores) (*scoreTable[T], error) {
 	t := &scoreTable[T]{Scores: scores, first: make([]uint32, r.rows()), spans: make([]engine.Span, r.rows())}
-	points, width, total := len(r.Nodes), len(r.ItemNodes), 0
+	points := len(r.Nodes)
+	width := len(r.ItemNodes)
+	total := 0
 	for item, span := range scores.Items {
 		for row := r.first[item]; row < r.first[item+1]; row++ {
 			t.first[row] = uint32(total)
@@ -35,7 +37,8 @@ func (r *indirect[T]) tabulateScores(scores Scores) (*scoreTable[T], error) {
 	if err := r.job.Afford(12*float64(total)*float64(width), "standard errors (see se=off)"); err != nil {
 		return nil, err
 	}
-	items, groups := make([]float32, total*width), make([]float32, 2*len(scores.Groups)*points)
+	items := make([]float32, total*width)
+	groups := make([]float32, 2*len(scores.Groups)*points)
 	for group := range scores.Groups {
 		scores.Group(group, func(k int) []float32 { return groups[(2*group+k)*points:][:points] })
 	}
@@ -44,7 +47,8 @@ func (r *indirect[T]) tabulateScores(scores Scores) (*scoreTable[T], error) {
 			return items[(int(t.first[r.first[item]+category])+k)*width:][:width]
 		})
 	})
-	t.items, t.groups = convert[T](items), convert[T](groups)
+	t.items = convert[T](items)
+	t.groups = convert[T](groups)
 	for row := range total {
 		r.filter(t.items[row*width:][:width])
 	}
@@ -116,7 +120,8 @@ func (v *scoreVector[T]) list(firstRow uint32, span engine.Span) {
 
 // project sets v from the worker's weights, and returns its squared length.
 func (r *indirect[T]) project(w *worker[T], table *scoreTable[T], person int, v *scoreVector[T]) (size T) {
-	v.parameters, v.values = v.parameters[:0], v.values[:0]
+	v.parameters = v.parameters[:0]
+	v.values = v.values[:0]
 	group := r.data.GroupOf(person)
 	v.list(uint32(2*group), table.Groups[group])
 	v.take(r.kernels, table.groups, len(r.Nodes), w.weights)

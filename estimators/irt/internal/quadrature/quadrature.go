@@ -63,6 +63,8 @@ type tables struct {
 	// first holds each item's first row, after the groups' rows, and then the number of rows.
 	first  []int
 	counts engine.Table
+	// exacting asks an interpolation for all the accuracy that it has.
+	exacting bool
 
 	// Nodes are the persons' grid, and ItemNodes the abilities at which items are tabulated.
 	Nodes, ItemNodes []float64
@@ -98,8 +100,11 @@ func New(job *work.Job, data *response.Data, categories []int, control engine.Co
 	precision := engine.ChoosePrecision(control, data.Responses(), longest)
 	g := &Integrator{tables: t, Noise: precision.Noise}
 	var err error
+	// The engine's sums for standard errors are in float32, which loses the little that a few persons with thousands of
+	// answers each leave of the information on the scale. Interpolation on its most nodes does not, and is faster.
+	t.exacting = !thin && engine.ChoosePrecision(engine.Control{}, 0, longest).Double
 	switch {
-	case data.RatedBy == nil && !thin:
+	case data.RatedBy == nil && !thin && !t.exacting:
 		g.route, err = newDirect(t, categories, precision.Double)
 	case precision.Double:
 		g.route, err = newIndirect[float64](t)

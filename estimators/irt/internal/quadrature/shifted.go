@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/internal/kernel"
 )
 
@@ -127,7 +126,8 @@ func (s *shifted[T]) gatherLive(w *worker[T], one sitting, dst []T) (from, to in
 
 // derivatives returns Σ weights·ℓ′ and Σ weights·ℓ″ for the log-likelihood ℓ of the person's j-th sitting.
 func (s *shifted[T]) derivatives(w *worker[T], j int, one sitting) (first, second float64) {
-	t, sums := &s.taps[one.rater], w.sums[j*len(w.gathered):]
+	t := &s.taps[one.rater]
+	sums := w.sums[j*len(w.gathered):]
 	dots := w.gathered[:splineTaps]
 	s.route.kernels.Dots(dots, sums[w.from:], shiftByOne, t.forward[:], w.weights[w.from:w.to])
 	for k, dot := range dots {
@@ -187,63 +187,4 @@ func (s *shifted[T]) finish() error {
 		splineFilter(r.counts.Row(row))
 	}
 	return nil
-}
-
-// raterSummer is a route that has raters.
-type raterSummer interface {
-	sumByRater(features []engine.Table) ([][]float64, error)
-}
-
-// SumByRater returns, for each of some functions of an answer and the ability, the sum of its posterior means over
-// each rater's answers. Fill sets an item's values at ItemNodes, with a table for each function.
-func (g *Integrator) SumByRater(functions int, fill func(worker, item int, dst []engine.Table)) ([][]float64, error) {
-	features := make([]engine.Table, functions)
-	for f := range features {
-		features[f] = engine.NewTable(g.rows(), len(g.ItemNodes))
-	}
-	err := g.EachItem(func(worker, item int) {
-		own := make([]engine.Table, functions)
-		for f := range own {
-			own[f] = g.itemRows(features[f], item)
-		}
-		fill(worker, item, own)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return g.route.(raterSummer).sumByRater(features)
-}
-
-func (r *indirect[T]) sumByRater(features []engine.Table) ([][]float64, error) {
-	r.load()
-	width := len(r.ItemNodes)
-	// All functions stand side by side in a row, so that one sum of rows gives them all.
-	table := make([]T, len(features)*r.rows()*width)
-	totals := make([][]float64, len(features))
-	for f, feature := range features {
-		totals[f] = make([]float64, len(r.Severities))
-		for row := range r.rows() {
-			dst := table[(row*len(features)+f)*width:][:width]
-			r.kernels.Round(dst, feature.Row(row))
-			r.filter(dst)
-		}
-	}
-	means, functions := make([]T, len(r.all)*len(features)), kernel.Sequence(len(features))
-	err := r.job.Each(len(r.blocks)-1, func(worker, block int) {
-		w, sums := r.workers.Get(worker), make([]T, len(features)*width)
-		r.eachPosterior(w, block, func(person int) {
-			for j, one := range r.of(person) {
-				r.gather(w, one, w.gathered)
-				r.kernels.Sum(sums, table, r.rowsOf(one))
-				dst := means[(int(r.starts[person])+j)*len(features):][:len(features)]
-				r.kernels.Dots(dst, sums, width, functions, w.gathered)
-			}
-		})
-	})
-	for i, one := range r.all {
-		for f := range totals {
-			totals[f][one.rater] += float64(means[i*len(features)+f])
-		}
-	}
-	return totals, err
 }

@@ -111,7 +111,8 @@ func (c *chain) movePersons(rate float64) {
 	c.likelihoods(c.proposed, c.proposedLoglik)
 	for person, g := range c.groupOf {
 		mean, sd := c.Population.Moments(c.x, g)
-		from, to := float64(c.theta[person])-mean, float64(c.proposed[person])-mean
+		from := float64(c.theta[person]) - mean
+		to := float64(c.proposed[person]) - mean
 		accepted := c.accept(float64(c.proposedLoglik[person]-c.loglik[person]) + (from*from-to*to)/(2*sd*sd))
 		if accepted {
 			c.theta[person] = c.proposed[person]
@@ -126,7 +127,8 @@ func (c *chain) movePersons(rate float64) {
 // propose sets trial to a random step from an item's parameters, and reports whether there is one within their
 // bounds. Clamping it instead would bias the posterior.
 func (c *chain) propose(item int, step float64) bool {
-	it, column := &c.Table.Items[item], &c.columns[item]
+	it := &c.Table.Items[item]
+	column := &c.columns[item]
 	c.trial = it.Curve(c.x, c.trial.Parameters)
 	for j := range column.free {
 		z := step * c.random.NormFloat64()
@@ -148,7 +150,8 @@ func (c *chain) moveItems(rate float64) {
 	for item := range c.columns {
 		column := &c.columns[item]
 		theta := column.gather(c.theta, c.gathered)
-		kept, offered := c.kept[:len(column.signs)], c.offered[:len(column.signs)]
+		kept := c.kept[:len(column.signs)]
+		offered := c.offered[:len(column.signs)]
 		c.present = c.Table.Items[item].Curve(c.x, c.present.Parameters)
 		clear(kept)
 		before := column.logChances(c.present, theta, kept) + c.Table.LogPrior(item, c.present.Parameters)

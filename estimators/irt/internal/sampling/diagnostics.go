@@ -16,7 +16,8 @@ const mostLag = 2000
 func diagnose(draws []float64, chains int) (rhat, ess float64) {
 	length := len(draws) / chains
 	n := length / 2
-	halves, means := make([][]float64, 2*chains), make([]float64, 2*chains)
+	halves := make([][]float64, 2*chains)
+	means := make([]float64, 2*chains)
 	for h := range halves {
 		halves[h] = slices.Clone(draws[h/2*length+h%2*(length-n):][:n])
 		means[h] = stat.Mean(halves[h], nil)

@@ -72,7 +72,8 @@ func (c *column) add(person, score int) {
 // shapeProposals inverts the Cholesky factor of an item's information, which its prior keeps positive definite.
 // A shared slope is not sampled: the population's SD moves in its place.
 func (s *sampler) shapeProposals(item int) {
-	it, c := &s.Table.Items[item], &s.columns[item]
+	it := &s.Table.Items[item]
+	c := &s.columns[item]
 	for k, row := range it.Index {
 		if p := &s.Table.Parameters[row]; !p.Fixed && !p.Shared {
 			c.free = append(c.free, k)
@@ -98,7 +99,9 @@ func (s *sampler) shapeProposals(item int) {
 // logChances adds each taker's log-likelihood on an item to acc, and returns their sum.
 func (c *column) logChances(item itemmodel.Curve, theta, acc []float32) (sum float64) {
 	const run = 1024 // a longer float32 sum would blur the ratio of two likelihoods
-	a, d, guessing := float32(item.Slope()), float32(item.Intercepts()[0]), float32(item.Guessing())
+	a := float32(item.Slope())
+	d := float32(item.Intercepts()[0])
+	guessing := float32(item.Guessing())
 	for from := 0; from < len(c.signs); from += run {
 		signs := c.signs[from:min(from+run, len(c.signs))]
 		sum += float64(kernel.Single.LogChance(acc[from:], theta[from:], signs, a, d, guessing, 1))

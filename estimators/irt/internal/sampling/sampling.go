@@ -120,7 +120,8 @@ func (r *run) advance(c *chain, draw, column int) {
 }
 
 func (r *run) summarise() (*Posterior, error) {
-	parameters, draws := r.Table.Parameters, r.draws
+	parameters := r.Table.Parameters
+	draws := r.draws
 	means := slices.Clone(r.Estimate.X)
 	rhats := slices.Repeat([]float64{1}, len(parameters))
 	sizes := slices.Repeat([]float64{float64(draws.Points)}, len(parameters))

@@ -59,7 +59,9 @@ func Booklets(length, stride int) Design {
 	}
 }
 
-func (s *Sitting) difficulty(item int) float64 { return -s.Bank[item].Intercepts()[0] / s.Bank[item].Slope() }
+func (s *Sitting) difficulty(item int) float64 {
+	return -s.Bank[item].Intercepts()[0] / s.Bank[item].Slope()
+}
 
 func (s *Sitting) asked(item int) bool {
 	return slices.ContainsFunc(s.Given, func(cell response.Cell) bool { return cell.Item() == item })

@@ -134,7 +134,11 @@ func (s Scenario) Respond(random *rand.Rand, truth Truth) Sample {
 		design = Complete
 	}
 	sample := Sample{Data: data}
-	sitting := Sitting{Random: random, Bank: truth.Curves, evaluator: itemmodel.Evaluator{Nodes: make([]float64, kernel.Block)}}
+	sitting := Sitting{
+		Random:    random,
+		Bank:      truth.Curves,
+		evaluator: itemmodel.Evaluator{Nodes: make([]float64, kernel.Block)},
+	}
 	for person := range s.Persons {
 		group := person % len(s.means())
 		if data.Groups != nil {

@@ -66,7 +66,8 @@ func cells() (all []cell) {
 	}
 	for _, m := range []*itemmodel.Model{itemmodel.PCM, itemmodel.RSM, itemmodel.GPCM} {
 		for _, raters := range []int{6, 200, 600} {
-			add(scenario.Scenario{Model: m, Items: 4, Persons: 1000, Raters: raters, RatersEach: 2}, "%d raters", raters)
+			add(scenario.Scenario{Model: m, Items: 4, Persons: 1000, Raters: raters, RatersEach: 2}, "%d raters",
+				raters)
 		}
 	}
 	for _, m := range itemmodel.All()[:4] {

@@ -23,7 +23,8 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println("| design | a | b | groups | raters | persons | new persons | claimed | real | claimed, new | real, new |")
+	fmt.Println("| design | a | b | groups | raters | persons | new persons | claimed | real | claimed, " +
+		"new | real, new |")
 	fmt.Println("|---" + strings.Repeat("|--:", 10) + "|")
 	var misses []string
 	for _, c := range cells() {

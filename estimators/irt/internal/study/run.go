@@ -45,7 +45,8 @@ func (c cell) run(job *work.Job, seeds int) (*result, error) {
 }
 
 func (c cell) options(truth scenario.Truth) (options irt.FitOptions, err error) {
-	if options.Models, err = irt.ParseModels(c.Model.Name); err != nil {
+	options.Models, err = irt.ParseModels(c.Model.Name)
+	if err != nil {
 		return options, err
 	}
 	if len(c.Means) > 1 {
@@ -105,13 +106,15 @@ func (p *persons) judge(job *work.Job, m *irt.Model, sample scenario.Sample) err
 	if err != nil {
 		return err
 	}
-	estimates, variances := make([]float64, len(abilities)), make([]float64, len(abilities))
+	estimates := make([]float64, len(abilities))
+	variances := make([]float64, len(abilities))
 	for person, ability := range abilities {
 		p.add(ability.Theta, ability.SE, sample.Abilities[person])
 		estimates[person] = float64(ability.Theta)
 		variances[person] = float64(ability.SE * ability.SE)
 	}
-	spread, correlation := stat.PopVariance(estimates, nil), stat.Correlation(estimates, sample.Abilities, nil)
+	spread := stat.PopVariance(estimates, nil)
+	correlation := stat.Correlation(estimates, sample.Abilities, nil)
 	p.claimed = append(p.claimed, spread/(spread+stat.Mean(variances, nil)))
 	p.real = append(p.real, correlation*correlation)
 	return nil
