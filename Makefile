@@ -101,3 +101,4 @@ bench: build
 
 study:
 	$(GO) run ./estimators/calibrate/internal/study
+	$(GO) run ./estimators/irt/internal/study

@@ -180,7 +180,7 @@ func irtColumns() []function.Field[irtRow] {
 			func(r irtRow) host.Value { return dimensionValue(r.dimension) }),
 		function.NewField("answers", function.Text,
 			"A nominal item's raw answers, each with its a and d, as a JSON array.",
-			irtRow.answers),
+			irtRow.answers).Needs(standardErrors),
 		function.NewField("correlations", function.Text,
 			"The norm's correlations of the row's dimension with the others, as a JSON object.", irtRow.correlations),
 	}

@@ -81,6 +81,10 @@ func (in *information) invertByBlocks() (Covariance, error) {
 	}
 	return Covariance{At: at, Doubtful: func(i int) bool {
 		v := across.Row(i)
+		if in.Population.Anchored {
+			// Anchors hold the scale in a few places only, and no smooth warp follows it from there.
+			return shared.Form(v, v) > doubtfulShare*at(i, i)
+		}
 		return shared.Form(v, v)-rigid.Form(v[:straight], v[:straight]) > doubtfulShare*at(i, i)
 	}}, nil
 }

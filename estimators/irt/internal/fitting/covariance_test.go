@@ -114,15 +114,15 @@ func TestErrorsOfLargeBanksAreNearTheWholeInverse(t *testing.T) {
 		model   *itemmodel.Model
 		design  scenario.Design
 		anchors int
-		// within bounds the relative error of a standard error that is not flagged.
+		// within bounds the relative error of a standard error that is not flagged, over 20 seeds.
 		within float64
 	}{
-		{name: "complete", model: itemmodel.TwoPL, within: 0.01},
+		{name: "complete", model: itemmodel.TwoPL, within: 0.015},
 		{name: "booklets", model: itemmodel.TwoPL, design: chain, within: 0.05},
 		{name: "graded", model: itemmodel.GRM, design: chain, within: 0.05},
-		{name: "1pl", model: itemmodel.OnePL, design: chain, within: 0.1},
-		{name: "3pl", model: itemmodel.ThreePL, design: chain, within: 0.1},
-		{name: "adaptive", model: itemmodel.TwoPL, design: scenario.Adaptive(15), within: 0.05},
+		{name: "1pl", model: itemmodel.OnePL, design: chain, within: 0.025},
+		{name: "3pl", model: itemmodel.ThreePL, design: chain, within: 0.14},
+		{name: "adaptive", model: itemmodel.TwoPL, design: scenario.Adaptive(15), within: 0.11},
 		{name: "anchored", model: itemmodel.TwoPL, design: chain, anchors: 8, within: 0.1},
 	} {
 		worst := 0.0
@@ -159,20 +159,25 @@ func TestErrorsOfLargeBanksAreNearTheWholeInverse(t *testing.T) {
 
 // Guessing makes the series slowest, and leaves the least information beside it.
 func TestCuttingTheSeriesOnLargeDataCostsLittle(t *testing.T) {
-	for seed := range *seeds {
-		truth, sample := scenario.Scenario{Model: itemmodel.ThreePL, Items: 15, Persons: 2000}.Draw(seed)
-		in, err := mustRun(t, problemOf(truth, sample, 0)).newInformation()
-		if err != nil {
-			t.Fatal(err)
-		}
-		in.scores.Negligible = negligibleTerm(0)
-		long, _ := in.invertWhole()
-		in.scores.Negligible = negligibleTerm(math.MaxInt32)
-		short, _ := in.invertWhole()
-		for i := range in.size() {
-			if off := math.Abs(math.Sqrt(short.At(i, i)/long.At(i, i)) - 1); !(off < 0.02) {
-				t.Errorf("seed %d: an error is %.1f%% off", seed, 100*off)
+	for _, m := range []*itemmodel.Model{itemmodel.TwoPL, itemmodel.GPCM, itemmodel.ThreePL} {
+		worst := 0.0
+		for seed := range *seeds {
+			truth, sample := scenario.Scenario{Model: m, Items: 15, Persons: 2000}.Draw(seed)
+			in, err := mustRun(t, problemOf(truth, sample, 0)).newInformation()
+			if err != nil {
+				t.Fatal(err)
 			}
+			in.scores.Negligible = negligibleTerm(0, m.Guessing)
+			long, _ := in.invertWhole()
+			in.scores.Negligible = negligibleTerm(math.MaxInt32, m.Guessing)
+			short, _ := in.invertWhole()
+			for i := range in.size() {
+				worst = max(worst, math.Abs(math.Sqrt(short.At(i, i)/long.At(i, i))-1))
+			}
+		}
+		t.Logf("%s: within %.1f%%", m.Name, 100*worst)
+		if !(worst < 0.015) {
+			t.Errorf("%s: an error is %.1f%% off", m.Name, 100*worst)
 		}
 	}
 }

@@ -160,8 +160,12 @@ func (in *information) eachFree(t term, see func(nth, k int)) {
 
 // negligibleTerm returns where the series for the missing information is cut: see [engine.Scores.Missing]. Small data
 // can have a parameter that is left with so little information that it needs many terms, which there cost nothing.
-func negligibleTerm(answers int) float32 {
-	const perAnswer, least, most = 1e-9, 1e-7, 5e-4
+// So can an item with guessing.
+func negligibleTerm(answers int, guessing bool) float32 {
+	const perAnswer, least, most, mostWithGuessing = 1e-9, 1e-7, 2e-3, 1e-4
+	if guessing {
+		return min(max(perAnswer*float32(answers), least), mostWithGuessing)
+	}
 	return min(max(perAnswer*float32(answers), least), most)
 }
 
@@ -174,9 +178,10 @@ func (in *information) numberScores() {
 		in.eachFree(t, func(_, k int) { in.scored = append(in.scored, in.position[t.rows[k]]) })
 		spans[i].To = len(in.scored)
 	}
+	guessing := slices.ContainsFunc(in.Items, func(spec parameter.ItemSpec) bool { return spec.Model.Guessing })
 	in.scores = quadrature.Scores{
 		Items: spans[:items], Groups: spans[items:], FirstRater: len(in.scored),
-		Group: in.groupScores, Item: in.itemScores, Negligible: negligibleTerm(in.Data.Cells),
+		Group: in.groupScores, Item: in.itemScores, Negligible: negligibleTerm(in.Data.Cells, guessing),
 	}
 	in.scored = append(in.scored, in.position[in.Raters.Rows.From:in.Raters.Rows.To]...)
 }
