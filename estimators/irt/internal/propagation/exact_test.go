@@ -2,6 +2,7 @@ package propagation
 
 import (
 	"context"
+	"flag"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -218,19 +219,55 @@ func (s *scenario) discrepancy(t testing.TB) (worst discrepancy) {
 	return worst
 }
 
-func TestExplore(t *testing.T) {
-	for name, make := range map[string]func(seed uint64) *scenario{
-		"2x3 .5":       func(seed uint64) *scenario { return subscales(seed, 2, 3, .5, 0) },
-		"2x3 .95":      func(seed uint64) *scenario { return subscales(seed, 2, 3, .95, 0) },
-		"3x3 .95":      func(seed uint64) *scenario { return subscales(seed, 3, 3, .95, 0) },
-		"3x3 .95 3pl":  func(seed uint64) *scenario { return subscales(seed, 3, 3, .95, .2) },
-		"3x3 .6 3pl":   func(seed uint64) *scenario { return subscales(seed, 3, 3, .6, .2) },
-		"2x10 .95 3pl": func(seed uint64) *scenario { return subscales(seed, 2, 10, .95, .2) },
-		"bif 5":        func(seed uint64) *scenario { return bifactor(seed, 5, 0) },
-		"bif 8 3pl":    func(seed uint64) *scenario { return bifactor(seed, 8, .2) },
+var seeds = flag.Uint64("seeds", 1, "the number of banks of each design that are held against quadrature")
+
+// The bounds are those of docs/dimensions.md, which hold with -seeds 20.
+func TestPosteriorsMatchExactQuadrature(t *testing.T) {
+	for _, c := range []struct {
+		name string
+		bank func(seed uint64) *scenario
+		most discrepancy
+	}{
+		{
+			"2 scales of 3, 0.5", func(s uint64) *scenario { return subscales(s, 2, 3, 0.5, 0) },
+			discrepancy{mean: 1e-5, sd: 1e-5, loglik: 1e-5},
+		},
+		{
+			"2 scales of 3, 0.95", func(s uint64) *scenario { return subscales(s, 2, 3, 0.95, 0) },
+			discrepancy{mean: 1e-4, sd: 2e-4, loglik: 2e-5},
+		},
+		{
+			"3 scales of 3, 0.95", func(s uint64) *scenario { return subscales(s, 3, 3, 0.95, 0) },
+			discrepancy{mean: 2e-4, sd: 4e-4, loglik: 1e-4},
+		},
+		{
+			"3 scales of 3, 0.95, 3PL", func(s uint64) *scenario { return subscales(s, 3, 3, 0.95, 0.2) },
+			discrepancy{mean: 0.004, sd: 0.005, loglik: 4e-4},
+		},
+		{
+			"2 scales of 10, 0.95, 3PL", func(s uint64) *scenario { return subscales(s, 2, 10, 0.95, 0.2) },
+			discrepancy{mean: 4e-4, sd: 0.002, loglik: 1e-4},
+		},
+		{
+			"bifactor, 2 of 5", func(s uint64) *scenario { return bifactor(s, 5, 0) },
+			discrepancy{mean: 0.001, sd: 0.005, loglik: 4e-4},
+		},
+		{
+			"bifactor, 2 of 8, 3PL", func(s uint64) *scenario { return bifactor(s, 8, 0.2) },
+			discrepancy{mean: 0.03, sd: 0.03, loglik: 0.003},
+		},
 	} {
-		for seed := range uint64(2) {
-			t.Logf("%s %.5f", name, make(seed).simulate(seed, 300).discrepancy(t))
+		var worst discrepancy
+		for seed := range *seeds {
+			d := c.bank(seed).simulate(seed, 200).discrepancy(t)
+			worst = discrepancy{
+				mean: max(worst.mean, d.mean), sd: max(worst.sd, d.sd),
+				loglik: max(worst.loglik, d.loglik), uncorrected: max(worst.uncorrected, d.uncorrected),
+			}
+		}
+		t.Logf("%s: %+.5f", c.name, worst)
+		if !(worst.mean < c.most.mean && worst.sd < c.most.sd && worst.loglik < c.most.loglik) {
+			t.Errorf("%s: the errors are %v, and the bounds %v", c.name, worst, c.most)
 		}
 	}
 }

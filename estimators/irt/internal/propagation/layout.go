@@ -48,6 +48,9 @@ func NewLayout(job *work.Job, data *response.Data, categories, axisOf []int) (*L
 		return nil, err
 	}
 	l.cutBlocks()
+	if err := l.afford(job, Coarsest.Points); err != nil {
+		return nil, err
+	}
 	cursors := work.NewPerWorker(job, func() *[]int32 { return new(make([]int32, axes)) })
 	return l, job.Each(len(l.blocks), func(worker, i int) { l.list(&l.blocks[i], *cursors.Get(worker)) })
 }
@@ -123,10 +126,10 @@ func (l *Layout) Factors() (n int) {
 	return n
 }
 
-// afford fails if the log-probabilities on so many points, the counts, and
+// afford fails if the probabilities on so many points, their logarithms, the counts, and
 // each worker's own counts would pass the job's limit on memory.
 func (l *Layout) afford(job *work.Job, points int) error {
-	tables := 2 + min(job.Threads, len(l.blocks))
+	tables := 3 + min(job.Threads, len(l.blocks))
 	return job.Afford(8*float64(points)*float64(l.Rows())*float64(tables), "the model's tables")
 }
 
