@@ -13,7 +13,8 @@ import (
 // Bock and Lieberman's (1970) LSAT section 6, as counts of the 32 patterns of answers.
 func ExampleFit() {
 	data := &response.Data{Weights: []float64{
-		3, 6, 2, 11, 1, 1, 3, 4, 1, 8, 0, 16, 0, 3, 2, 15, 10, 29, 14, 81, 3, 28, 15, 80, 16, 56, 21, 173, 11, 61, 28, 298,
+		3, 6, 2, 11, 1, 1, 3, 4, 1, 8, 0, 16, 0, 3, 2, 15, 10, 29, 14, 81, 3, 28, 15, 80, 16, 56, 21, 173, 11, 61, 28,
+		298,
 	}}
 	for item := range 5 {
 		data.Items = append(data.Items, response.IntegerID(int64(item+1)))
@@ -23,7 +24,8 @@ func ExampleFit() {
 		for item := range 5 {
 			answers = append(answers, response.NewCell(item, pattern>>(4-item)&1))
 		}
-		data.Persons, data.Answers = append(data.Persons, response.IntegerID(int64(pattern))), append(data.Answers, answers)
+		data.Persons = append(data.Persons, response.IntegerID(int64(pattern)))
+		data.Answers = append(data.Answers, answers)
 	}
 	job := work.New(context.Background())
 	if err := data.Count(job); err != nil {

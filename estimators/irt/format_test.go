@@ -89,7 +89,10 @@ func TestAnEditedModelIsConsistentOrRefused(t *testing.T) {
 	}{
 		{name: "b without d", edit: func(_, item object) { item["b"] = 2 }, cause: "d is"},
 		{
-			name: "b, with d removed", edit: func(_, item object) { item["b"], item["d"] = 2, nil },
+			name: "b, with d removed", edit: func(_, item object) {
+				item["b"] = 2
+				item["d"] = nil
+			},
 			holds: func(m *Model) bool { return near(m.Items[0].D, interceptAt2(m)) },
 		},
 		{
@@ -112,7 +115,10 @@ func TestAnEditedModelIsConsistentOrRefused(t *testing.T) {
 		{name: "the population", edit: func(d, _ object) { d["population"].(object)["sd"] = 2 }, cause: "remove norm"},
 		{
 			name: "the population, with the norm removed", holds: func(m *Model) bool { return m.Norm.SD == 2 },
-			edit: func(d, _ object) { d["population"].(object)["sd"], d["norm"] = 2, nil },
+			edit: func(d, _ object) {
+				d["population"].(object)["sd"] = 2
+				d["norm"] = nil
+			},
 		},
 		{
 			name: "the norm, set apart", holds: func(m *Model) bool { return m.Norm.SD == 2 && m.Population.SD == 1 },
@@ -144,7 +150,9 @@ func TestItemsAndRatersReadBackExactly(t *testing.T) {
 				NominalAnswer{Answer: response.IntegerID(int64(k)), A: number(), D: number(), SEA: 1, SED: 2})
 		}
 		binary := NewItem(response.RealID(1.5), TwoPL, 1)
-		binary.A, binary.B, binary.Displacement = number(), number(), number()
+		binary.A = number()
+		binary.B = number()
+		binary.Displacement = number()
 		binary.Flags = response.Retired | response.Drift
 		rater := Rater{ID: response.TextID("Ann"), N: new(3), Severity: number()}
 		m, err := FromBank(Bank{Population: Normal(0, 1), Items: []Item{nominal, binary}, Raters: []Rater{rater}})
@@ -156,7 +164,8 @@ func TestItemsAndRatersReadBackExactly(t *testing.T) {
 		if err != nil || !json.Valid(text) {
 			t.Fatal(err, string(text))
 		}
-		first, second := back.Items[0], back.Items[1]
+		first := back.Items[0]
+		second := back.Items[1]
 		if first.ID != nominal.ID || !reflect.DeepEqual(first.Answers, nominal.Answers) ||
 			second.ID != binary.ID || second.B != binary.B || second.Displacement != binary.Displacement ||
 			!back.Catalog().Status[1].Retired() || !reflect.DeepEqual(back.Raters, m.Raters) {
@@ -171,7 +180,8 @@ func FuzzParse(f *testing.F) {
 		f.Add(rewritten(f, text))
 	}
 	f.Add([]byte(`{"format":2,"family":"irt","population":{"dimensions":[{"dimension":"x","mean":0,"sd":1}]},` +
-		`"raters":[{"rater":1,"severity":0}],"items":[{"item":1,"model":"2pl","a":1,"b":0,"scale":1,"dimension":"x"}]}`))
+		`"raters":[{"rater":1,"severity":0}],` +
+		`"items":[{"item":1,"model":"2pl","a":1,"b":0,"scale":1,"dimension":"x"}]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if _, err := Parse(text); err == nil {
 			rewritten(t, rewritten(t, text))

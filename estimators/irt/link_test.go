@@ -15,7 +15,8 @@ func bankOf(t *testing.T, size int, parameters func(i int) (a, b float64)) *Mode
 	for i := range items {
 		a, b := parameters(i)
 		items[i] = NewItem(response.IntegerID(int64(i)), TwoPL, 1)
-		items[i].A, items[i].B = model.Number(a), model.Number(b)
+		items[i].A = model.Number(a)
+		items[i].B = model.Number(b)
 	}
 	m, err := NewModel(items, Normal(0, 1))
 	if err != nil {
@@ -75,8 +76,12 @@ func TestSamplingErrorIsNotDrift(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		far += len(slices.DeleteFunc(slices.Clone(linked.Common), func(c CommonItem) bool { return c.CurveDrift < 0.3 }))
-		flagged += len(slices.DeleteFunc(linked.Common, func(c CommonItem) bool { return !c.Flags.Has(response.Drift) }))
+		far += len(slices.DeleteFunc(slices.Clone(linked.Common), func(c CommonItem) bool {
+			return c.CurveDrift < 0.3
+		}))
+		flagged += len(slices.DeleteFunc(linked.Common, func(c CommonItem) bool {
+			return !c.Flags.Has(response.Drift)
+		}))
 	}
 	t.Logf("of 400 items, %d lie far apart and %d are flagged", far, flagged)
 	if far < 100 || flagged >= 15 {

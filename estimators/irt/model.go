@@ -42,7 +42,7 @@ func FromBank(bank Bank) (*Model, error) {
 
 // prepare checks the bank, works out what follows from its free parameters, and indexes its items.
 func (m *Model) prepare() (err error) {
-	if err := m.Bank.complete(); err != nil {
+	if err := m.complete(); err != nil {
 		return err
 	}
 	ids := make([]response.ID, len(m.Items))
@@ -161,14 +161,14 @@ func (m *Model) WithPopulation(p Population) (*Model, error) {
 	changed := *m
 	changed.Population = p
 	changed.Norm = Distribution{}
-	return &changed, changed.Bank.complete()
+	return &changed, changed.complete()
 }
 
 // WithNorm returns the same items and population with another norm.
 func (m *Model) WithNorm(norm Distribution) (*Model, error) {
 	changed := *m
 	changed.Norm = norm
-	return &changed, changed.Bank.complete()
+	return &changed, changed.complete()
 }
 
 // ByNorm returns the model by which individuals are scored: its one population is the norm, so that the same answers

@@ -64,7 +64,8 @@ func (d Distribution) checkDimensions() error {
 		_, hasFirst := index[c.Dimension]
 		_, hasSecond := index[c.Other]
 		pair := [2]string{min(c.Dimension, c.Other), max(c.Dimension, c.Other)}
-		if !hasFirst || !hasSecond || c.Dimension == c.Other || listed[pair] || !(math.Abs(float64(c.Correlation)) < 1) {
+		if !hasFirst || !hasSecond || c.Dimension == c.Other || listed[pair] ||
+			!(math.Abs(float64(c.Correlation)) < 1) {
 			return fmt.Errorf("the correlation of %q and %q is %v; "+
 				"list a pair of the population's dimensions once, with a number between -1 and 1",
 				c.Dimension, c.Other, c.Correlation)
@@ -122,7 +123,8 @@ func (p Population) pooledMultinormal(shares []float64) Distribution {
 	for g, group := range p.Groups {
 		for _, c := range group.Correlations {
 			j, k := pairOf(c)
-			x, y := group.Dimensions[j], group.Dimensions[k]
+			x := group.Dimensions[j]
+			y := group.Dimensions[k]
 			between := (x.Mean - pooled.Dimensions[j].Mean) * (y.Mean - pooled.Dimensions[k].Mean)
 			covariances[[2]int{j, k}] += model.Number(shares[g]) * (c.Correlation*x.SD*y.SD + between)
 		}

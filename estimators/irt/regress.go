@@ -63,7 +63,8 @@ func (m *Model) Regress(job *work.Job, data *response.Data, options RegressOptio
 		Cluster: options.Cluster, Zone: options.Zone, Half: options.Half,
 		Replicates: options.Replicates, ReplicateScale: options.ReplicateScale,
 	}
-	result, shared := &Regression{}, response.Flags(0)
+	result := &Regression{}
+	shared := response.Flags(0)
 	for person, weight := range sampling.Weights {
 		if weight == 0 {
 			continue
@@ -92,9 +93,11 @@ func (m *Model) Regress(job *work.Job, data *response.Data, options RegressOptio
 		return nil, err
 	}
 	estimates := fit.Estimates()
-	errors, errorFlags := slices.Repeat([]float64{math.NaN()}, len(estimates)), make([]response.Flags, len(estimates))
+	errors := slices.Repeat([]float64{math.NaN()}, len(estimates))
+	errorFlags := make([]response.Flags, len(estimates))
 	if !options.SkipErrors {
-		if errors, errorFlags, err = sampling.Errors(job, fit); err != nil {
+		errors, errorFlags, err = sampling.Errors(job, fit)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -106,9 +109,11 @@ func (m *Model) Regress(job *work.Job, data *response.Data, options RegressOptio
 			Estimate: model.Number(estimates[k]), SE: model.Number(errors[k]), Flags: flags | errorFlags[k] | shared,
 		}
 		if flags.Has(response.Unbounded | response.NotIdentified) {
-			c.Estimate, c.SE = model.Unknown, model.Unknown
+			c.Estimate = model.Unknown
+			c.SE = model.Unknown
 		} else if flags.Has(response.Boundary) {
-			c.Estimate, c.SE = 0, model.Unknown
+			c.Estimate = 0
+			c.SE = model.Unknown
 		}
 		result.Coefficients = append(result.Coefficients, c)
 	}
@@ -127,7 +132,9 @@ func answeredWeights(matched *model.Matched) []float64 {
 }
 
 func lacksAny(covariates []response.Covariate, person int) bool {
-	return slices.ContainsFunc(covariates, func(c response.Covariate) bool { return c.Values[person].Kind == response.None })
+	return slices.ContainsFunc(covariates, func(c response.Covariate) bool {
+		return c.Values[person].Kind == response.None
+	})
 }
 
 func (o RegressOptions) noCompletePersons() error {

@@ -65,7 +65,8 @@ func newSurvey(t *testing.T, seed uint64, schools int, schoolSD float64) *survey
 	s.data = &response.Data{Items: s.bank.catalog.IDs}
 	residualSD := math.Sqrt(surveyResidualSD*surveyResidualSD - schoolSD*schoolSD)
 	for school := range schools {
-		effect, urban := schoolSD*random.NormFloat64(), float64(school/2%2)
+		effect := schoolSD * random.NormFloat64()
+		urban := float64(school / 2 % 2)
 		for range pupils {
 			status := 25 + 15*random.NormFloat64()
 			mean := surveyCoefficients[0] + surveyCoefficients[1]*urban + surveyCoefficients[2]*status
@@ -115,7 +116,9 @@ func TestRegressionRecoversTheTruthAndItsErrorsCover(t *testing.T) {
 	const samples = 200
 	truth := append(slices.Clone(surveyCoefficients), surveyResidualSD)
 	for name, design := range map[string]func(seed uint64) (*survey, RegressOptions){
-		"independent": func(seed uint64) (*survey, RegressOptions) { return newSurvey(t, seed, 60, 0), RegressOptions{} },
+		"independent": func(seed uint64) (*survey, RegressOptions) {
+			return newSurvey(t, seed, 60, 0), RegressOptions{}
+		},
 		"weighted": func(seed uint64) (*survey, RegressOptions) {
 			s := newSurvey(t, seed, 60, 0)
 			s.data.Sampled = true
@@ -163,7 +166,8 @@ func TestPlausibleValuesGiveAGapItsTrueSizeAndError(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		gaps, within := make([]float64, draws), 0.0
+		gaps := make([]float64, draws)
+		within := 0.0
 		for draw := range draws {
 			var groups [2][]float64
 			for person, urban := range s.urban.Values {

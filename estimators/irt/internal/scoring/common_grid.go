@@ -88,8 +88,8 @@ func (r *Responses) Sharpest(priorSD float64) Sharpness {
 func (r *Responses) Containing(job *work.Job, priors []Prior) (Span, error) {
 	const (
 		firstReach = 6
-		// A posterior that falls this far over two SDs has less than 1e-4 of its mass further out, and usually 1e-8.
-		leastFall = 7
+		// A posterior that falls this far over two SDs has about 1e-5 of its mass further out at most, and usually 1e-8.
+		leastFall = 9
 	)
 	for reach := float64(firstReach); ; reach *= 1.5 {
 		outer, inner := Covering(priors, reach), Covering(priors, reach-2)

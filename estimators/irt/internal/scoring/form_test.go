@@ -34,7 +34,8 @@ func TestScoreTablesMatchBruteForce(t *testing.T) {
 				form = append(form, it.item())
 			}
 		}
-		nodes, prior := Span{Low: -12, High: 12}.Nodes(241), Prior{Mean: 0.3, SD: 1.2}
+		nodes := Span{Low: -12, High: 12}.Nodes(241)
+		prior := Prior{Mean: 0.3, SD: 1.2}
 		weights := make([]float64, len(nodes))
 		prior.Shares(nodes, weights)
 		atNodes := make([][]float64, len(nodes))
@@ -95,7 +96,8 @@ func TestLongFormsGiveLogitsAtEveryTotal(t *testing.T) {
 		gaps := []float64{weighted[total].Theta - math.Log((r+0.5)/(n-r+0.5))}
 		if se := math.Sqrt(n / (r * (n - r))); 0 < total && total < n {
 			logit := math.Log(r / (n - r))
-			gaps = append(gaps, plain[total].Theta-logit, inverse[total].Theta-logit, plain[total].SE-se, inverse[total].SE-se)
+			gaps = append(gaps, plain[total].Theta-logit, inverse[total].Theta-logit, plain[total].SE-se,
+				inverse[total].SE-se)
 		}
 		if !(floats.Norm(gaps, 1) < 1e-4) {
 			t.Fatalf("total %d is off by %v", total, gaps)
