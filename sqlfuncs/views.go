@@ -112,7 +112,7 @@ func fitsView() storage.View {
 		"version TEXT, saved_at TEXT")
 	return storage.View{
 		Name:    "psyql_fits",
-		Columns: members(storage.Model, columns, other),
+		Columns: append(members(storage.Model, columns, other), storage.RevisionColumn),
 		Joins:   []string{storage.Each("json_array("+count+")", "c")},
 	}
 }
@@ -166,9 +166,10 @@ func gdinaItemsView() storage.View {
 	return storage.View{
 		Name:     "psyql_gdina_items",
 		Families: diagnosisModels,
-		Columns:  members(patternJSON, append(columnsOf(patternColumns()), typed("q_prob REAL, step INTEGER")...), other),
-		Joins:    []string{eachItem, eachStep, storage.Each(stepJSON+", '$.patterns'", "p")},
-		Where:    "s.type = 'object' AND p.type = 'object'",
+		Columns: members(patternJSON, append(columnsOf(patternColumns()), typed("q_prob REAL, step INTEGER")...),
+			other),
+		Joins: []string{eachItem, eachStep, storage.Each(stepJSON+", '$.patterns'", "p")},
+		Where: "s.type = 'object' AND p.type = 'object'",
 	}
 }
 

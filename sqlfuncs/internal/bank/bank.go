@@ -13,6 +13,7 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
 	"github.com/psyql/psyql/sqlfuncs/internal/source"
+	"github.com/psyql/psyql/sqlfuncs/internal/storage"
 )
 
 // Model reads a fit's JSON, a name in psyql_models, or a table of item parameters.
@@ -49,12 +50,30 @@ var errUnreadable = errors.New("cannot read psyql_models")
 
 // stored returns the model of that name in psyql_models, or nil.
 func stored(conn host.Conn, name string) (m model.Model, err error) {
-	var damaged error
-	err = conn.Collect("SELECT "+host.Collector+"(?1, CAST(json AS TEXT)) FROM psyql_models WHERE name = ?2", 1,
-		[]string{name}, func(cells *host.Cells) error {
-			m, damaged = parsed.get(conn, cells.At(0).Text)
+	read := func(revision, json string, receive func(revision, json string)) error {
+		query := fmt.Sprintf("SELECT %s(?1, %s, %s) FROM psyql_models WHERE name = ?2", host.Collector, revision, json)
+		return conn.Collect(query, 2, []string{name}, func(cells *host.Cells) error {
+			receive(cells.At(0).Text, cells.At(1).Text)
 			return nil
 		})
+	}
+	// A large bank takes far longer to read than to use, so its revision is asked for first.
+	revisionSQL := storage.Revision
+	err = read(revisionSQL, "NULL", func(revision, _ string) { m = parsed.findRevision(revision) })
+	switch {
+	case m != nil:
+		return m, nil
+	case err != nil && strings.HasPrefix(err.Error(), "no such"):
+		// psyql_init has not made today's tables here.
+		revisionSQL = "NULL"
+	case err != nil:
+		return nil, fmt.Errorf("%w: %w", errUnreadable, err)
+	}
+	var damaged error
+	err = read(revisionSQL, "CAST(json AS TEXT)", func(revision, json string) {
+		m, damaged = parsed.get(conn, json)
+		parsed.setRevision(m, revision)
+	})
 	switch {
 	case damaged != nil:
 		return nil, fmt.Errorf("stored model %s: %w", host.Text(name), damaged)

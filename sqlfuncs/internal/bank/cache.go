@@ -12,7 +12,7 @@ import (
 )
 
 // cache remembers the models parsed last, so that an adaptive test does not
-// parse its bank for every item. The key is the whole text, so it is never stale.
+// parse its bank for every item. The key is the whole text, or the revision of a stored model.
 type cache struct {
 	sync.Mutex
 	entries []cached // the latest used first
@@ -21,12 +21,14 @@ type cache struct {
 type cached struct {
 	text  string
 	model model.Model
+	// revision is that of the row of psyql_models that last had this text, or empty.
+	revision string
 }
 
 var parsed cache
 
 func (c *cache) get(conn host.Conn, text string) (model.Model, error) {
-	if m := c.find(text); m != nil {
+	if m := c.find(func(e cached) bool { return e.text == text }); m != nil {
 		return m, nil
 	}
 	// Parsing takes about four times the memory of the text.
@@ -37,15 +39,27 @@ func (c *cache) get(conn host.Conn, text string) (model.Model, error) {
 	own := []byte(text) // an interrupted parse outlives the text
 	m, err := host.Await(conn, func() {}, func() (model.Model, error) { return Parse(own) })
 	if err == nil {
-		c.add(cached{strings.Clone(text), m})
+		c.add(cached{text: strings.Clone(text), model: m})
 	}
 	return m, err
 }
 
-func (c *cache) find(text string) model.Model {
+func (c *cache) findRevision(revision string) model.Model {
+	return c.find(func(e cached) bool { return revision != "" && e.revision == revision })
+}
+
+func (c *cache) setRevision(m model.Model, revision string) {
 	c.Lock()
 	defer c.Unlock()
-	i := slices.IndexFunc(c.entries, func(e cached) bool { return e.text == text })
+	if i := slices.IndexFunc(c.entries, func(e cached) bool { return e.model == m }); i >= 0 {
+		c.entries[i].revision = strings.Clone(revision)
+	}
+}
+
+func (c *cache) find(wanted func(cached) bool) model.Model {
+	c.Lock()
+	defer c.Unlock()
+	i := slices.IndexFunc(c.entries, wanted)
 	if i < 0 {
 		return nil
 	}

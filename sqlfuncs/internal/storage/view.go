@@ -35,6 +35,8 @@ type Column struct {
 	Value string
 	// Indexed says that reports look rows up by it.
 	Indexed bool
+	// hidden keeps it out of the view.
+	hidden bool
 }
 
 // Model is the SQL for the model's JSON.
@@ -90,10 +92,12 @@ func (v View) viewBody(numeric map[string]bool) string {
 	columns := []string{"name"}
 	var guards []string
 	for _, c := range v.Columns {
-		if c.hasNumber() && numeric[c.Name] {
+		switch {
+		case c.hidden:
+		case c.hasNumber() && numeric[c.Name]:
 			columns = append(columns, c.numberName()+" AS "+source.Quote(c.Name))
 			guards = append(guards, c.guard())
-		} else {
+		default:
 			columns = append(columns, source.Quote(c.Name))
 		}
 	}
