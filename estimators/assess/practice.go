@@ -104,7 +104,7 @@ func (s *Selection) tutors(job *work.Job, matched *model.Matched, candidates []i
 	if err != nil {
 		return choosers{}, err
 	}
-	requires, err := allPrerequisites(matched.Model, s.Study.requires)
+	requires, err := prerequisites(matched.Model, s.Study.requires)
 	catalog := matched.Model.Catalog()
 	shared := poolsOf(catalog, candidates)
 	_, inOrder := matched.Model.(model.Tracer)

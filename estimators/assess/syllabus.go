@@ -21,7 +21,7 @@ type topic struct {
 // syllabus knows where a tutor's person stands on each skill.
 type syllabus struct {
 	tutor     *tutor
-	requires  [][]int // directly or not
+	requires  [][]int // directly
 	threshold float64
 	// typical lists some items of each skill, for a model whose dimensions are abilities.
 	typical [][]int
@@ -152,11 +152,22 @@ func (s *syllabus) findBlocked() {
 	clear(s.blocked)
 	clear(s.wanted)
 	for skill, required := range s.requires {
-		for _, other := range required {
-			if !s.mastered[skill] && !s.mastered[other] {
-				s.blocked[skill] = true
-				s.wanted[other] = s.wanted[other] || s.begun[skill]
-			}
+		if s.mastered[skill] {
+			continue
+		}
+		s.blocked[skill] = slices.ContainsFunc(required, func(other int) bool { return !s.mastered[other] })
+		if s.begun[skill] {
+			s.want(required)
+		}
+	}
+}
+
+// want marks some skills and what they require in turn. It stops at a mastered skill, which vouches for its own.
+func (s *syllabus) want(skills []int) {
+	for _, skill := range skills {
+		if !s.mastered[skill] && !s.wanted[skill] {
+			s.wanted[skill] = true
+			s.want(s.requires[skill])
 		}
 	}
 }
@@ -176,8 +187,8 @@ func (s *syllabus) othersNeeded(item, skill int) (lacking int, blocked bool) {
 	return lacking, blocked
 }
 
-// allPrerequisites returns all that each skill requires, directly or not, in the model or in extra.
-func allPrerequisites(m model.Model, extra [][]int) ([][]int, error) {
+// prerequisites returns what each skill requires, in the model or in extra. It fails on a cycle.
+func prerequisites(m model.Model, extra [][]int) ([][]int, error) {
 	names := m.Catalog().Dimensions
 	direct := make([][]int, len(names))
 	copy(direct, extra)
@@ -186,9 +197,8 @@ func allPrerequisites(m model.Model, extra [][]int) ([][]int, error) {
 			direct[skill] = slices.Concat(direct[skill], required)
 		}
 	}
-	all := make([][]int, len(names))
 	reachedFrom := slices.Repeat([]int{-1}, len(names))
-	for skill := range all {
+	for skill := range direct {
 		for queue := slices.Clone(direct[skill]); len(queue) > 0; queue = queue[1:] {
 			other := queue[0]
 			if other == skill {
@@ -197,10 +207,9 @@ func allPrerequisites(m model.Model, extra [][]int) ([][]int, error) {
 			}
 			if reachedFrom[other] != skill {
 				reachedFrom[other] = skill
-				all[skill] = append(all[skill], other)
 				queue = append(queue, direct[other]...)
 			}
 		}
 	}
-	return all, nil
+	return direct, nil
 }

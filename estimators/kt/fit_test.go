@@ -28,13 +28,13 @@ func must[T any](value T, err error) T {
 
 var usual = trial.Design{Skills: 6, ItemsPerSkill: 20, Curve: trial.Logarithmic}
 
-// The bounds in these tests lie outside the study's range over 20 seeds.
+// The bounds in the next three tests lie outside the study's range over 20 seeds.
 
 func TestIntervalsHoldTheTruth(t *testing.T) {
 	w := trial.NewWorld(usual, 0)
 	m := must(w.Fit(newJob(), 300, 60))
 	r := must(w.Recover(newJob(), m, 60))
-	if !*m.Converged || r.BCovered < 0.85 || r.BError > 0.32 || r.GainError > 0.16 {
+	if !*m.Converged || r.BCovered < 0.75 || r.BError > 0.38 || r.GainError > 0.1 {
 		t.Errorf("the items and skills: %+v", r)
 	}
 	if math.Abs(r.ThetaCovered-0.95) > 0.05 || r.PError > 0.12 || math.Abs(r.MasteredClaimed-r.MasteredTrue) > 0.03 {

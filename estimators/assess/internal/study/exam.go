@@ -107,6 +107,7 @@ func (e *exam) exposure() *assess.Exposure {
 // sit takes some new candidates through the test together.
 func (e *exam) sit(candidates int) error {
 	job := work.New(context.Background())
+	job.Threads = 1 // the steps are too small to share
 	e.selection.Exposure = e.exposure()
 	data := &response.Data{Items: e.bank.Catalog().IDs, Answers: make([][]response.Cell, candidates)}
 	thetas := make([]float64, candidates)

@@ -22,11 +22,10 @@ func main() {
 		{"cap 0.1", plan{cap: 0.1}},
 		{"cap 0.2, blueprint", plan{cap: 0.2, blueprint: true}},
 		{"cap 0.2, one at a time", plan{cap: 0.2, sitting: 1, asShares: true}},
-		{"cap 0.2, sittings of 25", plan{cap: 0.2, sitting: 25}},
 	} {
 		var all outcome
 		for seed := range *seeds {
-			o, err := cell.plan.run(500, uint64(seed))
+			o, err := cell.plan.run(200, uint64(seed))
 			if err != nil {
 				log.Fatal(err)
 			}

@@ -1,4 +1,5 @@
 // Study prints the figures of docs/practice.md that come from simulated learners.
+// Its arguments, if it has any, choose among the parts recovery, forgetting and practice.
 package main
 
 import (
@@ -6,7 +7,9 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -19,8 +22,12 @@ var seeds = flag.Int("seeds", 20, "the number of worlds for each figure")
 
 func main() {
 	flag.Parse()
-	for _, part := range []func() error{recovery, forgetting, practice} {
-		if err := part(); err != nil {
+	parts := map[string]func() error{"recovery": recovery, "forgetting": forgetting, "practice": practice}
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		if flag.NArg() > 0 && !slices.Contains(flag.Args(), name) {
+			continue
+		}
+		if err := parts[name](); err != nil {
 			log.Fatal(err)
 		}
 	}
@@ -65,8 +72,7 @@ func recovery() error {
 		curve    trial.Curve
 		learners int
 	}{
-		{trial.Logarithmic, 30}, {trial.Logarithmic, 300}, {trial.Logarithmic, 1500},
-		{trial.Steady, 300}, {trial.Sudden, 300},
+		{trial.Logarithmic, 30}, {trial.Logarithmic, 300}, {trial.Steady, 300}, {trial.Sudden, 300},
 	} {
 		design := trial.Design{Skills: 6, ItemsPerSkill: 20, Curve: cell.curve}
 		label := fmt.Sprintf("%s, %d learners", cell.curve, cell.learners)
@@ -107,10 +113,10 @@ func practice() error {
 			design := trial.Design{Skills: 6, ItemsPerSkill: 60, Curve: curve, Chained: chained}
 			label := fmt.Sprintf("%s, prerequisites %v", curve, chained)
 			err := row(label, design, func(job *work.Job, w *trial.World) (tries []float64, _ error) {
-				m, err := w.Fit(job, 200, 120)
+				m, err := w.Fit(job, 150, 120)
 				for i := 0; err == nil && i < len(policies); i++ {
 					tries = append(tries, 0)
-					tries[i], err = w.TriesToMastery(job, m, policies[i], 30)
+					tries[i], err = w.TriesToMastery(job, m, policies[i], 15)
 				}
 				if err != nil {
 					return nil, err
