@@ -51,8 +51,9 @@ func (r simulatedRow) truth() host.Value {
 	switch truth := r.Person(r.person).Truth.(type) {
 	case float64:
 		return host.Real(truth)
-	case []float64:
-		return host.Array(truth)
+	case map[string]float64:
+		object, _ := host.JSON(truth) // finite numbers always have a JSON form
+		return object
 	case []string:
 		return host.Array(truth)
 	}
@@ -75,8 +76,7 @@ func psyqlSimulate() *function.Function {
 			function.NewField("score", function.Integer,
 				"The score, in the codes of the data that the model was fitted to.", simulatedRow.score),
 			function.NewField("truth", function.ID,
-				"The person's ability; or a JSON array of their abilities, "+
-					"or of the attributes that they have mastered.",
+				"The person's ability; or in JSON their ability on each dimension, or the attributes mastered.",
 				simulatedRow.truth),
 			intColumn("step", "The answer's place among the person's, from 1.",
 				func(r simulatedRow) int { return r.i + 1 }),

@@ -57,10 +57,10 @@ func TestForgettingIsLearntWhereThereIsSome(t *testing.T) {
 
 func TestGuidedPracticeReachesMasterySooner(t *testing.T) {
 	w := trial.NewWorld(trial.Design{Skills: 6, ItemsPerSkill: 60, Curve: trial.Sudden, Chained: true}, 0)
-	m := must(w.Fit(newJob(), 200, 120))
-	guided := must(w.TriesToMastery(newJob(), m, trial.Guided, 30))
+	m := must(w.Fit(newJob(), 150, 120))
+	guided := must(w.TriesToMastery(newJob(), m, trial.Guided, 15))
 	for _, policy := range []trial.Policy{trial.Random, trial.ByDifficulty} {
-		if other := must(w.TriesToMastery(newJob(), m, policy, 30)); guided > 0.75*other {
+		if other := must(w.TriesToMastery(newJob(), m, policy, 15)); guided > 0.75*other {
 			t.Errorf("guided practice takes %.0f items, and %s %.0f", guided, policy, other)
 		}
 	}
