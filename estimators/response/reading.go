@@ -32,7 +32,7 @@ type KeyRow struct {
 	Item ID `json:"item"`
 	Key  ID `json:"key"`
 	// Points is what a right answer is worth in classical analysis; 0 stands for 1.
-	Points float64 `json:"points,omitempty"`
+	Points float64 `json:"points,omitzero"`
 	// For says whose key it is, as in {"version": "B"}. It is nil for everyone's.
 	For map[string]ID `json:"for,omitempty"`
 }

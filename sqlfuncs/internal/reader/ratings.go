@@ -35,6 +35,12 @@ func (s *scaler) surveyMarks() testMarks {
 		t.least = min(t.least, o.marks[0])
 		withTop[o.top()] += count(len(o.marks) > 2 || t.declared)
 	}
+	// New items that join a bank of ratings share its scale.
+	if s.request.Model != nil && t.declared && s.fresh != nil {
+		for _, categories := range s.request.Model.Catalog().Categories {
+			withTop[float64(categories-1)]++
+		}
+	}
 	// The top is the highest mark of most items; of a declared scale, of any that several reach.
 	for top, items := range withTop {
 		if 2*items > len(s.fresh) || t.declared && (items > 1 || t.used[top-1]) {

@@ -259,9 +259,10 @@ func (s *scaler) knownScale(o *observed) (scale, error) {
 	case o.marks == nil:
 	case full:
 		own.marks[1] = max(1, o.top(), s.outOf(o.item))
+	case own.holds(o.marks):
 	case categories == 2 && s.outOf(o.item) > 0:
 		own.marks[1] = s.outOf(o.item)
-	case !own.holds(o.marks) && s.isRescaled(o, categories):
+	case s.isRescaled(o, categories):
 		own.marks = evenSteps(o.top(), categories)
 	}
 	own.fullOnly = full
