@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/psyql/psyql/estimators/cdm/internal/fit"
 	"github.com/psyql/psyql/estimators/internal/rule"
 	"github.com/psyql/psyql/estimators/model"
@@ -115,26 +117,33 @@ func newFitting(job *work.Job, data *response.Data, q *QMatrix, options FitOptio
 	return f, err
 }
 
-// checkScores holds each item to the steps that the Q-matrix gives it. An item
-// with none takes its steps from its scores, unless those look like codes that start above 0.
+// checkScores holds each item to the steps that the Q-matrix gives it. An item with none takes its steps from its
+// scores.
 func (f *fitting) checkScores(rows [][]int) error {
-	anyZero := slices.ContainsFunc(f.data.Tallies, func(t response.Tally) bool { return t.N > 0 && t.Scores[0] > 0 })
-	holder := "a diagnosis model"
-	advice := ""
-	if f.q.Steps != nil {
-		holder = "the item, by its steps in the Q-matrix,"
-	} else if f.OnlyRightOrWrong {
-		advice = "use gdina_fit for items scored in steps"
+	stated := func(item int) bool { return len(rows[item]) > 0 && f.q.step(rows[item][0]) > 0 }
+	var high, all float64
+	for item, tally := range f.data.Tallies {
+		if len(tally.Scores) > 2 && !stated(item) {
+			high += floats.Sum(tally.Scores[2:])
+			all += tally.Total()
+		}
+	}
+	// Scores over 1 that are rarer than this, on the items that have them, are likelier faults in the data than steps.
+	const leastShare = 0.01
+	inferred := !f.OnlyRightOrWrong && high >= leastShare*all
+	advice := "give each step of the item a row in the Q-matrix, with a column step"
+	if f.OnlyRightOrWrong && f.q.Steps == nil {
+		advice = "if only an item's highest mark is right, add 'marks=full'; for items scored in steps, use gdina_fit"
 	}
 	return f.data.CheckRange(func(item int) int {
 		switch {
-		case len(rows[item]) > 0 && f.q.step(rows[item][0]) > 0:
+		case stated(item):
 			return 1 + len(rows[item])
-		case f.OnlyRightOrWrong || !anyZero:
-			return 2
+		case inferred:
+			return response.MaxCategories
 		}
-		return response.MaxCategories
-	}, holder, advice)
+		return 2
+	}, "a diagnosis model", advice)
 }
 
 // itemKinds returns the kind of each item of the data.

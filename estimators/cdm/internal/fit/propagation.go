@@ -189,11 +189,12 @@ func (b *propagation) Confine(x, plain []float64) {
 
 // level reports whether the objective has stopped rising. The E step is
 // approximate, so along a ridge the parameters can wander for ever. At the usual tolerance the
-// allowance is a log-likelihood of 0.2, which is what a parameter gains over two thirds of its standard error.
+// allowance is a log-likelihood of 0.2 for every 500 parameters: what each gains over 0.03 of its error.
 func (b *propagation) level() bool {
-	const steps, allowance = 10, 200
+	const steps, tolerances, parameters = 10, 200, 500
+	allowance := tolerances * b.Control.OrDefault().Tolerance * max(1, float64(b.itemSize)/parameters)
 	n := len(b.best)
-	return n > steps && b.best[n-1]-b.best[n-1-steps] < allowance*b.Control.OrDefault().Tolerance
+	return n > steps && b.best[n-1]-b.best[n-1-steps] < allowance
 }
 
 func (b *propagation) Distance(x, y []float64) float64 {
