@@ -88,7 +88,7 @@ func (r *Responses) Sharpest(priorSD float64) Sharpness {
 func (r *Responses) Containing(job *work.Job, priors []Prior) (Span, error) {
 	const (
 		firstReach = 6
-		// A posterior that falls this far over two SDs has about 1e-5 of its mass further out at most, and usually 1e-8.
+		// A posterior that falls this far over two SDs has at most about 1e-5 of its mass further out.
 		leastFall = 9
 	)
 	for reach := float64(firstReach); ; reach *= 1.5 {

@@ -150,13 +150,17 @@ func (p *panels) curvature(span Span) float64 {
 	sum := 1 / (p.prior.SD * p.prior.SD)
 	for i := range p.answers {
 		p.bends = p.answers[i].appendBends(p.bends[:0])
-		logits := math.Inf(1)
+		a, own := &p.answers[i], 0.0
 		for _, b := range p.bends {
-			logits = min(logits, b.sharpness*max(span.Low-b.at, b.at-span.High, 0))
+			// A nominal item can have gentle bends beside sharp ones, and at each only its own steps add up.
+			steepness := float64(a.categories) * b.sharpness
+			peak := min(a.curvature, steepness*steepness/4)
+			// σ·(1 − σ) is at most 1/4, and at most exp(−|logit|). Half that rate makes a wide panel that begins just
+			// beyond a bend count as curved, since its nodes would not resolve the bend's tail.
+			logits := b.sharpness * max(span.Low-b.at, b.at-span.High, 0)
+			own = max(own, peak*min(1, 4*math.Exp(-logits/2)))
 		}
-		// σ·(1 − σ) is at most 1/4, and at most exp(−|logit|). Half that rate makes a wide panel that begins just
-		// beyond a bend count as curved, since its nodes would not resolve the bend's tail.
-		sum += p.answers[i].curvature * min(1, 4*math.Exp(-logits/2))
+		sum += own
 	}
 	return sum
 }
