@@ -83,13 +83,13 @@ func TestEstimatesMatchExactQuadrature(t *testing.T) {
 		// most is in standard errors.
 		most, mostLogLikelihood float64
 	}{
-		{"2 scales of 3, 0.95", design{model: itemmodel.TwoPL, subscales: 2, length: 3, correlation: 0.95}, 1, 1},
-		{"3 scales of 3, 0.95", design{model: itemmodel.TwoPL, subscales: 3, length: 3, correlation: 0.95}, 1, 1},
+		{"2 scales of 3, 0.95", design{model: itemmodel.TwoPL, subscales: 2, length: 3, correlation: 0.95}, 0.1, 0.05},
+		{"3 scales of 3, 0.95", design{model: itemmodel.TwoPL, subscales: 3, length: 3, correlation: 0.95}, 0.1, 0.2},
 		{
 			"3 scales of 3, 0.95, 3PL", design{model: itemmodel.ThreePL, subscales: 3, length: 3, correlation: 0.95},
-			1, 1,
+			0.15, 0.7,
 		},
-		{"Rasch, 2 testlets of 4", design{model: itemmodel.Rasch, subscales: 2, length: 4, general: true}, 1, 1},
+		{"Rasch, 2 testlets of 4", design{model: itemmodel.Rasch, subscales: 2, length: 4, general: true}, 0.06, 0.01},
 	} {
 		var worst, worstLogLikelihood float64
 		for seed := range *seeds {
