@@ -23,7 +23,7 @@ var (
 		{"考号", "考生号", "准考证号"},
 	}
 	Items = Names{
-		ItemNames,
+		withID("item", "question", "problem", "task"),
 		{"题号", "小题号", "题目编号", "试题编号", "题目_id", "试题_id", "item_name", "question_number", "question_no"},
 		{"题目", "试题", "项目"},
 	}
@@ -33,9 +33,9 @@ var (
 		{"作答", "答案", "选项"},
 	}
 
-	// PersonNames and ItemNames are the first ranks.
-	PersonNames = Persons[0]
-	ItemNames   = withID("item", "question", "problem", "task")
+	// PersonNames and ItemNames serve a small table, whose columns need no ranks.
+	PersonNames = slices.Concat(Persons...)
+	ItemNames   = slices.Concat(Items[:2]...)
 )
 
 func withID(names ...string) (all []string) {
