@@ -9,13 +9,13 @@ import (
 
 // manyPart tries a bank with too many attributes to list its profiles.
 func manyPart() error {
-	const items = 40
+	const items = 30
 	printMethods("Share of Q-vectors recovered exactly among 120 attributes", "condition", "mean q_prob of bayes")
-	for _, takers := range []int{200, 1000} {
+	for _, takers := range []int{100, 300} {
 		var all trials
 		for bank := range *banks {
 			spec := scenario.Items{Kind: cdm.DINA, Errors: scenario.Strong, Largest: 2}
-			design := scenario.Design{Attributes: 120, BankSize: 600, TestLength: 300, Persons: 1000, Bank: spec}
+			design := scenario.Design{Attributes: 120, BankSize: 600, TestLength: 300, Persons: 300, Bank: spec}
 			exam, err := design.GiveAtRandom(*seed<<32 + uint64(bank))
 			if err != nil {
 				return err
