@@ -102,3 +102,4 @@ bench: build
 study:
 	$(GO) run ./estimators/calibrate/internal/study
 	$(GO) run ./estimators/irt/internal/study
+	$(GO) run ./estimators/cdm/internal/study

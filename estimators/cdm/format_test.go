@@ -19,7 +19,7 @@ type object = map[string]any
 
 func decode(text []byte) (tree object) { return must(tree, json.Unmarshal(text, &tree)) }
 
-// contains reports whether a tree of JSON has every member of another, with numbers equal but for rounding.
+// contains reports whether a tree of JSON has every member of another.
 func contains(whole, part any) bool {
 	switch part := part.(type) {
 	case object:
@@ -38,9 +38,6 @@ func contains(whole, part any) bool {
 			}
 		}
 		return len(elements) == len(part)
-	case float64:
-		number, isNumber := whole.(float64)
-		return isNumber && math.Abs(number-part) < 1e-12
 	}
 	return whole == part
 }

@@ -69,10 +69,11 @@ func estimatePrevalences(prevalences, persons []float64, priorPersons float64) {
 	}
 }
 
-// Holders sums the amounts of the profiles that have an attribute.
+// Holders sums the amounts of the profiles that have an attribute. It adds them in
+// rising order, so that a stored prevalence is worked out again to the last digit.
 func Holders(byProfile []float64, bit int) (sum float64) {
-	for from := 1 << bit; from < len(byProfile); from += 2 << bit {
-		sum += floats.Sum(byProfile[from:][:1<<bit])
+	for profile := 1 << bit; profile < len(byProfile); profile = (profile + 1) | 1<<bit {
+		sum += byProfile[profile]
 	}
 	return sum
 }
