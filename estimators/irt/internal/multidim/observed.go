@@ -15,10 +15,10 @@ import (
 func (f *Fit) observedInformation(x []float64, u *unknowns) (engine.Symmetric, error) {
 	// The step is small beside the gap between two graded steps or a bound, and large beside what the sites leave.
 	const h = 1e-6
-	accuracy := propagation.Accuracy{Absolute: 1e-12, Relative: 1e-2}
+	accuracy := propagation.Accuracy{Absolute: 1e-12, Relative: 1e-2, Corrections: f.corrections}
 	information := engine.NewSymmetric(len(u.rows))
 	grid := propagation.NewGrid(f.model(x), f.resolution)
-	base, err := f.gradient(x, grid, propagation.Accuracy{Absolute: accuracy.Absolute})
+	base, err := f.gradient(x, grid, propagation.Accuracy{Absolute: accuracy.Absolute, Corrections: f.corrections})
 	if err != nil {
 		return information, err
 	}
