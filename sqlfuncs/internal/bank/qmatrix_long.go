@@ -28,16 +28,25 @@ func (t *qTable) nameColumns() (columns []int) {
 	}
 	for _, column := range t.rest {
 		stem := strings.TrimRight(t.Columns[column], "0123456789")
-		if otherAttributeColumns.Find(stem) != nil && !t.isSwitch(column) && t.holdsNames(column, stem) {
+		if otherAttributeColumns.Find(stem) != nil && t.holdsNames(column, stem) {
 			columns = append(columns, column)
 		}
 	}
 	return columns
 }
 
-// holdsNames tells a column skill1 that names a skill from one that says 0 or 1 for it and has a slip.
+// holdsNames tells a column that names skills from one that says yes or no for a skill of its own name.
 func (t *qTable) holdsNames(column int, stem string) bool {
-	return stem == t.Columns[column] || !slices.Contains(t.column(column), host.Int(0))
+	values := t.column(column)
+	if !t.isSwitch(column) {
+		// A column skill1 with a 0 in it is one of yes and no that has a slip.
+		return stem == t.Columns[column] || !slices.Contains(values, host.Int(0))
+	}
+	// Nobody ticks with both x and y.
+	spelled := func(letter string) bool {
+		return slices.ContainsFunc(values, func(v host.Value) bool { return strings.EqualFold(v.Text, letter) })
+	}
+	return spelled("x") && spelled("y")
 }
 
 // readLong reads rows of (item, attribute), where a cell may list several attributes.
