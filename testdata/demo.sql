@@ -1,18 +1,33 @@
--- What `make demo` runs, on the tables of load.sql.
+-- What `make demo` runs, on the real data of load.sql.
 SELECT psyql_init() AS "a table for models";
 
 .print
-.print DINA: 536 pupils on 20 fraction subtractions. Which items are guessed, and which slipped on?
-SELECT item, attributes, round(guess, 3) AS guess, round(slip, 3) AS slip, flags
-FROM dina_fit('fraction', 'fraction_q') ORDER BY slip DESC LIMIT 6;
-
-.print
-.print IRT: the abilities of the first of 2,922 candidates on 28 grammar items.
+.print Abilities: 2,922 candidates on 28 grammar items, and how often a pass mark of -0.5 decides rightly.
 REPLACE INTO psyql_models(name, json) VALUES ('grammar', irt_fit('ecpe'));
-SELECT person, total, theta, se FROM irt_eap('ecpe', 'grammar') LIMIT 6;
+SELECT person, total, theta, se, accuracy AS accuracy_of_pass_mark
+FROM irt_eap('ecpe', 'grammar'), irt_accuracy('ecpe', 'grammar', 'cuts=-0.5') WHERE cut NOTNULL LIMIT 3;
 
 .print
-.print Calibration: four of those items are left out of the bank. Which skills do their answers point to?
+.print Subscales: how the test's three skills correlate.
+SELECT dimension, other, correlation, se
+FROM irt_dimensions(irt_fit('ecpe', 'dimensions=SELECT item, attributes ->> 0 AS dimension FROM dina_fit(''ecpe'', ''ecpe_q'')'))
+WHERE dimension <> other;
+
+.print
+.print Diagnosis: what three of 536 pupils lack in subtracting fractions, and what each should practise.
+REPLACE INTO psyql_models(name, json) VALUES ('fractions', dina_fit('fraction', 'fraction_q'));
+CREATE TEMP VIEW pupils AS SELECT * FROM fraction WHERE person IN (1, 2, 4);
+SELECT person, lacks, item AS practise, reason
+FROM (SELECT person, group_concat(attribute, ', ') AS lacks FROM cdm_mastery('pupils', 'fractions') WHERE p < 0.1 GROUP BY person)
+JOIN psyql_next('pupils', 'fractions', 'goal=practice') USING (person);
+
+.print
+.print A wrong key: on this item of a real test, the abler candidates chose another answer.
+SELECT item, option, is_key, share, r_rest, flags
+FROM ctt_options('sat_raw', 'layout=wide', 'key=sat_key', 'missing=8') WHERE item = 'S32' AND (is_key OR flags NOTNULL);
+
+.print
+.print Calibration: four items are left out of a bank. Which skills do their answers point to?
 REPLACE INTO psyql_models(name, json)
 VALUES ('bank', gdina_fit('SELECT * FROM ecpe WHERE item NOT IN (''E4'', ''E7'', ''E10'', ''E22'')', 'ecpe_q'));
 SELECT DISTINCT item, found.attributes AS found, round(q_prob, 2) AS q_prob, published.attributes AS published
@@ -20,5 +35,7 @@ FROM gdina_calibrate('ecpe', 'bank', 'method=bayes') found JOIN dina_fit('ecpe',
 .print The published column is a judgement of experts. On real data the two often differ: see docs/calibration.md.
 
 .print
-.print A report with plots is in build/report.html.
+.print Reports: build/report.html is on the test, and build/class.html on a class of 25.
 .report ecpe grammar build/report.html
+CREATE TEMP VIEW class AS SELECT * FROM fraction WHERE person <= 25;
+.report class fractions build/class.html for=class
