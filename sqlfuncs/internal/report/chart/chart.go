@@ -29,7 +29,7 @@ var (
 
 // The margins around the plotting area.
 const (
-	left   = 40
+	left   = 46
 	right  = 18
 	top    = 24
 	bottom = 36
