@@ -36,7 +36,9 @@ library:
 		-o $(BUILD)/$(LIBRARY) ./extension/loadable
 	@rm -f $(BUILD)/psyql.h
 
+# Property-based tests get a fixed seed; RAPID_SEED=0 draws a new one.
 # A test that needs another program, such as R, is skipped without it, unless CI is set.
+test: export RAPID_SEED ?= 1
 test: build
 	$(GO) test ./...
 

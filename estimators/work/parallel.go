@@ -2,6 +2,7 @@ package work
 
 import (
 	"cmp"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -28,6 +29,8 @@ func (j *Job) Each(n int, task func(worker, i int)) error {
 		}
 	}
 	drain := func(worker int) {
+		// The kernels check no bounds. A fault in one then ends the call, and not the host.
+		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 			run(worker, i)
 		}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/psyql/psyql/estimators/work"
 )
 
@@ -113,12 +115,17 @@ func (it *iteration) advance() error {
 		it.dropExtrapolation()
 		return nil
 	}
-	it.estimate.Objective = objective
-
 	plain := it.estimate.X
+	copy(it.previous, plain)
 	if err := it.step.Update(it.trial, plain); err != nil {
 		return err
 	}
+	if floats.HasNaN(plain) {
+		copy(plain, it.previous)
+		it.recover()
+		return nil
+	}
+	it.estimate.Objective = objective
 	copy(it.previous, it.trial)
 	it.extrapolated = it.history.extrapolate(it.trial, plain)
 	if it.extrapolated {
@@ -137,6 +144,15 @@ func (it *iteration) advance() error {
 		it.startAfresh()
 	}
 	return err
+}
+
+// recover follows a step that gave no numbers. If that was the plain step, there is no other to try.
+func (it *iteration) recover() {
+	if !it.extrapolated {
+		it.estimate.Termination = Breakdown
+	}
+	it.history.restart()
+	it.dropExtrapolation()
 }
 
 func (it *iteration) dropExtrapolation() {

@@ -35,6 +35,8 @@ const (
 	RoundingError Termination = "rounding"
 	// IterationLimit: the iterations ran out first.
 	IterationLimit Termination = "max_iter"
+	// Breakdown: a step gave no numbers, and the estimate is the last one that did.
+	Breakdown Termination = "breakdown"
 )
 
 // Converged reports whether the iteration reached its fixed point.

@@ -36,6 +36,8 @@ const (
 	mostSeverity = 12.0
 	// Severities usually vary by half of the persons' SD.
 	usualSeveritySpread, leastSeveritySpread = 0.5, 0.05
+	// The E step averages over a severity by a Taylor series, which holds for an SD up to half of the persons'.
+	mostAveragedVariance = 0.25
 	// Raters and items take their steps at the same time, and would overshoot where they explain the same answers.
 	severityDamping = 0.85
 	// longestSeverityStep is in SDs of the persons.
@@ -125,7 +127,7 @@ func (r *Raters) learn(x []float64, evidence []quadrature.RaterEvidence, cohort 
 		if regularised {
 			r.parameters()[rater].Prior = r.pool.Prior()
 			information := evidence[rater].Information
-			variance := 1 / (information + 1/r.pool.Variance)
+			variance := min(1/(information+1/r.pool.Variance), mostAveragedVariance*cohort.SD*cohort.SD)
 			change -= (variance - r.variances[rater]) * information / 2
 			r.variances[rater] = variance
 		}

@@ -93,6 +93,11 @@ func (t *Table) SubstituteItem(x []float64, item int, origin, unit float64) {
 			p.Prior.At = (p.Prior.At - origin) / unit
 		}
 	}
+	if it.Model.OrderedIntercepts { // two may have met at their bound
+		c := it.Curve(x, nil)
+		c.Order()
+		t.Store(x, item, c.Parameters)
+	}
 	for _, i := range it.Index[:slopes] {
 		if p := &t.Parameters[i]; !p.Fixed && !p.Shared {
 			x[i] = p.Clamp(x[i] * unit)

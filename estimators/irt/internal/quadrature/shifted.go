@@ -81,10 +81,11 @@ func (s *shifted[T]) prepare() {
 	for rater, severity := range s.route.Severities {
 		// Only an extrapolation, which the next step mends, can pass the margin.
 		severity = min(max(severity, -s.reach()), s.reach())
-		if math.IsNaN(severity) {
-			severity = 0
+		shift := severity / h
+		if math.IsNaN(shift) { // the kernels check no bounds
+			shift = 0
 		}
-		whole, f := math.Modf(float64(s.margin) - severity/h)
+		whole, f := math.Modf(float64(s.margin) - shift)
 		g := 1 - f
 		value := [splineTaps]float64{g * g * g / 6, 2.0/3 - f*f + f*f*f/2, 2.0/3 - g*g + g*g*g/2, f * f * f / 6}
 		first := [splineTaps]float64{-g * g / 2, -2*f + 1.5*f*f, 2*g - 1.5*g*g, f * f / 2}
