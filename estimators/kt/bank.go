@@ -7,15 +7,16 @@ import (
 
 // The log-odds of a right answer are a sum of effects, each times its covariate.
 const (
-	easiness  = iota // 1
-	slope            // the ability
-	carryOver        // the last answer's score, less its prediction
-	fastForm         // the estimate of the fast form
-	skillForm        // the estimate of the form on the item's skills
-	gain             // ln(1 + earlier tries at the skill)
-	repeat           // ln(1 + earlier tries at the item)
-	switching        // 1 if the last item had other skills, less the share of answers for which that holds
-	rust             // what breaks from the skill have built up
+	easiness   = iota // 1
+	slope             // the ability
+	carryOver         // the last answer's score, less its prediction
+	fastForm          // the estimate of the fast form
+	skillForm         // the estimate of the form on the item's skills
+	gain              // ln(1 + earlier tries at the skill)
+	repeat            // ln(1 + earlier tries at the item)
+	switching         // 1 if the last item had other skills, less the share of answers for which that holds
+	rust              // what breaks from the skill have built up; of several skills, the least
+	unevenRust        // the mean rust of the item's skills, less the least
 
 	effectCount
 	// itemEffects is the number of effects, from the first, in which an item departs from its skills.

@@ -38,7 +38,8 @@ func (l *learner) forecast(item int, f *forecast) {
 	// The means over the item's skills.
 	var level link
 	var form belief
-	var logTries, rusty float64
+	var logTries, meanRust float64
+	leastRust := math.Inf(1)
 	for i, skill := range set.skills {
 		s := &l.needed[i]
 		l.recall(skill, s)
@@ -48,7 +49,10 @@ func (l *learner) forecast(item int, f *forecast) {
 		form.mean += set.share * s.form.mean
 		form.variance += set.share * set.share * s.form.variance
 		logTries += set.share * logCount(s.tries)
-		rusty += set.share * s.rust
+		meanRust += set.share * s.rust
+		if s.rust < leastRust {
+			leastRust = s.rust
+		}
 	}
 	pair := l.pair(item)
 
@@ -64,7 +68,10 @@ func (l *learner) forecast(item int, f *forecast) {
 	if own.set != l.lastSet {
 		z[switching]++
 	}
-	z[rust] = rusty
+	// An item that joins an old skill to a fresh one is as hard as the fresh one where both are needed, and so
+	// harder than their mean. That would pass for forgetting, which is therefore told by the rust that they share.
+	z[rust] = leastRust
+	z[unevenRust] = meanRust - leastRust
 
 	a := own.effects[slope]
 	e := &set.effects
@@ -72,7 +79,8 @@ func (l *learner) forecast(item int, f *forecast) {
 	f.onGeneral = a * (1 + level.slope)
 	f.logOdds.mean = own.effects[easiness] + a*z[slope] + own.effects[carryOver]*z[carryOver] + pair.ease.mean +
 		(e[fastForm]*z[fastForm] + e[skillForm]*z[skillForm]) +
-		(e[gain]*z[gain] + e[repeat]*z[repeat] + e[switching]*z[switching] + e[rust]*z[rust])
+		(e[gain]*z[gain] + e[repeat]*z[repeat] + e[switching]*z[switching]) +
+		(e[rust]*z[rust] + e[unevenRust]*z[unevenRust])
 	// The logistic function already allows for the learner's ease with the item, so knowing it takes variance away.
 	f.logOdds.variance = own.variance + (pair.ease.variance - l.rates.pair) +
 		f.onGeneral*f.onGeneral*l.general.variance +

@@ -39,7 +39,7 @@ var (
 	overallMeans     = effects{slope: 1}
 	overallVariances = effects{
 		easiness: 9, slope: 1e-9, carryOver: 1e-9, fastForm: 1e-9, skillForm: 1e-9,
-		gain: 0.1, repeat: 0.25, switching: 0.1, rust: 0.1,
+		gain: 0.1, repeat: 0.25, switching: 0.1, rust: 0.1, unevenRust: 0.1,
 	}
 )
 
@@ -55,7 +55,7 @@ type priors struct {
 var usualPriors = priors{
 	skill: effects{
 		easiness: 0.5, slope: 0.02, carryOver: 0.01, fastForm: 0.05, skillForm: 0.05,
-		gain: 0.01, repeat: 0.02, switching: 0.02, rust: 0.005,
+		gain: 0.01, repeat: 0.02, switching: 0.02, rust: 0.005, unevenRust: 0.005,
 	},
 	item: [itemEffects]float64{easiness: 1, slope: 0.03, carryOver: 0.03},
 }
@@ -65,7 +65,7 @@ var usualPriors = priors{
 var widestPriors = priors{
 	skill: effects{
 		easiness: 9, slope: 0.1, carryOver: 0.1, fastForm: 0.2, skillForm: 0.2,
-		gain: 0.25, repeat: 1, switching: 0.5, rust: 0.25,
+		gain: 0.25, repeat: 1, switching: 0.5, rust: 0.25, unevenRust: 0.25,
 	},
 	item: [itemEffects]float64{easiness: 9, slope: 0.15, carryOver: 0.5},
 }

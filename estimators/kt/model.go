@@ -56,6 +56,8 @@ type Skill struct {
 	Repeat float64 `json:"repeat"`
 	// Switch is the effect of coming from an item of other skills.
 	Switch float64 `json:"switch"`
+	// UnevenRust multiplies the mean rust of an item's skills less the least, to which alone Forgetting applies.
+	UnevenRust float64 `json:"uneven_rust"`
 	// Requires names the skills to master first. It steers practice, and takes no part in prediction.
 	Requires []string       `json:"requires,omitempty"`
 	Flags    response.Flags `json:"flags"`
@@ -93,15 +95,16 @@ func (m *Model) Prerequisites() [][]int { return m.requires }
 // effects returns those of a new item that needs this skill alone.
 func (s *Skill) effects() effects {
 	return effects{
-		easiness:  -s.B,
-		slope:     s.Slope,
-		carryOver: s.CarryOver,
-		fastForm:  s.FastForm,
-		skillForm: s.SkillForm,
-		gain:      s.Gain,
-		repeat:    s.Repeat,
-		switching: s.Switch,
-		rust:      -s.Forgetting,
+		easiness:   -s.B,
+		slope:      s.Slope,
+		carryOver:  s.CarryOver,
+		fastForm:   s.FastForm,
+		skillForm:  s.SkillForm,
+		gain:       s.Gain,
+		repeat:     s.Repeat,
+		switching:  s.Switch,
+		rust:       -s.Forgetting,
+		unevenRust: s.UnevenRust,
 	}
 }
 
@@ -114,6 +117,7 @@ func (s *Skill) setEffects(e effects) {
 	s.Gain = e[gain]
 	s.Repeat = e[repeat]
 	s.Switch = e[switching]
+	s.UnevenRust = e[unevenRust]
 	s.Forgetting = 0 - e[rust] // never −0
 }
 
