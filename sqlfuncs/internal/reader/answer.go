@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/width"
+
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/host"
 )
@@ -51,6 +53,8 @@ func (f forms) read(v host.Value, c codes) answer {
 	if v.Kind == response.Text {
 		v.Text = text
 	}
+	// A Chinese or Japanese keyboard may type Ａ for A.
+	text = width.Fold.String(text)
 	options, isList := ticked(text)
 	a := answer{
 		value: v, form: f.number(strings.ToLower(text)), ticks: f.number(strings.Join(options, "\x00")),
@@ -81,7 +85,7 @@ func classOf(option string) answerClass {
 // reports whether a key that is written so asks for ticks, whose order does not
 // matter. Keys such as DBCA, 3,1 and (1, 2) do not: they rank, or are numbers.
 func ticked(text string) (options []string, isList bool) {
-	options = strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(",;|，；、", r) })
+	options = strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(",;|、┋", r) })
 	for i, option := range options {
 		options[i] = strings.TrimSpace(option)
 	}

@@ -151,6 +151,61 @@ var exports = []export{
 		advice: "'layout=wide', 'ignore=姓名,总分', 'summaries=skip'",
 	},
 	{
+		name: "labels in the first column, and ranks",
+		sheet: "序号|考号|" + numbered + "|班级排名\n满分||" + all("1") + "|" + class(func(p int) string {
+			return fmt.Sprint(p+1, "|", 100+p, "|", scores(p), "|", 7-total(p, 0, 6))
+		}) + "\n平均分||" + means + "|\n最高分||" + all("1") + "|",
+		advice: "'layout=wide', 'ignore=班级排名', 'summaries=skip'",
+	},
+	{
+		name: "totals on other scales",
+		sheet: "id|" + numbered + "|share|of100" + class(func(p int) string {
+			share := float64(total(p, 0, 6)) / 6
+			return fmt.Sprintf("%d|%s|%.2f|%.0f", p, scores(p), share, 100*share)
+		}),
+		advice: "'layout=wide', 'ignore=share,of100'",
+	},
+	{
+		name: "a total and its double, beside items with names of their own",
+		sheet: "id|a|b|c|d|e|f|total|double" + class(func(p int) string {
+			return fmt.Sprint(p, "|", scores(p), "|", total(p, 0, 6), "|", 2*total(p, 0, 6))
+		}),
+		advice: "'layout=wide', 'ignore=total,double'",
+	},
+	{
+		name: "a gradebook",
+		sheet: "id|" + numbered + "|Labs Current Score|passed" + class(func(p int) string {
+			return fmt.Sprint(p, "|", scores(p), "|", 50*total(p, 0, 2), "|", total(p, 0, 6)/4)
+		}),
+		advice: "'layout=wide', 'ignore=Labs Current Score,passed'",
+	},
+	{
+		name: "Microsoft Forms",
+		sheet: "ID|Total points|" + titles("T%d|Points - T%[1]d|Feedback - T%[1]d") + class(func(p int) string {
+			return fmt.Sprint(p, "|", total(p, 0, 6), "|", written(p, "7|0|", "4|1|"))
+		}),
+		advice: "'layout=wide'",
+	},
+	{
+		name: "letters of full width", key: "key\n" + key,
+		sheet:  "student|" + numbered + strings.ReplaceAll(raw, "A", "Ａ"),
+		advice: "'layout=wide'",
+	},
+	{
+		name: "several ticks", key: numbered + "\n" + all("AC"),
+		sheet: "student|" + numbered + class(func(p int) string {
+			return fmt.Sprint("s", p, "|", written(p, "A┋B", []string{"A┋C", "C，A", "C、A"}[p%3]))
+		}),
+		advice: "'layout=wide'",
+	},
+	{
+		name: "a scanner's versions", key: "column2|key\n0|" + key + "\n1|CBADBC",
+		sheet: "column1|column2|" + titles("column1%d") + class(func(p int) string {
+			return fmt.Sprint(p, "|", p%2, "|", letters(p, p%2))
+		}),
+		advice: "'layout=wide'",
+	},
+	{
 		name: "names and background",
 		sheet: "Name|Gender|Born|" + numbered + class(func(p int) string {
 			return fmt.Sprint("P", p, "|", p%2, "|", 2010+p%2, "|", scores(p))

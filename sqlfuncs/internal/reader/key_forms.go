@@ -91,8 +91,10 @@ func (p *keyParser) parseLong(responses table) error {
 	var others []int
 	for column, name := range p.Columns {
 		// An id in both tables numbers the key's rows in one, and the persons in the other.
+		// So does a column with no name, unless it stands further on in the responses, as a scanner's version does.
+		numbersRows := source.Unnamed(name) && (items != nil || slices.Index(responses.header, name) <= 0)
 		used := column == key || slices.Contains(items, column) || slices.Contains(points, column) ||
-			source.Bare(name) == "id" || source.Unnamed(name) || source.Header{name}.Usual(source.Scores) != nil
+			source.Bare(name) == "id" || numbersRows || source.Header{name}.Usual(source.Scores) != nil
 		if !used && !p.useVersion(column, responses) {
 			others = append(others, column)
 		}

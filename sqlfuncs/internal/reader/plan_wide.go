@@ -17,6 +17,8 @@ type sheetPlan struct {
 	items []itemColumn
 	// state is the place of a column that says whether the attempt was handed in, or absent.
 	state int
+	// first is the place of the table's first column, which labels the rows that have no person.
+	first int
 }
 
 // itemColumn is a column of answers to one item.
@@ -56,6 +58,10 @@ func (p *plan) planWide(keyed bool) error {
 	}
 	if states := p.header.Usual(stateNames, p.columns...); states != nil {
 		p.sheet.state = p.add(states[0])
+	}
+	p.sheet.first = slices.Index(p.columns, 0)
+	if p.sheet.first == absent {
+		p.sheet.first = p.add(0)
 	}
 	return nil
 }
@@ -125,8 +131,8 @@ var (
 	// by its points. SQLite or an import numbers the repeats: 1.0, 1.0:1, 1.0_2.
 	canvasQuestion = lazyPattern(`^\d+: `)
 	canvasPoints   = lazyPattern(`^(\d+(?:[.,]\d+)?)(?:[_:.]\d+)?$`)
-	// Google Forms follows each question with one column for its score and one for feedback.
-	formsHeader = lazyPattern(`(?i)\[(?:Score|得分|分数)\]$`)
+	// Google and Microsoft Forms follow each question with one column for its score and one for feedback.
+	formsHeader = lazyPattern(`(?i)\[(?:Score|得分|分数)\]$|^Points - `)
 )
 
 func lazyPattern(pattern string) func() *regexp.Regexp {

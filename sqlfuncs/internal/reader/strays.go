@@ -69,7 +69,7 @@ func stem(name string) string {
 func describesPerson(name string) bool {
 	lower := strings.ToLower(name)
 	return backgroundNames.has(name) || strings.HasSuffix(lower, "_id") || strings.HasSuffix(lower, " id") ||
-		strings.HasPrefix(lower, "duration")
+		strings.HasPrefix(lower, "duration") || standingName().MatchString(lower)
 }
 
 // holdsText reports whether a column holds names, dates or the like. Words in
@@ -110,6 +110,7 @@ func unlikeItems(profiles []*profile, stems map[string]int) map[*profile]string 
 			found[p] = "holds numbers such as " + response.NumberID(p.least).String() + ", far above the scores"
 		}
 	}
+	all := slices.Clone(profiles)
 	// A grand total may stand beyond the subtotals, which must be taken out first.
 	for more := true; more; {
 		profiles = slices.DeleteFunc(profiles, func(p *profile) bool { return found[p] != "" })
@@ -119,7 +120,48 @@ func unlikeItems(profiles []*profile, stems map[string]int) map[*profile]string 
 		}
 		more = totals != nil
 	}
+	totals := totalsOf(all, found, stems)
+	for _, p := range profiles {
+		if stems[stem(p.name)] == 1 && slices.ContainsFunc(totals, p.rescales) {
+			found[p] = "is a total on another scale"
+		}
+	}
 	return found
+}
+
+// totalsOf returns the marks of the columns that were found to be no items, and the sum of each series of the others.
+func totalsOf(profiles []*profile, found map[*profile]string, stems map[string]int) (totals [][]float64) {
+	sums := map[string][]float64{}
+	for _, p := range profiles {
+		series := stem(p.name)
+		switch {
+		case found[p] != "":
+			totals = append(totals, p.marks)
+		case sums[series] != nil:
+			for row, mark := range p.marks {
+				sums[series][row] += mark
+			}
+		case stems[series] > 1:
+			sums[series] = slices.Clone(p.marks)
+		}
+	}
+	return slices.AppendSeq(totals, maps.Values(sums))
+}
+
+// rescales reports whether a column is a multiple of a total, as a percentage or a mean is.
+func (p *profile) rescales(total []float64) bool {
+	// With fewer values an item could be so by chance. The tolerance allows for rounding to whole percentages.
+	const leastDistinct, tolerance = 4, 0.01
+	top := slices.Max(total)
+	if p.given < leastCountedRows || p.distinct < leastDistinct || top <= 0 {
+		return false
+	}
+	for row, mark := range p.marks {
+		if math.Abs(mark-p.most*total[row]/top) > tolerance*p.most {
+			return false
+		}
+	}
+	return true
 }
 
 // otherScale is how many times a typical item's top mark a column's least value

@@ -10,12 +10,21 @@ import (
 	"github.com/psyql/psyql/sqlfuncs/host"
 )
 
-// labelledSummary reports whether a row's id says that it sums up the others.
-func (w *wideGatherer) labelledSummary(cells *host.Cells, row int) bool {
-	if w.person == absent || cells.Kinds[row+w.person] != response.Text {
-		return false
+// label returns what a row is called: its person's id, or if that is blank, the text in its first column.
+func (w *wideGatherer) label(cells *host.Cells, row int) string {
+	if w.person == absent {
+		return ""
 	}
-	return summaryLabels.has(cells.At(row+w.person).Text) && summariesOption.Get(w.Values) != keepSummaries
+	if id := cells.At(row + w.person); !host.Blank(id) {
+		return id.Text
+	}
+	return cells.At(row + w.sheet.first).Text
+}
+
+// labelledSummary reports whether a row's label says that it sums up the others.
+func (w *wideGatherer) labelledSummary(cells *host.Cells, row int) bool {
+	label := w.label(cells, row)
+	return label != "" && summaryLabels.has(label) && summariesOption.Get(w.Values) != keepSummaries
 }
 
 // Labels that mark a summary only beside values that no person has, since persons have such names.
@@ -66,7 +75,7 @@ func (w *wideGatherer) summarises(cells *host.Cells, row int) bool {
 const leastSummarised = 3
 
 func (w *wideGatherer) weaklyLabelled(cells *host.Cells, row int) bool {
-	return w.person != absent && weakSummaryLabels.has(cells.At(row+w.person).Text)
+	return weakSummaryLabels.has(w.label(cells, row))
 }
 
 // columnSoFar returns the number and the sum of an item's marks, and whether a mark is among them.

@@ -34,7 +34,8 @@ func (w *wideGatherer) survey() error {
 	}
 	w.headings = w.countHeadings(rows)
 	rows = slices.DeleteFunc(rows[w.headings:], func(row []host.Value) bool {
-		return source.Empty(row) || slices.ContainsFunc(row, func(v host.Value) bool {
+		nobodys := w.person != absent && host.Blank(row[w.person]) && weakSummaryLabels.has(row[w.sheet.first].Text)
+		return nobodys || source.Empty(row) || slices.ContainsFunc(row, func(v host.Value) bool {
 			return summaryLabels.has(v.Text)
 		})
 	})
@@ -132,6 +133,9 @@ func (w *wideGatherer) countHeadings(rows [][]host.Value) (headings int) {
 func (w *wideGatherer) isHeading(row []host.Value, later [][]host.Value) bool {
 	if w.person != absent {
 		id := row[w.person].Text
+		if host.Blank(row[w.person]) {
+			id = row[w.sheet.first].Text
+		}
 		if headingLabels.has(id) || id != "" && source.Bare(id) == source.Bare(w.title(w.person)) {
 			return true
 		}

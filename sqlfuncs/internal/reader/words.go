@@ -49,10 +49,12 @@ var (
 	backgroundNames = words(`age gender sex female male class section school cohort group teacher country year
 		grade_level attempt duration time_taken progress finished weight seat rank version booklet form rater
 		id_number sis_id sis_user_id section_id section_sis_id class_id school_id n_correct n_incorrect
-		status state location_latitude location_longitude
-		年龄 性别 班级 年级 学校 座号 序号 编号 名次 排名 用时 卷别`)
+		status state location_latitude location_longitude passed
+		年龄 性别 班级 年级 学校 座号 序号 编号 名次 排名 用时 卷别 班次 校次 是否及格`)
+	// standingName matches the ranks of a mark sheet, and the running totals of Canvas's gradebook.
+	standingName = lazyPattern(`(?:排名|名次|[ _]rank|(?:^| )(?:current|final) (?:score|points|grade))$`)
 	// totalNames may head a sum of items. Some could also name an item, so its values have a say.
-	totalNames = words(`total totals sum score scores grade mark marks points percent percentage mean average result
+	totalNames = words(`total totals sum score scores grade mark marks points pct percent percentage mean average result
 		raw_score total_score total_points total_marks total_correct final_score final_grade subtotal
 		总分 总成绩 总得分 合计 小计 得分 成绩 分数 平均分`)
 )
