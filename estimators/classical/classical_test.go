@@ -24,6 +24,7 @@ type design struct {
 	flatter             float64 // by what share item 0's slope is less for it
 	booklets            [][]int // nil for all items
 	weigh               func(person int) float64
+	skips               [2]float64 // each group's chance of skipping an item
 }
 
 func (d design) simulate(t *testing.T, random *rand.Rand) *response.Data {
@@ -39,6 +40,9 @@ func (d design) simulate(t *testing.T, random *rand.Rand) *response.Data {
 		theta := random.NormFloat64() - d.lag*focal
 		answers := []response.Cell{}
 		for _, item := range d.itemsOf(person, random) {
+			if skip := d.skips[person%2]; skip > 0 && random.Float64() < skip {
+				continue
+			}
 			z := theta - float64(item%5-2)/2
 			score := 0
 			if item <= d.biased {
@@ -133,6 +137,9 @@ func TestMantelHaenszelKeepsItsLevel(t *testing.T) {
 		"binary":         {top: 1},
 		"partial credit": {top: 3},
 		"weighted":       {top: 1, weigh: uneven},
+		"skips":          {top: 1, skips: [2]float64{0.05, 0.05}},
+		"uneven skips":   {top: 1, skips: [2]float64{0.02, 0.1}},
+		"skipped credit": {top: 3, skips: [2]float64{0.02, 0.1}},
 	} {
 		d.persons = 1000
 		d.items = 20
@@ -166,6 +173,29 @@ func TestMantelHaenszelKeepsItsLevel(t *testing.T) {
 		if rejected/tests < 0.03 || rejected/tests > 0.06 || math.Abs(missed/tests-0.05) > 0.015 || classC > 0 {
 			t.Error(summary)
 		}
+	}
+}
+
+// Skipping 5% of the answers should raise a standard error by about 1/√0.95, or 3%.
+func TestMantelHaenszelMatchesThoseWhoSkipped(t *testing.T) {
+	test := func(skip float64) []*DIF {
+		d := design{persons: 4000, items: 40, top: 1, lag: 0.5, bias: 1, skips: [2]float64{skip, skip}}
+		purifying := Comparison{Roles: twoGroups.Roles, Purify: true}
+		all, err := MantelHaenszel(work.New(t.Context()), d.simulate(t, rand.New(rand.NewPCG(4, 5))), purifying)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return all
+	}
+	complete := test(0)
+	skipped := test(0.05)
+	for item, got := range skipped {
+		if got.SEDelta > 1.15*complete[item].SEDelta || got.Flags != response.Incomplete {
+			t.Errorf("item %d: %+v, but with every answer %+v", item, got, complete[item])
+		}
+	}
+	if biased := skipped[0]; !biased.Excluded || math.Abs(biased.Delta+deltaUnit) > 3*biased.SEDelta {
+		t.Errorf("an item that is one logit harder: %+v", biased)
 	}
 }
 

@@ -141,6 +141,8 @@ type stratifier struct {
 	data   *response.Data
 	forms  []form.Form
 	formOf []int
+	// skips is nil unless persons who skipped items are matched on the whole test.
+	skips *prorater
 }
 
 func newStratifier(job *work.Job, data *response.Data, c Comparison) (*stratifier, error) {
@@ -172,6 +174,9 @@ func (s *stratifier) standingOf(person int, excluded []bool) standing {
 		if !excluded[cell.Item()] {
 			total += s.data.Mark(cell.Item(), cell.Score())
 		}
+	}
+	if s.skips != nil && s.skips.covers(person) {
+		return standing{form: wholeTest, total: roundTotal(total + s.skips.credit(person, total, excluded))}
 	}
 	return standing{form: s.formOf[person], total: roundTotal(total)}
 }

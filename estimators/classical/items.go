@@ -31,6 +31,9 @@ type Test struct {
 	Flags                 response.Flags
 }
 
+// SameItems reports whether everyone took the same items, but for a few skipped answers. Only then is there a mean.
+func (t Test) SameItems() bool { return !math.IsNaN(t.Mean) }
+
 // Item describes one item.
 type Item struct {
 	ID       response.ID

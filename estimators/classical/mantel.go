@@ -20,10 +20,14 @@ type DIF struct {
 }
 
 // MantelHaenszel tests every item for differential functioning, among persons with the same form and total.
+// On one test with a few skipped answers, the totals are prorated to the whole test.
 func MantelHaenszel(job *work.Job, data *response.Data, c Comparison) ([]*DIF, error) {
 	s, err := newStratifier(job, data, c)
 	if err != nil {
 		return nil, err
+	}
+	if s.severalForms() && isOneTest(data) {
+		s.skips = newProrater(data)
 	}
 	return purified(c, len(data.Items), func(excluded []bool) ([]*DIF, error) {
 		sums := make([]mantel, len(data.Items))
@@ -40,7 +44,8 @@ func MantelHaenszel(job *work.Job, data *response.Data, c Comparison) ([]*DIF, e
 		tests := make([]*DIF, len(sums))
 		for item := range sums {
 			tests[item] = sums[item].judge(data, item)
-			tests[item].Flags |= response.Incomplete.If(s.severalForms() && tests[item].Flags.Has(response.Unmatched))
+			unmatched := tests[item].Flags.Has(response.Unmatched)
+			tests[item].Flags |= response.Incomplete.If(s.skips != nil || s.severalForms() && unmatched)
 		}
 		return tests, err
 	})
