@@ -63,6 +63,9 @@ func (m *Model) Accuracy(job *work.Job, data *response.Data, options AccuracyOpt
 	if floats.Sum(d.weights) == 0 {
 		return nil, model.ErrNoResponses
 	}
+	if err := checkCuts(d.cuts, m.firstGuess(matched)); err != nil {
+		return nil, err
+	}
 	responses, err := m.responses(job, matched)
 	if err != nil {
 		return nil, err
@@ -78,6 +81,19 @@ func (m *Model) Accuracy(job *work.Job, data *response.Data, options AccuracyOpt
 		return nil, err
 	}
 	return d.summarise(matched), nil
+}
+
+// checkCuts refuses a cut that nobody is near, which would seem perfectly accurate. It is a mark on another scale.
+func checkCuts(cuts []float64, population scoring.Prior) error {
+	// One person in a thousand million is this many SDs above the mean.
+	const farthest = 6
+	for _, cut := range cuts {
+		if math.Abs(cut-population.Mean) > farthest*population.SD {
+			return fmt.Errorf("cut %g is far from the abilities, whose mean is %.2f and SD %.2f; give cuts= as "+
+				"abilities, into which irt_score_table converts raw totals", cut, population.Mean, population.SD)
+		}
+	}
+	return nil
 }
 
 // decider puts persons into levels, numbered from 0, and finds how often it is right.
