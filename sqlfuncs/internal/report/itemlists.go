@@ -19,7 +19,7 @@ func (p *testPage) addRankings() {
 	// Shares of different people cannot be compared, and a model's difficulties can.
 	note := p.Say("extremes.by_share")
 	hardness := func(it *item) float64 { return -it.Share }
-	if placed := those(judged, (*item).placed); p.test.Forms > 1 && len(placed) > mostRanked {
+	if placed := those(judged, (*item).placed); !p.test.SameItems() && len(placed) > mostRanked {
 		judged = placed
 		note = p.Say("extremes.by_difficulty")
 		hardness = func(it *item) float64 { return it.Difficulty }

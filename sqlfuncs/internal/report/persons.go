@@ -130,7 +130,7 @@ func (w *personsWriter) levels(p *person) (parts []levelPart) {
 	if w.scales == nil {
 		tested := len(p.standings)
 		return []levelPart{{
-			Sentence: w.Say("level.skills", len(p.having(mastered)), tested, len(p.having(lacking)),
+			Sentence: w.Say("level.skills", tested, len(p.having(mastered)), len(p.having(lacking)),
 				len(p.having(unsure))),
 			Range:   p.masteryRange(),
 			Lowest:  w.Say("profiles.none"),

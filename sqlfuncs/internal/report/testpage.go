@@ -46,7 +46,7 @@ func (w *writer) writeTest(options [][]classical.Option) (string, error) {
 		slopeDecimals: 2,
 	}
 	// Alpha comes from persons who took the same items, of whom a practice log has next to none.
-	if 2*p.test.Forms > p.test.Persons || !w.allOrdered() {
+	if !p.test.SameItems() && 2*p.test.Forms > p.test.Persons || !w.allOrdered() {
 		p.test.Alpha = math.NaN()
 	}
 	// The cards come first, since the other sections link to those that there is room for.
@@ -85,15 +85,19 @@ func (p *testPage) addCautions() {
 }
 
 func (p *testPage) averageTile() tile {
-	if p.test.Forms != 1 {
+	if !p.test.SameItems() {
 		return tile{p.Say("tile.forms"), words.Count(p.test.Forms), p.Say("tile.forms.note")}
 	}
 	// Marks count from 0, and the source from its lowest code.
-	points := 0.0
+	mean := 0.0
 	for item, tally := range p.data.Tallies {
-		points += p.points(item) + float64(p.data.Lowest)*tally.Total()
+		if tally.N == 0 {
+			continue
+		}
+		// Those who skipped an item count at the mean of those who answered it.
+		takers := min(tally.Total(), p.data.Respondents())
+		mean += (p.points(item) + float64(p.data.Lowest)*tally.Total()) / takers
 	}
-	mean := points / p.data.Respondents()
 	return tile{p.Say("tile.average"), words.Number(mean, 1), p.Say("tile.average.note", words.Number(p.test.SD, 1))}
 }
 
