@@ -2,6 +2,7 @@ package sqlfuncs
 
 import (
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/work"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
 )
@@ -32,7 +33,18 @@ func modelFunction[M, R any](
 		if err != nil {
 			return host.Null, err
 		}
-		return function.Compute(c, func() (host.Value, error) { return host.JSON(m) })
+		return function.Compute(c, func() (host.Value, error) { return modelJSON(c.Job, m) })
 	}
 	return &f
+}
+
+// modelJSON writes a model, on the job's threads if its family can.
+func modelJSON(job *work.Job, m any) (host.Value, error) {
+	if large, ok := m.(interface {
+		JSON(*work.Job) (string, error)
+	}); ok {
+		text, err := large.JSON(job)
+		return host.Text(text), err
+	}
+	return host.JSON(m)
 }

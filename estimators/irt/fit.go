@@ -84,7 +84,7 @@ func Fit(job *work.Job, data *response.Data, options FitOptions) (*Model, error)
 			return nil, err
 		}
 	}
-	return reportFit(plan, fit, fit.Predictive(), covariance)
+	return reportFit(job, plan, fit, fit.Predictive(), covariance)
 }
 
 // sample runs the chains from around the mode, and reports posterior means.
@@ -100,7 +100,7 @@ func sample(job *work.Job, plan *fitPlan, fit *fitting.Fit) (*Model, error) {
 	if plan.SkipErrors {
 		posterior.Covariance = fitting.Covariance{}
 	}
-	m, err := reportFit(plan, fit, estimate, posterior.Covariance)
+	m, err := reportFit(job, plan, fit, estimate, posterior.Covariance)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/psyql/psyql/estimators/irt/internal/parameter"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
+	"github.com/psyql/psyql/estimators/work"
 )
 
 // fitPlan is what the options mean for one set of responses. Its slices are parallel to the data's items.
@@ -52,7 +53,7 @@ func planFit(data *response.Data, options FitOptions) (p *fitPlan, err error) {
 	if err := p.adoptScale(); err != nil {
 		return nil, err
 	}
-	p.specs = make([]parameter.ItemSpec, len(data.Items))
+	p.specs = work.MakeDense[parameter.ItemSpec](len(data.Items))
 	for item := range p.specs {
 		p.specs[item] = p.spec(item, kinds[item], starts[item])
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/psyql/psyql/estimators/irt/internal/fitting"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
+	"github.com/psyql/psyql/estimators/work"
 )
 
 // fitReporter turns a fit into a model on the scale that users see.
@@ -23,7 +24,7 @@ type fitReporter struct {
 }
 
 func reportFit(
-	plan *fitPlan, fit *fitting.Fit, estimate engine.Estimate, covariance fitting.Covariance,
+	job *work.Job, plan *fitPlan, fit *fitting.Fit, estimate engine.Estimate, covariance fitting.Covariance,
 ) (*Model, error) {
 	loglik, err := fit.LogLikelihood(estimate.X)
 	if err != nil {
@@ -39,11 +40,25 @@ func reportFit(
 		r.origin = -mean / sd
 		r.unit = 1 / sd
 	}
-	r.shared = response.NotConverged.If(!estimate.Termination.Converged()) | response.NoSignal.If(fit.NoSignal(loglik))
+	r.shared = response.NotConverged.If(!estimate.Termination.Converged())
 	r.linkVariance = r.anchorsVariance()
+	var design designFlags
+	err = job.Together(func() error {
+		r.shared |= response.NoSignal.If(fit.NoSignal(loglik))
+		return nil
+	}, func() error {
+		design = r.design()
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
 
-	design := r.design()
-	bank := Bank{Items: r.items(design), Population: r.population(design)}
+	bank := Bank{Population: r.population(design)}
+	bank.Items, err = r.items(job, design)
+	if err != nil {
+		return nil, err
+	}
 	bank.Raters, err = r.raters()
 	if err != nil {
 		return nil, err
@@ -83,24 +98,30 @@ func (p *fitPlan) keepAnchor(bank *Bank) {
 	}
 }
 
-func (r *fitReporter) items(design designFlags) []Item {
-	items := make([]Item, len(r.specs))
+// itemsPerTask is enough items to repay handing them to a worker.
+const itemsPerTask = 512
+
+func (r *fitReporter) items(job *work.Job, design designFlags) ([]Item, error) {
+	items := work.MakeDense[Item](len(r.specs))
+	r.counts = make([]int, len(items))
 	_, referenceSD := r.fit.Population.Rows(r.reference)
 	shared := r.shared | r.boundary(referenceSD)
-	for item := range items {
-		it := &items[item]
-		*it = r.item(item)
-		if r.anchors[item] != nil {
-			it.Flags |= r.shared
-			it.setDisplacement(r.fit.Displacements[item], r.unit)
-			continue
+	return items, job.Ranges(len(items), itemsPerTask, func(_, from, to int) {
+		own := r.itemReporter // for its own room
+		for item := from; item < to; item++ {
+			it := &items[item]
+			*it = own.item(item)
+			if r.anchors[item] != nil {
+				it.Flags |= r.shared
+				it.setDisplacement(r.fit.Displacements[item], r.unit)
+				continue
+			}
+			it.Flags |= shared | design.items[item]
+			if it.SEB.Known() {
+				it.Flags |= r.approximate(it.SEB, r.table.Items[item].Index...)
+			}
 		}
-		it.Flags |= shared | design.items[item]
-		if it.SEB.Known() {
-			it.Flags |= r.approximate(it.SEB, r.table.Items[item].Index...)
-		}
-	}
-	return items
+	})
 }
 
 // setDisplacement replaces the last verdict on an anchor, if enough persons answered it for a new one.

@@ -3,14 +3,17 @@ package irt
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
+	"github.com/psyql/psyql/estimators/work"
 )
 
 // document is a model's JSON. It is read and written as a stream, in one pass, since a bank can have a million items.
@@ -22,7 +25,7 @@ type document struct {
 	Population Population    `json:"population"`
 	Norm       storedNorm    `json:"norm"`
 	Raters     []Rater       `json:"raters,omitempty"`
-	// Rows is only read here; [appendItems] writes it.
+	// Rows is only read here; [writeItems] writes it.
 	Rows ItemMerger `json:"items,omitzero"`
 }
 
@@ -45,15 +48,27 @@ var jsonOptions = json.JoinOptions(
 
 // MarshalJSON writes the model in the present format.
 func (m *Model) MarshalJSON() ([]byte, error) {
+	job := work.New(context.Background())
+	job.Threads = 1
+	text, err := m.JSON(job)
+	return []byte(text), err
+}
+
+// JSON is [Model.MarshalJSON] on a job's threads.
+func (m *Model) JSON(job *work.Job) (string, error) {
 	head, err := json.Marshal(&document{
 		Summary: m.Summary, RHat: m.RHat, ESS: m.ESS, Link: m.Link,
 		Population: m.Population, Norm: m.storedNorm(), Raters: m.Raters,
 	}, jsonOptions)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	text, err := appendItems(append(head[:len(head)-len("}")], `,"items":`...), m.Items)
-	return append(text, '}'), err
+	var text strings.Builder
+	text.Write(head[:len(head)-len("}")])
+	text.WriteString(`,"items":`)
+	err = writeItems(job, &text, m.Items)
+	text.WriteByte('}')
+	return text.String(), err
 }
 
 // UnmarshalJSON is [Parse] for a model inside other JSON.

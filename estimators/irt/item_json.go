@@ -1,9 +1,11 @@
 package irt
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -11,6 +13,7 @@ import (
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
+	"github.com/psyql/psyql/estimators/work"
 )
 
 // member is one member of an [ItemRow]'s JSON. Nearly all of a large model is such rows, and going through this table
@@ -44,10 +47,34 @@ var rowMembers = []member{
 	{name: "dimension", field: func(r *ItemRow) any { return &r.Dimension }, optional: true},
 }
 
-// appendItems appends the array of the items' rows. They are flat, so that a view in plain SQL can read them.
-func appendItems(text []byte, items []Item) (_ []byte, err error) {
+// writeItems writes the array of the items' rows. They are flat, so that a view in plain SQL can read them.
+func writeItems(job *work.Job, text *strings.Builder, items []Item) error {
 	const usualRow = 256 // bytes
-	text = append(slices.Grow(text, usualRow*len(items)), '[')
+	type part struct {
+		rows []byte
+		err  error
+	}
+	text.Grow(usualRow * len(items))
+	parts := work.NewPerWorker(job, func() *part { return &part{} })
+	text.WriteByte('[')
+	var failed error
+	cancelled := job.Ordered((len(items)+itemsPerTask-1)/itemsPerTask, func(worker, task int) {
+		p := parts.Get(worker)
+		p.rows, p.err = appendRows(p.rows[:0], items[task*itemsPerTask:min(len(items), (task+1)*itemsPerTask)])
+	}, func(worker, task int) {
+		p := parts.Get(worker)
+		failed = cmp.Or(failed, p.err)
+		if task > 0 {
+			text.WriteByte(',')
+		}
+		text.Write(p.rows)
+	})
+	text.WriteByte(']')
+	return cmp.Or(failed, cancelled)
+}
+
+// appendRows appends the items' rows, with commas between them.
+func appendRows(text []byte, items []Item) (_ []byte, err error) {
 	var row ItemRow
 	for i := range items {
 		for k := range items[i].RowCount() {
@@ -60,7 +87,7 @@ func appendItems(text []byte, items []Item) (_ []byte, err error) {
 			}
 		}
 	}
-	return append(text, ']'), nil
+	return text, nil
 }
 
 func appendRow(text []byte, row *ItemRow) (_ []byte, err error) {

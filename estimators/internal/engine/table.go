@@ -4,7 +4,10 @@
 // person is a list of rows, whose sum is their log-posterior.
 package engine
 
-import "github.com/psyql/psyql/estimators/internal/kernel"
+import (
+	"github.com/psyql/psyql/estimators/internal/kernel"
+	"github.com/psyql/psyql/estimators/work"
+)
 
 // Table holds a number for each row and latent point. Rows are padded to Width.
 type Table struct {
@@ -15,7 +18,7 @@ type Table struct {
 // NewTable returns a table of zeros.
 func NewTable(rows, points int) Table {
 	width := kernel.Pad(points)
-	return Table{points, width, make([]float64, rows*width)}
+	return Table{points, width, work.MakeDense[float64](rows * width)}
 }
 
 // Row returns one row without its padding.

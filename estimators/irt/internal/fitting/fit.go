@@ -85,17 +85,24 @@ func Run(job *work.Job, problem Problem) (*Fit, error) {
 func newFit(job *work.Job, problem Problem) (*Fit, error) {
 	f := &Fit{Problem: problem, job: job}
 	f.evaluators = work.NewPerWorker(job, func() *evaluator { return &evaluator{} })
-	f.Table, f.Estimate.X = parameter.NewTable(job, problem.Items, problem.FixedSlope, problem.Prior)
+	return f, job.Together(f.makeParameters, f.makeIntegrator)
+}
+
+func (f *Fit) makeParameters() error {
+	f.Table, f.Estimate.X = parameter.NewTable(f.job, f.Items, f.FixedSlope, f.Prior)
 	f.Table.Average()
 	f.Population = newPopulation(&f.Problem, f.Table, &f.Estimate.X)
 	f.Raters = newRaters(&f.Problem, f.Table, &f.Estimate.X)
-	categories := make([]int, len(problem.Items))
+	return nil
+}
+
+func (f *Fit) makeIntegrator() (err error) {
+	categories := make([]int, len(f.Items))
 	for item := range categories {
-		categories[item] = problem.Items[item].Steps + 1
+		categories[item] = f.Items[item].Steps + 1
 	}
-	var err error
-	f.integrator, err = quadrature.New(job, problem.Data, categories, problem.Control, f.Table.Thin)
-	return f, err
+	f.integrator, err = quadrature.New(f.job, f.Data, categories, f.Control, parameter.IsThin(f.Items, f.Prior))
+	return err
 }
 
 // runFrom runs EM from starting values that change has altered.

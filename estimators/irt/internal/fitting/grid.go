@@ -60,13 +60,16 @@ func (f *Fit) slopes(x []float64, sd float64) ([]float64, quadrature.Demands) {
 	// A slope under this many logits per SD asks nothing of the nodes.
 	const gentleSlope = 0.5
 	slopes := append(slices.Grow(f.latestSlopes[:0], 1+len(f.Items)), 1/sd)
-	var c itemmodel.Curve
 	var squares, fourths float64
 	for item := range f.Table.Items {
-		c = f.Table.Items[item].Curve(x, c.Parameters)
-		slopes = append(slopes, c.Slope())
+		it := &f.Table.Items[item]
+		slope := it.Slope(x)
+		if it.Model.Nominal {
+			slope = it.Curve(x, nil).Slope()
+		}
+		slopes = append(slopes, slope)
 		// In k steps a log-probability bends about as sharply as in one step of √k times the slope.
-		square := c.Slope() * c.Slope() * math.Sqrt(float64(c.Steps))
+		square := slope * slope * math.Sqrt(float64(it.Steps))
 		squares += square
 		fourths += square * square
 	}

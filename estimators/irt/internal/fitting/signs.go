@@ -167,13 +167,15 @@ func (f *Fit) setSigns(x, signs []float64) {
 func (f *Fit) orient() error {
 	x := f.Estimate.X
 	sum := 0.0
+	var c itemmodel.Curve
 	for item := range f.Table.Items {
 		switch it := &f.Table.Items[item]; {
 		case f.Items[item].Tally.N == 0:
 		case it.Anchor || it.Model.Slope != itemmodel.Own:
 			return nil
 		case f.Table.OwnFree(item) > 0:
-			sum += it.Curve(x, nil).Rise(f.favoured(item))
+			c = it.Curve(x, c.Parameters)
+			sum += c.Rise(f.favoured(item))
 		}
 	}
 	if sum >= 0 {

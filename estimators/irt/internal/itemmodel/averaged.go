@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/internal/kernel"
 )
 
 // Spread is the posterior covariance of a slope a and an intercept d. It is for the curves that
@@ -35,36 +36,74 @@ func Attenuation(variance float64) float64 { return 1 / math.Sqrt(1+math.Pi*vari
 
 // LogProbabilities sets and returns P as the logarithms of the probabilities, averaged over a spread.
 func (e *Evaluator) LogProbabilities(c Curve, s Spread) engine.Table {
-	p := e.Probabilities(c)
-	if s == (Spread{}) {
-		p.Log()
-		return p
+	if c.TwoParameter() {
+		e.TwoParameterLogs(c.Parameters[0], c.Parameters[1], s)
+	} else {
+		e.Probabilities(c).Log()
 	}
+	return e.P
+}
+
+// mostLogit keeps both probabilities normal numbers.
+const mostLogit = 575
+
+// logistic returns a·θ + d at the nodes, and the two rows of P, which it sets for σ(a·θ + d).
+func (e *Evaluator) logistic(a, d float64) (logits, wrong, right []float64) {
 	n := len(e.Nodes)
-	e.weights = append(e.weights[:0], p.Values[:n]...)
-	costs := e.weights[:n]
-	wrong := p.Values[:n]
-	right := p.Values[n:][:n]
+	if e.P.Width != n || len(e.P.Values) != 2*n {
+		Resize(&e.P, 2, n)
+	}
+	if len(e.logits) != n {
+		e.logits = make([]float64, n)
+	}
+	logits = e.logits[:n]
 	for q, theta := range e.Nodes {
+		logit := a*theta + d
+		if math.Abs(logit) > mostLogit {
+			logit = math.Copysign(mostLogit, logit)
+		}
+		logits[q] = logit
+	}
+	wrong = e.P.Values[:n]
+	right = e.P.Values[n:]
+	kernel.Double.Logistic(right, wrong, logits)
+	return logits, wrong, right
+}
+
+// TwoParameterLogs is [Evaluator.LogProbabilities] for σ(a·θ + d). It takes one logarithm at each node, since
+// log P(0) = log P(1) − (a·θ + d).
+func (e *Evaluator) TwoParameterLogs(a, d float64, s Spread) {
+	logits, wrong, right := e.logistic(a, d)
+	nodes := e.Nodes[:len(logits)]
+	costs := wrong[:len(logits)]
+	right = right[:len(logits)]
+	for q, theta := range nodes {
 		costs[q] *= right[q] * s.at(theta) / 2
 	}
-	p.Log()
-	for q, cost := range costs {
-		wrong[q] -= cost
-		right[q] -= cost
+	kernel.Double.Log(right)
+	for q, logit := range logits {
+		right[q] -= costs[q]
+		wrong[q] = right[q] - logit
 	}
-	return p
+}
+
+// TwoParameterDerivatives is [Evaluator.Derivatives] for σ(a·θ + d), given the two rows of counts. It sets P.
+func (e *Evaluator) TwoParameterDerivatives(a, d float64, counts, gradient, information []float64) {
+	e.logistic(a, d)
+	e.twoParameterDerivatives(e.P.Values, counts, gradient, information)
 }
 
 // twoParameterDerivatives is [Evaluator.Derivatives] in one pass. With n answers at a node of which r are right,
 // the intercept's gradient is Σ [r − n·P − ½·v·n·P·(1 − P)·(1 − 2P)] and its information Σ n·P·(1 − P); the slope's
 // terms have a further θ.
-func twoParameterDerivatives(nodes []float64, s Spread, p, counts engine.Table, gradient, information []float64) {
+func (e *Evaluator) twoParameterDerivatives(p, counts, gradient, information []float64) {
+	nodes := e.Nodes
+	s := e.Spread
 	n := len(nodes)
-	pWrong := p.Values[:n]
-	pRight := p.Values[p.Width:][:n]
-	wrong := counts.Values[:n]
-	right := counts.Values[counts.Width:][:n]
+	pWrong := p[:n]
+	pRight := p[n:][:n]
+	wrong := counts[:n]
+	right := counts[n:][:n]
 	var ga, gd, iaa, iad, idd float64
 	for q, theta := range nodes {
 		weight := (right[q] + wrong[q]) * pRight[q] * pWrong[q]

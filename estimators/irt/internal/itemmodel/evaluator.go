@@ -18,7 +18,7 @@ type Evaluator struct {
 	// P and S are the latest probabilities and scores.
 	P, S engine.Table
 
-	weights, weighted []float64
+	logits, weights, weighted []float64
 }
 
 // Resize shapes a table without padding, in the same memory where there is room. Its values are arbitrary.
@@ -26,7 +26,9 @@ func Resize(t *engine.Table, rows, points int) {
 	if cap(t.Values) < rows*points {
 		t.Values = make([]float64, rows*points)
 	}
-	*t = engine.Table{Points: points, Width: points, Values: t.Values[:rows*points]}
+	t.Points = points
+	t.Width = points
+	t.Values = t.Values[:rows*points]
 }
 
 // Probabilities sets and returns P, which has a row for each category.
@@ -103,7 +105,7 @@ var firstRows = kernel.Sequence(2 * response.MaxCategories)
 // curve's parameters. It may overwrite S.
 func (e *Evaluator) Derivatives(c Curve, p, counts engine.Table, gradient []float64, information engine.Symmetric) {
 	if c.TwoParameter() {
-		twoParameterDerivatives(e.Nodes, e.Spread, p, counts, gradient, information.Values)
+		e.twoParameterDerivatives(p.Values, counts.Values, gradient, information.Values)
 		return
 	}
 	s := e.Scores(c, p).Values

@@ -99,6 +99,12 @@ func (logistic) read(r Reported, c Curve) {
 func (c Curve) BinaryInformation(above, below, dst []float64) {
 	guessing := c.Guessing()
 	factor := c.Parameters[0] * c.Parameters[0] * (1 - guessing)
+	if guessing == 0 {
+		for q, sigma := range above {
+			dst[q] = factor * sigma * below[q]
+		}
+		return
+	}
 	for q, sigma := range above {
 		dst[q] = factor * sigma * below[q] * (sigma / (guessing + (1-guessing)*sigma))
 	}

@@ -36,11 +36,10 @@ func (s *ItemSpec) needsPrior() bool {
 // NewTable returns a table of the items' parameters, and their starting values.
 // FixedSlope is the value of the slopes that a model fixes.
 func NewTable(job *work.Job, specs []ItemSpec, fixedSlope float64, prior model.Prior) (*Table, []float64) {
-	t := &Table{Items: make([]Item, len(specs)), job: job}
+	t := &Table{Items: work.MakeDense[Item](len(specs)), Thin: IsThin(specs, prior), job: job}
 	t.scorers = work.NewPerWorker(job, func() *scorer { return &scorer{table: t} })
 	if prior != model.None {
 		t.priors = newItemPriors()
-		t.Thin = isThin(specs)
 	}
 	b := builder{Table: t, specs: specs, fixedSlope: fixedSlope, prior: prior, shared: map[sharedKey]*sharedRows{}}
 	b.reserve()
@@ -51,7 +50,8 @@ func NewTable(job *work.Job, specs []ItemSpec, fixedSlope float64, prior model.P
 	return t, b.x
 }
 
-func isThin(specs []ItemSpec) bool {
+// IsThin returns what [Table.Thin] will be.
+func IsThin(specs []ItemSpec, prior model.Prior) bool {
 	answered := 0
 	thin := 0
 	for i := range specs {
@@ -62,7 +62,7 @@ func isThin(specs []ItemSpec) bool {
 			}
 		}
 	}
-	return thin >= thinBankItems && 2*thin > answered
+	return prior != model.None && thin >= thinBankItems && 2*thin > answered
 }
 
 type builder struct {
@@ -101,10 +101,10 @@ func (b *builder) reserve() {
 	}
 	// A few more rows are for the population.
 	const spare = 16
-	b.Parameters = make([]Parameter, 0, size+spare)
+	b.Parameters = work.MakeDense[Parameter](size + spare)[:0]
 	b.x = make([]float64, 0, size+spare)
 	b.indices = make([]int32, 0, size)
-	room := make([]float64, size+squares)
+	room := work.MakeDense[float64](size + squares)
 	for i := range b.specs {
 		room = b.Items[i].Evidence.allocate(b.specs[i].Model.Size(b.specs[i].Steps), room)
 	}

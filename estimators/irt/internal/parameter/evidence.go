@@ -3,8 +3,6 @@ package parameter
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/psyql/psyql/estimators/internal/engine"
 )
 
@@ -42,23 +40,30 @@ func (t *Table) Weigh(x []float64, expected Counts) error {
 		nodes, p, counts := expected(item)
 		s.Nodes = nodes
 		s.Spread = it.Spread
-		s.curve = it.Curve(x, s.curve.Parameters)
-		if p.Values == nil {
-			p = s.Probabilities(s.curve)
+		e := &it.Evidence
+		if p.Values == nil && it.TwoParameter() {
+			s.TwoParameterDerivatives(x[it.Index[0]], x[it.Index[1]], counts.Values, e.Gradient, e.Information.Values)
+		} else {
+			s.curve = it.Curve(x, s.curve.Parameters)
+			if p.Values == nil {
+				p = s.Probabilities(s.curve)
+			}
+			s.Derivatives(s.curve, p, counts, e.Gradient, e.Information)
 		}
-		s.Derivatives(s.curve, p, counts, it.Evidence.Gradient, it.Evidence.Information)
-		it.Evidence.describeTakers(nodes, counts)
+		e.describeTakers(nodes, counts.Values)
 	})
 	return t.job.Err()
 }
 
-func (e *Evidence) describeTakers(nodes []float64, counts engine.Table) {
+func (e *Evidence) describeTakers(nodes, counts []float64) {
 	var answers, abilities, scores, squares, products float64
-	for category := range counts.Len() {
-		row := counts.Row(category)
-		score := float64(category)
-		n := floats.Sum(row)
-		sum := floats.Dot(row, nodes)
+	for score := 0.0; len(counts) > 0; score++ {
+		var n, sum float64
+		for q, count := range counts[:len(nodes)] {
+			n += count
+			sum += count * nodes[q]
+		}
+		counts = counts[len(nodes):]
 		answers += n
 		abilities += sum
 		scores += score * n

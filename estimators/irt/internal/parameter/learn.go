@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
+	"github.com/psyql/psyql/estimators/work"
 )
 
 const (
@@ -109,7 +110,7 @@ func (t *Table) enrol() {
 	add := func(pool *Pool, item int, row int32) {
 		if pool.Members == nil && len(p.intercepts) == 1 {
 			// Most banks have one shape of item, and some have tens of thousands of it.
-			pool.Members = make([]Member, 0, len(t.Items)-item)
+			pool.Members = work.MakeDense[Member](len(t.Items) - item)[:0]
 		}
 		pool.Members = append(pool.Members, Member{Row: row, item: int32(item)})
 	}
@@ -132,14 +133,12 @@ func (t *Table) enrol() {
 	p.enrolled = true
 }
 
-// observe renews each member of a pool from its item. Workers call renew at the same time.
-func (t *Table) observe(pool *Pool, renew func(it *Item) Member) {
+// eachMember visits each member of a pool with its item, on all workers.
+func (t *Table) eachMember(pool *Pool, visit func(m *Member, it *Item)) {
 	// Cancelling is found by the iteration.
 	_ = t.job.Ranges(len(pool.Members), itemsPerTask, func(_, from, to int) {
 		for i := from; i < to; i++ {
-			item := pool.Members[i].item
-			pool.Members[i] = renew(&t.Items[item])
-			pool.Members[i].item = item
+			visit(&pool.Members[i], &t.Items[pool.Members[i].item])
 		}
 	})
 }
@@ -147,7 +146,7 @@ func (t *Table) observe(pool *Pool, renew func(it *Item) Member) {
 // learnSlopes fits ±a ~ N(κ·μ, τ²), with a sign and a factor κ for each item.
 func (t *Table) learnSlopes(x []float64, cohort Cohort) {
 	p := t.priors
-	t.observe(&p.slopes, func(it *Item) Member { return t.observeSlope(it, x, cohort) })
+	t.eachMember(&p.slopes, func(m *Member, it *Item) { t.observeSlope(m, it, x, cohort) })
 	usual := 1 / cohort.SD
 	if p.slopes.Variance == 0 {
 		p.slopes.Mean = usual
@@ -158,15 +157,17 @@ func (t *Table) learnSlopes(x []float64, cohort Cohort) {
 		Follows: InProportion,
 	}
 	p.slopes.Learn()
-	t.chooseSigns(cohort)
 
-	for i := range p.slopes.Members {
-		if member := &p.slopes.Members[i]; t.Items[member.item].Regularised {
+	odds := math.Log(p.reversedShare / (1 - p.reversedShare))
+	t.eachMember(&p.slopes, func(m *Member, it *Item) {
+		p.chooseSign(m, it, odds, cohort)
+		if it.Regularised {
 			prior := p.slopes.Prior()
-			prior.Mean *= float64(member.Sign) * member.Weight
-			t.Parameters[member.Row].Prior = prior
+			prior.Mean *= float64(m.Sign) * m.Weight
+			t.Parameters[m.Row].Prior = prior
 		}
-	}
+	})
+	p.learnReversedShare()
 	for _, item := range t.runaways {
 		if it := &t.Items[item]; it.runaway && it.Model.Slope == itemmodel.Own && !it.Model.Nominal {
 			t.Parameters[it.Index[0]].Prior = Prior{
@@ -177,11 +178,11 @@ func (t *Table) learnSlopes(x []float64, cohort Cohort) {
 	}
 }
 
-func (t *Table) observeSlope(it *Item, x []float64, cohort Cohort) Member {
+func (t *Table) observeSlope(member *Member, it *Item, x []float64, cohort Cohort) {
 	gradient, information := t.slopeEvidence(it, x)
 	// Only the known part of the abilities' variance tells a slope.
-	member := Observe(int(it.Index[0]), it.Slope(x), gradient, information*cohort.Reliability)
-	member = t.exactIfFixed(member, it.Slope(x))
+	member.observe(it.Slope(x), gradient, information*cohort.Reliability)
+	t.exactIfFixed(member, it.Slope(x))
 	if it.reversed {
 		member.Value = -member.Value
 		member.Sign = -1
@@ -191,7 +192,6 @@ func (t *Table) observeSlope(it *Item, x []float64, cohort Cohort) Member {
 		precision := max(0, it.logitInformation()) + t.Parameters[it.Index[1]].Prior.Precision
 		member.Weight = itemmodel.Attenuation(1 / precision)
 	}
-	return member
 }
 
 // learnNominal gives the nominal items' slopes, which are differences between categories, a normal prior about 0.
@@ -211,7 +211,8 @@ func (t *Table) learnNominal(x []float64, cohort Cohort) {
 			cross := *h.At(it.Steps+k, k)
 			information := *h.At(k, k) - cross*cross/(*h.At(it.Steps+k, it.Steps+k)+1/vagueInterceptVariance)
 			member := Observe(row, x[row], it.Evidence.Gradient[k], information*cohort.Reliability)
-			pool.Members = append(pool.Members, t.exactIfFixed(member, x[row]))
+			t.exactIfFixed(&member, x[row])
+			pool.Members = append(pool.Members, member)
 		}
 	}
 	pool.Learn()

@@ -32,7 +32,7 @@ func (t *Table) learnIntercepts(x []float64) {
 	for _, shape := range p.intercepts {
 		for k := range shape.pools {
 			pool := &shape.pools[k]
-			t.observe(pool, func(it *Item) Member { return t.observeIntercept(it, 1+k, x) })
+			t.eachMember(pool, func(m *Member, it *Item) { t.observeIntercept(m, it, 1+k, x) })
 			pool.Trends = make([]float64, trends)
 			pool.Learn()
 		}
@@ -44,25 +44,23 @@ func (t *Table) learnIntercepts(x []float64) {
 	})
 }
 
-// observeIntercept returns the member for an item's k-th parameter.
-func (t *Table) observeIntercept(it *Item, k int, x []float64) Member {
+// observeIntercept renews the member for an item's k-th parameter.
+func (t *Table) observeIntercept(m *Member, it *Item, k int, x []float64) {
 	e := &it.Evidence
-	row := int(it.Index[k])
-	logit := x[row] + it.Slope(x)*e.TakersMean
-	member := Observe(row, logit, e.Gradient[k], *e.Information.At(k, k))
-	member.Covariates = t.priors.covariates(it, x)
-	member.Slope = it.Index[0]
-	return t.exactIfFixed(member, logit)
+	logit := x[m.Row] + it.Slope(x)*e.TakersMean
+	m.observe(logit, e.Gradient[k], *e.Information.At(k, k))
+	t.priors.setCovariates(&m.Covariates, it, x)
+	m.Slope = it.Index[0]
+	t.exactIfFixed(m, logit)
 }
 
 // exactIfFixed makes an anchor's parameter a member that is known.
-func (t *Table) exactIfFixed(m Member, value float64) Member {
+func (t *Table) exactIfFixed(m *Member, value float64) {
 	const exact = 1e6
 	if t.Parameters[m.Row].Fixed {
 		m.Value = value
 		m.Precision = exact
 	}
-	return m
 }
 
 func (t *Table) describeTakers() takers {
@@ -82,9 +80,9 @@ func (t *Table) describeTakers() takers {
 	}
 }
 
-// covariates returns w, u, and u times the first two powers of its standard score. They take the usual slope and not
+// setCovariates sets w, u, and u times the first two powers of its standard score. They take the usual slope and not
 // the item's own, or else a misfit of the intercepts' prior would bend the slopes.
-func (p *itemPriors) covariates(it *Item, x []float64) [mostCovariates]float32 {
+func (p *itemPriors) setCovariates(dst *[mostCovariates]float32, it *Item, x []float64) {
 	slope := it.Slope(x)
 	if it.Model.Slope == itemmodel.Own && p.slopes.Variance > 0 {
 		slope = p.slopes.Mean
@@ -95,16 +93,18 @@ func (p *itemPriors) covariates(it *Item, x []float64) [mostCovariates]float32 {
 	between := it.Evidence.GroupsMean - p.takers.groupsCentre
 	within := it.Evidence.TakersMean - p.takers.centre - between
 	if p.takers.groupsSD == 0 {
-		return [mostCovariates]float32{float32(slope * within)}
+		*dst = [mostCovariates]float32{float32(slope * within)}
+		return
 	}
 	u := float32(slope * between)
 	z := float32(between / p.takers.groupsSD)
-	return [mostCovariates]float32{float32(slope * within), u, u * z, u * z * z}
+	*dst = [mostCovariates]float32{float32(slope * within), u, u * z, u * z * z}
 }
 
 func (t *Table) setInterceptPriors(it *Item, x []float64) {
 	pools := t.priors.poolsOf(it)
-	covariates := t.priors.covariates(it, x)
+	var covariates [mostCovariates]float32
+	t.priors.setCovariates(&covariates, it, x)
 	for k := range pools {
 		prior := pools[k].Prior()
 		prior.At = it.Evidence.TakersMean

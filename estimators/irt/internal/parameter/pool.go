@@ -67,8 +67,17 @@ const (
 // Observe returns the member for a parameter whose log-likelihood has this gradient and information at its present
 // value: the maximum of the quadratic that they describe.
 func Observe(row int, value, gradient, information float64) Member {
-	information = max(information, leastPrecision)
-	return Member{Value: value + gradient/information, Precision: information, Weight: 1, Row: int32(row), Sign: 1}
+	m := Member{Row: int32(row)}
+	m.observe(value, gradient, information)
+	return m
+}
+
+// observe is [Observe] in place.
+func (m *Member) observe(value, gradient, information float64) {
+	m.Precision = max(information, leastPrecision)
+	m.Value = value + gradient/m.Precision
+	m.Weight = 1
+	m.Sign = 1
 }
 
 // Learn maximises the members' marginal likelihood times the hyperprior, by Fisher scoring from the last estimate.

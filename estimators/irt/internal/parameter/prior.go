@@ -30,10 +30,10 @@ const guessingAlpha, guessingBeta = 5.0, 17.0
 var guessingPrior = Prior{Family: guessing}
 
 // Flat reports whether there is no prior.
-func (p Prior) Flat() bool { return p.Precision == 0 && p.Family != guessing }
+func (p *Prior) Flat() bool { return p.Precision == 0 && p.Family != guessing }
 
 // LogDensity returns the log-density up to a constant, its derivative, and its negated second derivative.
-func (p Prior) LogDensity(value float64) (log, gradient, curvature float64) {
+func (p *Prior) LogDensity(value float64) (log, gradient, curvature float64) {
 	switch p.Family {
 	case guessing:
 		const a, b = guessingAlpha - 1, guessingBeta - 1
@@ -74,8 +74,8 @@ func (t *Table) ItemsLogPrior(x []float64) float64 {
 		return 0
 	}
 	return t.sumItems(func(s *scorer, item int) float64 {
-		s.curve = t.Items[item].Curve(x, s.curve.Parameters)
-		return t.LogPrior(item, s.curve.Parameters)
+		s.values = t.Items[item].values(x, s.values)
+		return t.LogPrior(item, s.values)
 	})
 }
 

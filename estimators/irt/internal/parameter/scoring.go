@@ -15,11 +15,11 @@ func (t *Table) Maximise(x []float64, expected Counts) error {
 	t.eachItem(func(s *scorer, item int) {
 		if t.OwnFree(item) > 0 {
 			s.one[0] = item
-			s.maximise(x, block{items: s.one[:], expected: expected})
+			s.maximise(x, &block{items: s.one[:], expected: expected})
 		}
 	})
 	for _, items := range t.sharers {
-		t.scorers.Get(0).maximise(x, block{items: items, shared: true, expected: expected})
+		t.scorers.Get(0).maximise(x, &block{items: items, shared: true, expected: expected})
 	}
 	return t.job.Err()
 }
@@ -39,6 +39,7 @@ type scorer struct {
 	one                          [1]int
 	curve                        itemmodel.Curve
 	step, from, itemGradient     []float64
+	values                       []float64
 	information, itemInformation engine.Symmetric
 }
 
@@ -54,7 +55,7 @@ const (
 	ridge = 1e-9
 )
 
-func (s *scorer) maximise(x []float64, b block) {
+func (s *scorer) maximise(x []float64, b *block) {
 	safe := safeStep
 	if s.table.Thin {
 		safe = safeThinStep
@@ -63,7 +64,7 @@ func (s *scorer) maximise(x []float64, b block) {
 		// The first step on an item's own parameters is from where its evidence was weighed.
 		s.differentiate(x, b, step == 0 && !b.shared)
 		length := s.solve(x, b)
-		s.from = s.table.Items[b.items[0]].Curve(x, s.from).Parameters
+		s.from = s.table.Items[b.items[0]].values(x, s.from)
 		if length < safe {
 			s.move(x, b, 1)
 			return
@@ -75,7 +76,7 @@ func (s *scorer) maximise(x []float64, b block) {
 }
 
 // search moves along the step as far as that gains, and reports whether it did.
-func (s *scorer) search(x []float64, b block) bool {
+func (s *scorer) search(x []float64, b *block) bool {
 	before := s.objective(x, b)
 	share := min(1, longestStep/floats.Norm(s.step, math.Inf(1)))
 	for range mostHalvings {
@@ -90,7 +91,7 @@ func (s *scorer) search(x []float64, b block) bool {
 }
 
 // differentiate sets step to the gradient of the block's expected log-posterior, and sets information.
-func (s *scorer) differentiate(x []float64, b block, weighed bool) {
+func (s *scorer) differentiate(x []float64, b *block, weighed bool) {
 	first := &s.table.Items[b.items[0]]
 	s.step = append(s.step[:0], first.Evidence.Gradient...)
 	s.information.N = len(s.step)
@@ -102,8 +103,9 @@ func (s *scorer) differentiate(x []float64, b block, weighed bool) {
 		s.itemInformation.Reset(len(s.step))
 	}
 	for _, item := range b.items {
-		s.curve = s.table.Items[item].Curve(x, s.curve.Parameters)
+		s.values = s.table.Items[item].values(x, s.values)
 		if !weighed {
+			s.curve = s.table.Items[item].Curve(x, s.curve.Parameters)
 			var counts engine.Table
 			s.Nodes, _, counts = b.expected(item)
 			s.Spread = s.table.Items[item].Spread
@@ -111,13 +113,13 @@ func (s *scorer) differentiate(x []float64, b block, weighed bool) {
 			floats.Add(s.step, s.itemGradient)
 			floats.Add(s.information.Values, s.itemInformation.Values)
 		}
-		s.table.AddPrior(item, s.curve.Parameters, s.step, s.information)
+		s.table.AddPrior(item, s.values, s.step, s.information)
 	}
 }
 
 // solve turns the gradient into the step, and returns its length. It leaves alone what is outside the block, fixed,
 // or pushed against a bound.
-func (s *scorer) solve(x []float64, b block) (length float64) {
+func (s *scorer) solve(x []float64, b *block) (length float64) {
 	it := &s.table.Items[b.items[0]]
 	for k, i := range it.Index {
 		p := &s.table.Parameters[i]
@@ -144,10 +146,10 @@ func (s *scorer) solve(x []float64, b block) (length float64) {
 	return length
 }
 
-func (b block) moves(p *Parameter) bool { return !p.Fixed && p.Shared == b.shared }
+func (b *block) moves(p *Parameter) bool { return !p.Fixed && p.Shared == b.shared }
 
 // move sets the block's parameters to from + share·step, within their bounds.
-func (s *scorer) move(x []float64, b block, share float64) {
+func (s *scorer) move(x []float64, b *block, share float64) {
 	it := &s.table.Items[b.items[0]]
 	for k, i := range it.Index {
 		if p := &s.table.Parameters[i]; b.moves(p) {
@@ -161,7 +163,7 @@ func (s *scorer) move(x []float64, b block, share float64) {
 	}
 }
 
-func (s *scorer) objective(x []float64, b block) (sum float64) {
+func (s *scorer) objective(x []float64, b *block) (sum float64) {
 	for _, item := range b.items {
 		var counts engine.Table
 		s.Nodes, _, counts = b.expected(item)

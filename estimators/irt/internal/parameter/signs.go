@@ -1,37 +1,36 @@
 package parameter
 
-import "math"
-
-// chooseSigns puts each item's slope in the pool or in its mirror image, whichever is likelier.
+// chooseSign puts an item's slope in the pool or in its mirror image, whichever is likelier. PriorOdds is the log-odds
+// of the mirror image.
 //
 // It goes by the score test of a zero slope, ℓ(a) ≈ a·U − a²·V/2, which does not depend on the side that the slope
 // is on. Under the pool N(μ, τ²), the log-odds of the positive side are then 2·μ·U/(1 + τ²·V).
-func (t *Table) chooseSigns(cohort Cohort) {
+func (p *itemPriors) chooseSign(m *Member, it *Item, priorOdds float64, cohort Cohort) {
 	const (
 		// margin, in log-odds, keeps an item on the border from changing sides at every step.
 		margin = 0.5
 		// A score of this many standard errors decides the side whatever the pool says.
 		decisive = 3.5
 	)
-	p := t.priors
-	priorOdds := math.Log(p.reversedShare / (1 - p.reversedShare))
+	u := float64(m.Sign) * it.Evidence.Association
+	v := it.Evidence.ScoreSquares * cohort.SD * cohort.SD * cohort.Reliability
+	change := float64(m.Sign)*priorOdds-2*p.slopes.Mean*u/(1+p.slopes.Variance*v) > margin
+	if u*u > decisive*decisive*v && v > 0 {
+		change = u < 0
+	}
+	if change && it.changes < mostChanges {
+		it.changes++
+		it.reversed = !it.reversed
+		m.Value = -m.Value
+		m.Sign = -m.Sign
+	}
+}
+
+// learnReversedShare is the posterior mean of that share, given the members' sides.
+func (p *itemPriors) learnReversedShare() {
 	reversed := reversedItems
 	for i := range p.slopes.Members {
-		m := &p.slopes.Members[i]
-		it := &t.Items[m.item]
-		u := float64(m.Sign) * it.Evidence.Association
-		v := it.Evidence.ScoreSquares * cohort.SD * cohort.SD * cohort.Reliability
-		change := float64(m.Sign)*priorOdds-2*p.slopes.Mean*u/(1+p.slopes.Variance*v) > margin
-		if u*u > decisive*decisive*v && v > 0 {
-			change = u < 0
-		}
-		if change && it.changes < mostChanges {
-			it.changes++
-			it.reversed = !it.reversed
-			m.Value = -m.Value
-			m.Sign = -m.Sign
-		}
-		if it.reversed {
+		if p.slopes.Members[i].Sign < 0 {
 			reversed++
 		}
 	}

@@ -13,7 +13,7 @@ import (
 func (t *Table) Average() { t.averaging = true }
 
 // averaged reports whether the fit keeps a posterior for the item.
-func (t *Table) averaged(it *Item) bool { return t.averaging && it.Regularised && len(it.Index) == 2 }
+func (t *Table) averaged(it *Item) bool { return t.averaging && it.Regularised && it.TwoParameter() }
 
 // updateSpreads sets each averaged item's Spread to the inverse of its information and its prior's. It returns the
 // change that this makes in the expected log-likelihood.

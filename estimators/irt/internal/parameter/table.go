@@ -109,12 +109,20 @@ type Item struct {
 
 // Curve returns the item at x. Its parameters are a copy, in room if that is large enough.
 func (it *Item) Curve(x, room []float64) itemmodel.Curve {
+	return itemmodel.Curve{Model: it.Model, Steps: it.Steps, Parameters: it.values(x, room)}
+}
+
+// values returns the parameters of [Item.Curve].
+func (it *Item) values(x, room []float64) []float64 {
 	room = room[:0]
 	for _, i := range it.Index {
 		room = append(room, x[i])
 	}
-	return itemmodel.Curve{Model: it.Model, Steps: it.Steps, Parameters: room}
+	return room
 }
+
+// TwoParameter reports whether the item is σ(a·θ + d).
+func (it *Item) TwoParameter() bool { return len(it.Index) == 2 }
 
 // Slope returns the item's first slope at x.
 func (it *Item) Slope(x []float64) float64 { return x[it.Index[0]] }

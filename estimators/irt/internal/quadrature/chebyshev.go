@@ -32,7 +32,7 @@ const (
 )
 
 func newChebyshev[T kernel.Float](r *indirect[T]) *chebyshev[T] {
-	c := &chebyshev[T]{route: r, takers: make([]uint32, len(r.answers)), ends: make([]uint32, r.rows())}
+	c := &chebyshev[T]{route: r, takers: work.MakeDense[uint32](len(r.answers)), ends: make([]uint32, r.rows())}
 	// A counting sort of the answers by row.
 	for _, row := range r.answers {
 		c.ends[row]++
@@ -124,15 +124,20 @@ func (*chebyshev[T]) commit(*worker[T]) {}
 // finish adds up each row's takers. Unlike the table of counts, the persons' rows stay in the processor's cache.
 func (c *chebyshev[T]) finish() error {
 	r := c.route
-	sums := work.NewPerWorker(r.job, func() *[]T { return new(make([]T, len(c.nodes))) })
-	return r.EachItem(func(worker, item int) {
-		sum := *sums.Get(worker)
-		clear(r.Counts(item).Values)
-		for row := r.first[item]; row < r.first[item+1]; row++ {
+	width := len(c.nodes)
+	buffers := work.NewPerWorker(r.job, func() *[]T { return new(make([]T, itemsPerTask*width)) })
+	groups := r.first[0]
+	return r.job.Ranges(r.rows()-groups, itemsPerTask, func(worker, from, to int) {
+		sums := *buffers.Get(worker)
+		clear(sums)
+		for i := range to - from {
+			row := groups + from + i
 			if takers := c.takers[c.ends[row-1]:c.ends[row]]; len(takers) > 0 {
-				r.kernels.Sum(sum, c.gathered, takers)
-				r.kernels.Accumulate(r.counts.Row(row), sum)
+				r.kernels.Sum(sums[i*width:][:width], c.gathered, takers)
 			}
 		}
+		counts := r.counts.Rows(groups+from, to-from).Values
+		clear(counts)
+		r.kernels.Accumulate(counts, sums)
 	})
 }

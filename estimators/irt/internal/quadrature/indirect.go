@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/internal/kernel"
 	"github.com/psyql/psyql/estimators/work"
@@ -87,7 +89,7 @@ func (r *indirect[T]) lay(d Demands) error {
 	}
 	if r.counts.Points != width {
 		r.counts = engine.NewTable(r.rows(), width)
-		r.itemLogP = make([]T, r.rows()*width)
+		r.itemLogP = work.MakeDense[T](r.rows() * width)
 	}
 	r.GroupLogP = engine.NewTable(groups, points)
 	r.GroupCounts = engine.NewTable(groups, points)
@@ -114,7 +116,7 @@ func (r *indirect[T]) Peak(points int, information func(worker, item int, dst []
 	err := r.EachItem(func(worker, item int) {
 		row := *rows.Get(worker)
 		information(worker, item, row)
-		peak := float32(slices.Max(row))
+		peak := float32(floats.Max(row))
 		for at := r.first[item]; at < r.first[item+1]; at++ {
 			peaks[at] = peak
 		}

@@ -2,6 +2,8 @@ package quadrature
 
 import (
 	"slices"
+
+	"github.com/psyql/psyql/estimators/work"
 )
 
 // sitting is the answers of one person that one rater scored, or without raters all of them.
@@ -29,7 +31,7 @@ func newSittings(t *tables) (*sittings, error) {
 	if err := t.job.Hold(8*float64(data.Cells), "laying out the responses"); err != nil {
 		return nil, err
 	}
-	s := &sittings{answers: make([]uint32, 0, data.Cells), starts: make([]uint32, 1, len(data.Answers)+1)}
+	s := &sittings{answers: work.MakeDense[uint32](data.Cells)[:0], starts: make([]uint32, 1, len(data.Answers)+1)}
 	var keyed []uint64
 	for person, answers := range data.Answers {
 		from := len(s.answers)
