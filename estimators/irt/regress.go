@@ -54,6 +54,10 @@ type latentFit interface {
 // Regress estimates θ = xᵀβ + a normal residual from the responses themselves, with the items fixed. A regression of
 // estimated abilities would shrink the coefficients or misstate their errors.
 func (m *Model) Regress(job *work.Job, data *response.Data, options RegressOptions) (*Regression, error) {
+	if options.Replicates != nil && data.Weights == nil {
+		return nil, errors.New("replicates= needs weight=, the full sample's weight that the replicates vary; " +
+			"if all persons weigh the same, give a column of ones")
+	}
 	matched, err := m.align(data, nil)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,10 @@ type Sampling struct {
 	Zone, Half *response.Covariate
 }
 
+// With fewer clusters, replicates or zones than this, a 95% interval of two standard errors covers less than 92% of
+// the time.
+const enoughClusters = 10
+
 // Errors returns the standard error of each estimate, which is NaN where the sample cannot give one, and warnings.
 func (s Sampling) Errors(job *work.Job, e Estimator) (errors []float64, flags []response.Flags, err error) {
 	var variances []float64
@@ -66,11 +70,7 @@ func (s Sampling) Errors(job *work.Job, e Estimator) (errors []float64, flags []
 // a cluster's persons. That takes the place of their number G in the usual factor G/(G − 1). For one school's own
 // effect it is about 1, and the sandwich then is near 0 and says nothing.
 func (s Sampling) bySandwich(job *work.Job, e Estimator) (variances []float64, flags []response.Flags, err error) {
-	const (
-		leastClusters = 2
-		// With fewer than this many, a 95% interval of two standard errors covers less than 92% of the time.
-		enoughClusters = 10
-	)
+	const leastClusters = 2
 	clusters, err := s.clusters()
 	if err != nil {
 		return nil, nil, err
@@ -145,7 +145,7 @@ func (s Sampling) clusters() (clusters [][]int, _ error) {
 }
 
 func (s Sampling) byReplicates(job *work.Job, e Estimator) ([]float64, []response.Flags, error) {
-	return s.replicate(job, e, len(s.Replicates), s.ReplicateScale, func(r int, weights []float64) error {
+	return s.replicate(job, e, len(s.Replicates), 1, s.ReplicateScale, func(r int, weights []float64) error {
 		for person, weight := range weights {
 			if weight > 0 {
 				weights[person] = s.Replicates[r].Values[person].Float()
@@ -171,7 +171,7 @@ func (s Sampling) byPairedJackknife(job *work.Job, e Estimator) ([]float64, []re
 		return nil, nil, fmt.Errorf("zone=%s has %d different values and needs from 2 to %d; for more, use cluster=",
 			s.Zone.Name, len(zones), MostTerms)
 	}
-	return s.replicate(job, e, 2*len(zones), 0.5, func(r int, weights []float64) error {
+	return s.replicate(job, e, len(zones), 2, 0.5, func(r int, weights []float64) error {
 		for person := range weights {
 			if zoneOf[person] == r/2 {
 				weights[person] *= 2 * indicator(halfOf[person] == r%2)
@@ -181,10 +181,11 @@ func (s Sampling) byPairedJackknife(job *work.Job, e Estimator) ([]float64, []re
 	})
 }
 
-// replicate refits under the weights that reweigh makes of the full sample's.
+// replicate refits under the weights that reweigh makes of the full sample's, so many times for each independent unit.
 func (s Sampling) replicate(
-	job *work.Job, e Estimator, count int, scale float64, reweigh func(r int, weights []float64) error,
+	job *work.Job, e Estimator, units, each int, scale float64, reweigh func(r int, weights []float64) error,
 ) (variances []float64, flags []response.Flags, err error) {
+	count := units * each
 	replicates := make([][]float64, count)
 	converged := make([]bool, count)
 	share := job.Share(count)
@@ -208,6 +209,7 @@ func (s Sampling) replicate(
 		addSquares(variances, replicate)
 	}
 	floats.Scale(scale, variances)
-	flags = slices.Repeat([]response.Flags{response.NotConverged.If(slices.Contains(converged, false))}, len(variances))
-	return variances, flags, nil
+	shared := response.NotConverged.If(slices.Contains(converged, false)) |
+		response.Approximate.If(units < enoughClusters)
+	return variances, slices.Repeat([]response.Flags{shared}, len(variances)), nil
 }
