@@ -35,6 +35,46 @@ func TestOnlyAnErraticRaterMisfits(t *testing.T) {
 	}
 }
 
+// A mean of so many ratios has a standard error of about 0.015. Taking abilities and severities as independent would
+// flatten the slopes by a tenth or more.
+func TestThinRatersLeaveTheSlopesUnbiased(t *testing.T) {
+	const seeds, items = 10, 4
+	for _, each := range []int{1, 2} {
+		s := scenario.Scenario{Model: itemmodel.GPCM, Items: items, Persons: 1000, Raters: 300 * each, RatersEach: each}
+		ratio := 0.0
+		for seed := range seeds {
+			truth, sample := s.Draw(seed)
+			for i, item := range mustFit(t, sample.Data, optionsFor(s.Model)).Items {
+				ratio += float64(item.A) / truth.Curves[i].Report().A / (seeds * items)
+			}
+		}
+		if math.Abs(ratio-1) > 0.045 {
+			t.Errorf("with %d raters a person, the slopes are %.3f of the truth", each, ratio)
+		}
+	}
+}
+
+// Where most raters score one essay, little tells their spread from the persons'. Neither may take all of it, whether
+// the persons are alike or many have extreme scores.
+func TestRatersOfOneEssayLeaveThePersonsTheirSpread(t *testing.T) {
+	for _, gap := range []float64{0, 3} {
+		s := scenario.Scenario{Model: itemmodel.PCM, Items: 4, Persons: 150, Raters: 1000, RatersEach: 1}
+		want := math.Sqrt(1 + gap*gap*2/3)
+		for seed := range 10 {
+			truth, _ := s.Draw(seed)
+			wide := s
+			wide.Means = []float64{-gap, 0, gap}
+			data := wide.Respond(scenario.Random(seed), truth).Data
+			data.Groups = nil
+			data.Group = nil
+			sd := float64(mustFit(t, data, optionsFor(s.Model)).Population.SD)
+			if sd < want/2 || sd > 2*want {
+				t.Errorf("seed %d: the SD is %.2f, want about %.2f", seed, sd, want)
+			}
+		}
+	}
+}
+
 func TestRatersAreConnectedByPersonsAndItems(t *testing.T) {
 	// Each person is a list of (item, rater).
 	for name, test := range map[string]struct {

@@ -101,6 +101,7 @@ func (f *Fit) Update(x, next []float64) error {
 	change := f.Table.Learn(x, f.Cohort)
 	f.Population.learn(x, g.Nodes, g.GroupCounts, f.Cohort)
 	change += f.Raters.learn(x, g.Raters, f.Cohort)
+	f.Raters.passOn(f.Data, f.Population)
 	change += f.logPriorAt(x) - f.logPrior
 	f.offset -= change
 	f.lastChange = math.Abs(change)

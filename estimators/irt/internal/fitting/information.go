@@ -142,7 +142,8 @@ func (f *Fit) groupTerm(group int) term {
 		counts := f.integrator.GroupCounts.Row(group)
 		sd := f.Estimate.X[sdRow]
 		*t.matrix.At(1, 0) += 2 * floats.Dot(counts, scores.Row(0)) / sd
-		*t.matrix.At(1, 1) += 3 * floats.Dot(counts, scores.Row(1)) / sd
+		hiddenScore := persons * f.Population.hidden[group] / (sd * sd * sd)
+		*t.matrix.At(1, 1) += 3 * (floats.Dot(counts, scores.Row(1)) + hiddenScore) / sd
 	}
 	return t
 }

@@ -33,6 +33,8 @@ type Population struct {
 	prior         model.Prior
 	means, logSDs parameter.Pool
 	histograms    *histograms
+	// hidden is the variance of each group's abilities that the E step misses: see [Raters.learn].
+	hidden []float64
 }
 
 // GroupSizes returns the weighted number of persons with an answer in each group.
@@ -51,6 +53,7 @@ func newPopulation(problem *Problem, table *parameter.Table, x *[]float64) *Popu
 		Sizes: GroupSizes(problem.Data), Reference: problem.Reference,
 		table: table, first: len(table.Parameters), prior: problem.Prior,
 	}
+	p.hidden = make([]float64, len(p.Sizes))
 	for i := range problem.Items {
 		spec := &problem.Items[i]
 		p.Anchored = p.Anchored || spec.Anchor && spec.Tally.N > 0
@@ -169,7 +172,8 @@ func (p *Population) maximise(x, nodes []float64, counts engine.Table) {
 		return
 	}
 	for g := range p.Sizes {
-		mean, sd := stat.PopMeanStdDev(nodes, counts.Row(g))
+		mean, variance := stat.PopMeanVariance(nodes, counts.Row(g))
+		sd := math.Sqrt(variance + p.hidden[g])
 		if p.Regularised[g] {
 			mean, sd = p.shrink(x, g, mean, sd)
 		}
@@ -182,6 +186,7 @@ func (p *Population) substitute(x []float64, origin, unit float64) {
 	for g := range p.Sizes {
 		meanRow, sdRow := p.Rows(g)
 		p.setMoments(x, g, (x[meanRow]-origin)/unit, x[sdRow]/math.Abs(unit))
+		p.hidden[g] /= unit * unit
 		prior := &p.table.Parameters[meanRow].Prior
 		prior.Mean = (prior.Mean - origin) / unit
 		prior.Precision *= unit * unit

@@ -46,7 +46,7 @@ func (p *Population) learn(x, nodes []float64, counts engine.Table, cohort param
 		meanRow, _ := p.Rows(g)
 		mean, sd := p.Moments(x, g)
 		found, variance := stat.PopMeanVariance(nodes, counts.Row(g))
-		squares[g] = (variance + (found-mean)*(found-mean)) / (sd * sd)
+		squares[g] = (variance + p.hidden[g] + (found-mean)*(found-mean)) / (sd * sd)
 		p.means.Members = append(p.means.Members,
 			parameter.Observe(meanRow, mean, n*(found-mean)/(sd*sd), n*rho/(sd*sd)))
 	}
@@ -122,6 +122,11 @@ func (p *Population) logPrior(x []float64, logP engine.Table) (sum float64) {
 	for row := p.first; row < p.first+2*len(p.Sizes); row++ {
 		log, _, _ := p.table.Parameters[row].Prior.LogDensity(x[row])
 		sum += log
+	}
+	// The mean of a normal log-density over a further variance c is lower by c/2σ².
+	for g, hidden := range p.hidden {
+		_, sd := p.Moments(x, g)
+		sum -= p.Sizes[g] * hidden / (2 * sd * sd)
 	}
 	return sum
 }

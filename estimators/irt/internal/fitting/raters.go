@@ -10,6 +10,7 @@ import (
 	"github.com/psyql/psyql/estimators/irt/internal/parameter"
 	"github.com/psyql/psyql/estimators/irt/internal/quadrature"
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
 )
 
 // Raters is the severities of the many-facet model (Linacre 1989): a rater of severity s gives the probabilities
@@ -26,9 +27,10 @@ type Raters struct {
 
 	table    *parameter.Table
 	anchored bool
-	// variances holds the posterior variance of each regularised severity, over which the E step averages.
-	variances []float64
-	pool      parameter.Pool
+	// The doubt about a regularised severity s is in part doubt about θ − s, and in part about θ. variances holds
+	// the first, over which the E step averages. passedOn holds the second, for each unit of Answers.
+	variances, passedOn []float64
+	pool                parameter.Pool
 }
 
 const (
@@ -42,12 +44,15 @@ const (
 	severityDamping = 0.85
 	// longestSeverityStep is in SDs of the persons.
 	longestSeverityStep = 0.5
+	// severityRidge keeps a division by a rater's information finite.
+	severityRidge = 1e-6
 )
 
 func newRaters(problem *Problem, table *parameter.Table, x *[]float64) *Raters {
 	count := len(problem.Data.Raters)
 	r := &Raters{table: table, Answers: make([]float64, count), Regularised: make([]bool, count)}
 	r.variances = make([]float64, count)
+	r.passedOn = make([]float64, count)
 	r.Rows = engine.Span{From: len(*x), To: len(*x) + count}
 	persons := r.tally(problem)
 	for rater := range count {
@@ -108,6 +113,11 @@ func (r *Raters) constraints() int {
 
 // learn estimates the distribution of the severities, and makes it the prior of the regularised raters. It returns
 // the change in the expected log-likelihood from their new variances.
+//
+// Integrating out a severity of posterior variance v adds −½·log(Observed + 1/τ²), by Laplace's method. To first
+// order that is −½·v·Observed. Of this, v·Followed/σ² is the population's: the abilities vary by v·Followed more than
+// their posteriors at a known severity show. The rest is the items'. To give all of it to the items would flatten
+// the slopes, and narrow the population.
 func (r *Raters) learn(x []float64, evidence []quadrature.RaterEvidence, cohort parameter.Cohort) (change float64) {
 	if r.pools() == nil {
 		return 0
@@ -123,16 +133,39 @@ func (r *Raters) learn(x []float64, evidence []quadrature.RaterEvidence, cohort 
 		}
 	}
 	r.pool.Learn()
+	sigma2 := cohort.SD * cohort.SD
 	for rater, regularised := range r.Regularised {
 		if regularised {
 			r.parameters()[rater].Prior = r.pool.Prior()
-			information := evidence[rater].Information
-			variance := min(1/(information+1/r.pool.Variance), mostAveragedVariance*cohort.SD*cohort.SD)
-			change -= (variance - r.variances[rater]) * information / 2
+			e := evidence[rater]
+			v := 1 / (e.Observed + 1/r.pool.Variance)
+			// A posterior that is far from normal, as after extreme scores, can claim more than the whole.
+			followed := min(e.Followed, e.Observed*sigma2)
+			variance := v * (e.Observed - followed/sigma2) / (e.Information + severityRidge)
+			variance = min(variance, mostAveragedVariance*sigma2)
+			change -= (variance - r.variances[rater]) * e.Information / 2
 			r.variances[rater] = variance
+			r.passedOn[rater] = v * followed / r.Answers[rater]
 		}
 	}
 	return change
+}
+
+// passOn sets what the doubt about the severities adds to the variance of each group's abilities.
+func (r *Raters) passOn(data *response.Data, p *Population) {
+	if r.pools() == nil {
+		return
+	}
+	clear(p.hidden)
+	for person, raters := range data.RatedBy {
+		sum := 0.0
+		for _, rater := range raters {
+			sum += r.passedOn[rater]
+		}
+		if g := data.GroupOf(person); p.Sizes[g] > 0 {
+			p.hidden[g] += sum * data.Weight(person) / p.Sizes[g]
+		}
+	}
 }
 
 func (r *Raters) pools() []*parameter.Pool {
@@ -153,7 +186,6 @@ func (r *Raters) logPrior(x []float64) (sum float64) {
 // maximise takes a Newton step in each severity. What all raters have in common is left to the items and the
 // population.
 func (r *Raters) maximise(x []float64, evidence []quadrature.RaterEvidence, cohort parameter.Cohort) {
-	const ridge = 1e-6
 	severities := r.Severities(x)
 	parameters := r.parameters()
 	var gradient, information float64
@@ -161,12 +193,13 @@ func (r *Raters) maximise(x []float64, evidence []quadrature.RaterEvidence, coho
 		gradient += e.Gradient
 		information += e.Information
 	}
-	common := float64(r.constraints()) * gradient / (information + ridge)
+	common := float64(r.constraints()) * gradient / (information + severityRidge)
 	longest := longestSeverityStep * cohort.SD
 	for rater, e := range evidence {
 		if p := &parameters[rater]; !p.Fixed {
 			_, pull, curvature := p.Prior.LogDensity(severities[rater])
-			step := severityDamping * (e.Gradient - common*e.Information + pull) / (e.Information + curvature + ridge)
+			curvature += e.Information + severityRidge
+			step := severityDamping * (e.Gradient - common*e.Information + pull) / curvature
 			severities[rater] = p.Clamp(severities[rater] + min(max(step, -longest), longest))
 		}
 	}

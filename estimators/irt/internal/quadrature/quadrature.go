@@ -80,6 +80,8 @@ type tables struct {
 type RaterEvidence struct {
 	// Information takes the abilities as known, and Observed does not.
 	Gradient, Information, Observed float64
+	// Followed is Σ k² over the rater's persons, whose abilities each move by k times a change in the severity.
+	Followed float64
 }
 
 // New prepares E steps for items with these numbers of categories. Thin asks for the route for many thin items.

@@ -157,7 +157,9 @@ func (s *shifted[T]) count(w *worker[T], person int) {
 		e.Gradient += first
 		e.Information += information
 		// The score is about linear in θ with the slope I, so the missing information is I²·Var θ.
-		e.Observed += information * max(0, 1-information/weight*variance)
+		follows := min(1, information/weight*variance)
+		e.Observed += information * (1 - follows)
+		e.Followed += weight * follows * follows
 
 		from, to := s.gatherLive(w, one, w.gathered)
 		r.kernels.Scatter(w.counts, r.rowsOf(one), w.gathered, 1, w.blockOffsets[from/kernel.Block:to/kernel.Block])
@@ -173,6 +175,7 @@ func (s *shifted[T]) commit(w *worker[T]) {
 		s.evidence[rater].Gradient += e.Gradient
 		s.evidence[rater].Information += e.Information
 		s.evidence[rater].Observed += e.Observed
+		s.evidence[rater].Followed += e.Followed
 	}
 	clear(w.counts)
 	clear(w.raters)
