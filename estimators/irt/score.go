@@ -97,6 +97,10 @@ func Score(job *work.Job, matched *model.Matched, method Method) ([]Ability, err
 		return nil, err
 	}
 	estimates, err := m.estimate(job, responses, method)
+	if err != nil {
+		return nil, err
+	}
+	err = m.addRatersErrors(job, matched, estimates)
 	abilities := make([]Ability, len(estimates))
 	for person, estimate := range estimates {
 		abilities[person] = noAbility
@@ -160,15 +164,13 @@ func (m *Model) severities(data *response.Data) ([]float64, error) {
 	if m.Raters == nil || data.RatedBy == nil {
 		return nil, nil
 	}
-	index := m.raterIndex()
 	severities := make([]float64, len(data.Raters))
-	for r, id := range data.Raters {
-		known := index.Find(id)
-		if known < 0 || !m.Raters[known].Severity.Known() {
+	for r, rater := range m.ratersOf(data) {
+		if !rater.Severity.Known() {
 			return nil, fmt.Errorf("rater %s has no severity in the model; estimate it with irt_fit and anchor=, "+
-				"or leave out that rater's scores", id)
+				"or leave out that rater's scores", data.Raters[r])
 		}
-		severities[r] = float64(m.Raters[known].Severity)
+		severities[r] = float64(rater.Severity)
 	}
 	return severities, nil
 }
@@ -191,6 +193,7 @@ func (m *Model) flagPersons(matched *model.Matched) {
 			matched.Flags[person] |= flags[cell.Item()]
 		}
 	}
+	m.flagUnconnectedRaters(matched)
 }
 
 func (d Distribution) prior() scoring.Prior {
