@@ -35,7 +35,10 @@ func (m *Model) Edit(edits Edits) (edited *Model, err error) {
 		}
 	}
 	if edits.Add != nil {
-		edited.Reading = m.Reading.With(edits.Add.Reading)
+		edited.Reading, err = m.ReadingWith(&edits.Add.Summary)
+		if err != nil {
+			return nil, fmt.Errorf("add=: %w", err)
+		}
 	}
 	if len(edits.Retire) == 0 {
 		return edited, nil

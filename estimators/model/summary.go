@@ -77,6 +77,17 @@ func UnreadSummary() Summary { return Summary{NItems: -1, NParameters: -1, Recor
 // Head returns the summary itself, for the models that embed it.
 func (s *Summary) Head() *Summary { return s }
 
+// ReadingWith returns the reading of a bank to which another's items are added. A bank has one lowest score, so items
+// whose scores count from another would be read a category off. Typed-in items say nothing of that, and fit any bank.
+func (s *Summary) ReadingWith(added *Summary) (response.Reading, error) {
+	own, other := s.Reading.Lowest(), added.Reading.Lowest()
+	if stated := other != 0 || added.NResponses != nil; stated && other != own {
+		return response.Reading{}, fmt.Errorf("the scores of its items count from %d, and those of the bank from %d; "+
+			"recode their answers to count from %d, and fit them again with 'lowest=%d'", other, own, own, own)
+	}
+	return s.Reading.With(added.Reading), nil
+}
+
 // SetEstimate records how the model fitted the data, and why the iteration stopped.
 func (s *Summary) SetEstimate(data *response.Data, loglik float64, estimate engine.Estimate) {
 	persons := data.Respondents()
