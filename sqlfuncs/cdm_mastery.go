@@ -64,7 +64,7 @@ func cdmMastery() *function.Function {
 				func(r masteryRow) string { return r.mastery.Attributes[r.attribute].Name }).Key(function.Inner),
 			realColumn("p", "The posterior probability of mastery.", masteryRow.p),
 			function.NewField("mastered", function.Integer,
-				"Whether p is above 0.5; NULL on a tie, and with the flags no_evidence and no_signal.",
+				"Whether p is above 0.5; NULL on a tie, and with the flags no_evidence, flat and no_signal.",
 				masteryRow.mastered),
 			intColumn("n", "The number of the person's answers to items that need the attribute.",
 				func(r masteryRow) int { return r.mastery.N(r.person, r.attribute) }),

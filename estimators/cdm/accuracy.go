@@ -10,7 +10,7 @@ import (
 
 // Accuracy is the expected share of persons who are classified rightly, and who
 // would be classified alike twice (Wang, Song, Chen, Meng & Ding 2015). Both are
-// among the N persons who met the attribute, and are NaN if the model measures nothing.
+// among the N persons who met the attribute, and are NaN if it is flat or the model measures nothing.
 type Accuracy struct {
 	// Prevalence is among all persons with an answer.
 	Prevalence            float64
@@ -53,6 +53,9 @@ func Accuracies(job *work.Job, matched *model.Matched) ([]Accuracy, error) {
 		all[attribute].average(mastery.Attributes[attribute].Flags)
 	}
 	all[k].average(matched.Model.(*Model).flags())
+	for _, attribute := range all[:k] {
+		all[k].Flags |= attribute.Flags.If(attribute.N > 0) & response.Flat
+	}
 	all[k].Prevalence = math.NaN()
 	return all, nil
 }
@@ -67,7 +70,7 @@ func (a *Accuracy) average(flags response.Flags) {
 	a.Flags = flags | response.NoEvidence.If(a.N == 0)
 	a.Accuracy /= a.N
 	a.Consistency /= a.N
-	if flags.Has(response.NoSignal) {
+	if flags.Has(response.NoSignal | response.Flat) {
 		a.Accuracy = math.NaN()
 		a.Consistency = math.NaN()
 	}

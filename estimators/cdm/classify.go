@@ -19,7 +19,7 @@ type Classification struct {
 	P        float64
 	// Repeat is the chance that two draws from the posterior agree.
 	Repeat float64
-	// Flags has no_evidence if the person has not met every attribute.
+	// Flags has no_evidence if the person has not met every attribute, and flat if they met one that is.
 	Flags response.Flags
 }
 
@@ -76,6 +76,7 @@ func Classify(job *work.Job, matched *model.Matched) ([]Classification, error) {
 			}
 		}
 		for attribute, held := range c.held {
+			result.Flags |= m.Population.Attributes[attribute].Flags.If(c.evidence[attribute] > 0) & response.Flat
 			if held && c.evidence[attribute] > 0 {
 				result.Mastered = append(result.Mastered, int32(attribute))
 			}

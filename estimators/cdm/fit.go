@@ -278,6 +278,9 @@ func (f *fitting) run(job *work.Job, skipErrors bool) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if shared == 0 {
+		m.flagFlat(job, p)
+	}
 	m.NParameters = o.parameters
 	m.SetEstimate(f.data, o.loglik, o.Estimate)
 	return m, job.Err()

@@ -35,10 +35,10 @@ func (m Mastery) Flags(person, attribute int) response.Flags {
 }
 
 // Mastered reports whether P is above one half. There is no verdict on a tie,
-// on an attribute that the person never met, or from a model that measures nothing.
+// on an attribute that the person never met or that is flat, or from a model that measures nothing.
 func (m Mastery) Mastered(person, attribute int) (mastered, decided bool) {
 	p := m.P(person, attribute)
-	unfounded := m.Flags(person, attribute).Has(response.NoEvidence | response.NoSignal)
+	unfounded := m.Flags(person, attribute).Has(response.NoEvidence | response.NoSignal | response.Flat)
 	return p > 0.5, math.Abs(p-0.5) > tieMargin && !unfounded
 }
 

@@ -77,6 +77,39 @@ func TestNoSingleAnswerIsProof(t *testing.T) {
 	})
 }
 
+func TestOnlyAnAttributeWhoseItemsAreNoiseIsFlat(t *testing.T) {
+	sound := dinaChance(0.2, 0.2)
+	bank := bankOf(slices.Repeat([]int{1, 2, 4}, 5), func(item, pattern, attributes int) float64 {
+		if item%3 == 0 {
+			return 0.5
+		}
+		return sound(item, pattern, attributes)
+	})
+	var found, falseAlarms int
+	forSeeds(t, func(seed uint64) {
+		data := simulate(bank, 100, seed)
+		m := mustFit(t, data, bank, FitOptions{Model: DINA, Starts: 1, SkipErrors: true})
+		matched := match(m, data)
+		mastery := must(Masteries(newJob(), matched))
+		accuracies := must(Accuracies(newJob(), matched))
+		for k, attribute := range m.Population.Attributes {
+			flat := attribute.Flags.Has(response.Flat)
+			if _, decided := mastery.Mastered(0, k); decided == flat || math.IsNaN(accuracies[k].Accuracy) != flat {
+				t.Errorf("%s: flat %v, decided %v, accuracy %v", attribute.Name, flat, decided, accuracies[k].Accuracy)
+			}
+			if flat && attribute.Name == attributeName(0) {
+				found++
+			} else if flat {
+				falseAlarms++
+			}
+		}
+	})
+	// Noise passes the tests of association 5% of the time, and a sound attribute has z near 10.
+	if found < 16 || falseAlarms > 0 {
+		t.Errorf("found in %d of 20 tests, with %d false alarms", found, falseAlarms)
+	}
+}
+
 func TestOnlyUnrelatedItemsHaveNoSignal(t *testing.T) {
 	silent := func(chance chanceFunc, persons int) (n int) {
 		bank := bankOf(slices.Repeat(threeAttributes, 2), chance)

@@ -3,6 +3,7 @@ package cdm
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/psyql/psyql/estimators/cdm/internal/fit"
 	"github.com/psyql/psyql/estimators/cdm/internal/higherorder"
@@ -33,9 +34,13 @@ func (m *Model) WithClasses(job *work.Job, classes Classes, data *response.Data)
 		return nil, err
 	}
 	changed.Population.Classes = classes
+	// A table of a fit's rows has the flag on its items alone.
+	unsound := !slices.ContainsFunc(m.Items, func(item Item) bool { return !item.Flags.Has(response.NoSignal) })
+	noSignal := m.flags()&response.NoSignal | response.NoSignal.If(unsound)
 	for i := range changed.Population.Attributes {
 		attribute := &changed.Population.Attributes[i]
-		attribute.Flags = attribute.Flags&response.NotConverged | m.flags()&response.NoSignal
+		attribute.Flags = attribute.Flags&response.NotConverged | noSignal
+		attribute.Flags |= m.Population.Attributes[m.index[attribute.Name]].Flags & response.Flat
 	}
 	return changed, changed.prepare()
 }

@@ -29,22 +29,14 @@ func hasSignal(job *work.Job, p *plan, o *outcome) bool {
 // go together: Σ rᵢrⱼ / √Σ rᵢ²rⱼ² over pairs of one person's answers. It returns the
 // larger of that over all pairs, and over the pairs that share an attribute.
 func association(job *work.Job, p *plan) float64 {
-	means := make([]float64, len(p.Items))
-	for step, tally := range p.Data.Tallies {
-		means[step] = tally.Mean()
-	}
+	means := p.stepMeans()
 	var anyPair, sharing pairSums
 	byAttribute := make([]runningSums, len(p.names))
 	for person := 0; person < len(p.Data.Answers) && job.Err() == nil; person++ {
 		answers := p.Data.Answers[person]
-		weight := p.Data.Weight(person)
+		weight, varianceWeight := p.pairWeights(person)
 		if weight == 0 {
 			continue
-		}
-		// Sampling weights enter the variance as squares, and counts as they are.
-		varianceWeight := weight
-		if p.Data.Sampled {
-			varianceWeight *= weight
 		}
 		var all runningSums
 		for _, answer := range answers {
@@ -64,6 +56,24 @@ func association(job *work.Job, p *plan) float64 {
 		}
 	}
 	return max(anyPair.z(), sharing.z())
+}
+
+func (p *plan) stepMeans() []float64 {
+	means := make([]float64, len(p.Items))
+	for step, tally := range p.Data.Tallies {
+		means[step] = tally.Mean()
+	}
+	return means
+}
+
+// pairWeights returns a person's weight in a sum, and in its variance:
+// sampling weights enter that as squares, and counts as they are.
+func (p *plan) pairWeights(person int) (weight, varianceWeight float64) {
+	weight = p.Data.Weight(person)
+	if p.Data.Sampled {
+		return weight, weight * weight
+	}
+	return weight, weight
 }
 
 // runningSums is Σ r and Σ r² over a person's answers so far.

@@ -230,6 +230,9 @@ func (d *decider) summarise(matched *model.Matched) []Decisions {
 		rows[k].Accuracy = 1 - rows[k].TooHigh - rows[k].TooLow
 		rows[k].Persons = int(math.Round(persons))
 		rows[k].Flags = all.Flags | response.FewResponses.If(persons < response.FewResponsesBelow)
+		if all.Flags.Has(response.NoSignal) {
+			rows[k].withhold()
+		}
 		if k < len(d.cuts) {
 			rows[k].Cut = model.Number(d.cuts[k])
 		}
@@ -237,6 +240,14 @@ func (d *decider) summarise(matched *model.Matched) []Decisions {
 	all.Cut = model.Unknown
 	all.Above = model.Unknown
 	return rows
+}
+
+// withhold clears the figures that rest on the posteriors, which mean nothing if the model measures nothing.
+func (d *Decisions) withhold() {
+	d.Accuracy = math.NaN()
+	d.Consistency = math.NaN()
+	d.TooHigh = math.NaN()
+	d.TooLow = math.NaN()
 }
 
 func shareOf(levels []int, holds func(level int) bool) float64 {

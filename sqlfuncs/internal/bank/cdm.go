@@ -132,6 +132,6 @@ func readPattern(r *record, it *cdm.Item) {
 	pattern.N = r.aside("n")
 	pattern.SE = r.aside("se")
 	pattern.Flags = r.flags()
-	it.Flags |= pattern.Flags & response.Retired
+	it.Flags |= pattern.Flags & (response.Retired | response.NoSignal)
 	it.QProb = r.aside("q_prob")
 }

@@ -98,8 +98,13 @@ func (s *skills) addAccuracy(p *testPage, rows []skill, whole cdm.Accuracy) erro
 	// Calling everyone what most people are needs no test, and is the accuracy to beat.
 	var accuracy, baseline float64
 	for _, r := range rows {
-		accuracy += r.Accuracy.Accuracy / float64(len(rows))
-		baseline += max(r.Prevalence, 1-r.Prevalence) / float64(len(rows))
+		blind := max(r.Prevalence, 1-r.Prevalence)
+		baseline += blind / float64(len(rows))
+		if r.Flags.Has(response.Flat) {
+			accuracy += blind / float64(len(rows))
+		} else {
+			accuracy += r.Accuracy.Accuracy / float64(len(rows))
+		}
 	}
 	p.Verdict = s.verdict(p, accuracy, reliability)
 	p.Tiles = append(p.Tiles,
@@ -167,9 +172,12 @@ func (s *skills) measure(r *results) error {
 	}
 	for _, p := range r.persons {
 		for skill, answers := range s.answersByDimension(p.index) {
+			chance := moments.Means(p.index)[skill]
+			if s.model.Population.Attributes[skill].Flags.Has(response.Flat) {
+				chance = 0.5 // its items say nothing either way
+			}
 			if answers > 0 {
-				p.standings = append(p.standings,
-					standing{topic: skill, p: moments.Means(p.index)[skill], answers: answers})
+				p.standings = append(p.standings, standing{topic: skill, p: chance, answers: answers})
 			}
 		}
 	}

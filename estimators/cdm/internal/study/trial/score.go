@@ -6,6 +6,7 @@ import (
 
 	"github.com/psyql/psyql/estimators/cdm"
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
 
@@ -58,7 +59,7 @@ func (d Design) Run(job *work.Job, seed uint64, score *Score) error {
 	if err != nil {
 		return err
 	}
-	if _, decided := mastery.Mastered(0, 0); !decided {
+	if mastery.Flags(0, 0).Has(response.NoSignal) {
 		score.NoSignal++
 		return nil
 	}
