@@ -19,7 +19,7 @@ type cache struct {
 }
 
 type cached struct {
-	text  string
+	text  []byte
 	model model.Model
 	// revision is that of the row of psyql_models that last had this text, or empty.
 	revision string
@@ -28,7 +28,7 @@ type cached struct {
 var parsed cache
 
 func (c *cache) get(conn host.Conn, text string) (model.Model, error) {
-	if m := c.find(func(e cached) bool { return e.text == text }); m != nil {
+	if m := c.find(func(e cached) bool { return string(e.text) == text }); m != nil {
 		return m, nil
 	}
 	// Parsing takes about four times the memory of the text.
@@ -39,7 +39,7 @@ func (c *cache) get(conn host.Conn, text string) (model.Model, error) {
 	own := []byte(text) // an interrupted parse outlives the text
 	m, err := host.Await(conn, func() {}, func() (model.Model, error) { return Parse(own) })
 	if err == nil {
-		c.add(cached{text: strings.Clone(text), model: m})
+		c.add(cached{text: own, model: m})
 	}
 	return m, err
 }

@@ -88,8 +88,8 @@ func checkAgainstDifferences(t *testing.T, name string, f *Fit) {
 	for k, row := range free {
 		if got, want := math.Sqrt(covariance.At(row, row)), math.Sqrt(inverse.At(k, k)); !(math.Abs(got/want-1) <
 			within) {
-			t.Errorf("%s: the %s in row %d has the error %.4f, by differences %.4f",
-				name, f.Table.Parameters[row].Name, row, got, want)
+			t.Errorf("%s: row %d has the error %.4f, by differences %.4f",
+				name, row, got, want)
 		}
 	}
 }

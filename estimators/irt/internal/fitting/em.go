@@ -25,12 +25,20 @@ func (f *Fit) tabulate(x []float64, averaged bool) error {
 		copy(g.SeverityVariances, f.Raters.variances)
 	}
 	return g.EachItem(func(worker, item int) {
+		it := &f.Table.Items[item]
 		var spread itemmodel.Spread
 		if averaged {
-			spread = f.Table.Items[item].Spread
+			spread = it.Spread
 		}
-		e := f.evaluatorFor(worker, item, x, g.ItemNodes)
-		g.SetItem(item, e.LogProbabilities(e.curve, spread))
+		e := f.evaluators.Get(worker)
+		e.Nodes = g.ItemNodes
+		if it.TwoParameter() { // without the cost of making a curve
+			e.TwoParameterLogs(x[it.Index[0]], x[it.Index[1]], spread)
+		} else {
+			e.curve = it.Curve(x, e.curve.Parameters)
+			e.LogProbabilities(e.curve, spread)
+		}
+		g.SetItem(item, e.P)
 	})
 }
 

@@ -65,12 +65,11 @@ func newPopulation(problem *Problem, table *parameter.Table, x *[]float64) *Popu
 	for g, size := range p.Sizes {
 		reference := g == p.Reference
 		table.Add(x, parameter.Parameter{
-			Name:  "mean",
 			Low:   -mostMean,
 			High:  mostMean,
 			Fixed: reference && !p.Anchored,
 		}, 0)
-		table.Add(x, parameter.Parameter{Name: "sd", Low: LeastSD, High: MostSD, Fixed: reference && !p.FixedUnit}, 1)
+		table.Add(x, parameter.Parameter{Low: LeastSD, High: MostSD, Fixed: reference && !p.FixedUnit}, 1)
 		// A lone group that sets the whole scale has nothing to estimate.
 		estimated := len(p.Sizes) > 1 || p.FixedUnit
 		small := p.prior == model.Weak || p.prior != model.None && size < parameter.PriorBelow

@@ -63,7 +63,7 @@ func newRaters(problem *Problem, table *parameter.Table, x *[]float64) *Raters {
 			r.anchored = r.anchored || r.Answers[rater] > 0
 		}
 		fixed := given || r.Answers[rater] == 0
-		table.Add(x, parameter.Parameter{Name: "severity", Low: -mostSeverity, High: mostSeverity, Fixed: fixed},
+		table.Add(x, parameter.Parameter{Low: -mostSeverity, High: mostSeverity, Fixed: fixed},
 			severity)
 		thin := persons[rater] < parameter.PriorBelow || r.Extreme[rater]
 		r.Regularised[rater] = !fixed && (problem.Prior == model.Weak || problem.Prior != model.None && thin)

@@ -11,9 +11,6 @@ const (
 	Guessing              // is the lower asymptote
 )
 
-// String returns the role's name.
-func (r Role) String() string { return [...]string{"slope", "intercept", "offset", "guessing"}[r] }
-
 // Bounds on estimates, which only a fit without a prior reaches.
 const (
 	// MostSlope is in logits per population SD. No grid would resolve a step function.

@@ -20,7 +20,7 @@ func (f *Fit) addPopulations(x *[]float64) {
 	for g := range f.data.GroupCount() {
 		isReference := g == f.Reference
 		for d := range f.Order.Core {
-			f.addRow(x, "mean", isReference && !f.scales[d].anchored, start.Mean[d])
+			f.addRow(x, isReference && !f.scales[d].anchored, start.Mean[d])
 		}
 		for d := range f.Order.Core {
 			for e := range d + 1 {
@@ -29,13 +29,13 @@ func (f *Fit) addPopulations(x *[]float64) {
 				if f.Covaries(d, e) {
 					covariance = start.Covariance(d, e)
 				}
-				f.addRow(x, "covariance", !f.Covaries(d, e) || isReference && standard, covariance)
+				f.addRow(x, !f.Covaries(d, e) || isReference && standard, covariance)
 			}
 		}
 	}
 	for d := f.Order.Core; d < f.Dimensions(); d++ {
-		f.addRow(x, "mean", true, start.Mean[d])
-		f.addRow(x, "covariance", !f.scales[d].hasUnit(), start.Covariance(d, d))
+		f.addRow(x, true, start.Mean[d])
+		f.addRow(x, !f.scales[d].hasUnit(), start.Covariance(d, d))
 	}
 }
 

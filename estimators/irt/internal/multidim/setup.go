@@ -125,7 +125,7 @@ func (f *Fit) addAxes(x *[]float64) {
 			known[key] = index
 			rows := engine.Span{From: len(*x), To: len(*x) + len(weights)}
 			for _, weight := range weights {
-				f.addRow(x, "weight", !free, weight)
+				f.addRow(x, !free, weight)
 			}
 			f.axes = append(f.axes, axis{dimensions: dimensions, weights: rows, free: free})
 		}
@@ -148,8 +148,8 @@ func (f *Fit) startingWeights(item int) (weights []float64, free bool) {
 	return weights, n > 1 && !f.Table.Parameters[f.Table.Items[item].Index[0]].Fixed
 }
 
-func (f *Fit) addRow(x *[]float64, name string, fixed bool, value float64) {
-	f.Table.Add(x, parameter.Parameter{Name: name, Low: math.Inf(-1), High: math.Inf(1), Fixed: fixed}, value)
+func (f *Fit) addRow(x *[]float64, fixed bool, value float64) {
+	f.Table.Add(x, parameter.Parameter{Low: math.Inf(-1), High: math.Inf(1), Fixed: fixed}, value)
 }
 
 // model returns the axes and the populations at x. The axes share its memory.

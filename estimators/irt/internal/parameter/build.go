@@ -128,7 +128,7 @@ func (b *builder) addItem(item int) {
 	var set *sharedRows
 	for k, value := range start.Parameters {
 		description := start.Describe(k)
-		p := Parameter{Name: description.Role.String(), Low: description.Low, High: description.High}
+		p := Parameter{Low: description.Low, High: description.High}
 		p.Fixed = spec.Anchor || !it.answered || unbounded
 		if description.Sharing != itemmodel.Own && !spec.Anchor && it.answered {
 			set = b.sharedSet(spec)

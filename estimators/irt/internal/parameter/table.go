@@ -18,8 +18,6 @@ import (
 
 // Parameter is one row of a [Table].
 type Parameter struct {
-	// Name says what the parameter is, such as "slope" or "severity".
-	Name      string
 	Low, High float64
 	Prior     Prior
 	Fixed     bool

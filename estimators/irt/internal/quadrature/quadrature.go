@@ -130,7 +130,8 @@ func (g *Integrator) Lay(low, high float64, count int, d Demands) error {
 func (t *tables) Counts(item int) engine.Table { return t.itemRows(t.counts, item) }
 
 func (t *tables) itemRows(table engine.Table, item int) engine.Table {
-	return table.Rows(t.first[item], t.first[item+1]-t.first[item])
+	table.Values = table.Values[t.first[item]*table.Width : t.first[item+1]*table.Width]
+	return table
 }
 
 func (t *tables) rows() int { return t.first[len(t.first)-1] }
