@@ -14,9 +14,9 @@ FROM irt_dimensions(irt_fit('ecpe', 'dimensions=SELECT item, attributes ->> 0 AS
 WHERE dimension <> other;
 
 .print
-.print Diagnosis: what three of 536 pupils lack in subtracting fractions, and what each should practise.
+.print Diagnosis: what two of 536 pupils lack in subtracting fractions, and what each should practise.
 REPLACE INTO psyql_models(name, json) VALUES ('fractions', dina_fit('fraction', 'fraction_q'));
-CREATE TEMP VIEW pupils AS SELECT * FROM fraction WHERE person IN (1, 2, 4);
+CREATE TEMP VIEW pupils AS SELECT * FROM fraction WHERE person IN (1, 4);
 SELECT person, lacks, item AS practise, reason
 FROM (SELECT person, group_concat(attribute, ', ') AS lacks FROM cdm_mastery('pupils', 'fractions') WHERE p < 0.1 GROUP BY person)
 JOIN psyql_next('pupils', 'fractions', 'goal=practice') USING (person);
