@@ -14,13 +14,13 @@ import (
 
 const (
 	referencePage = "reference.md"
-	referenceHead = `# SQL reference
-
-This page is generated from the functions' declarations by ` + "`make generate`" + `; ` + "`psyql_help`" + ` and the shell's ` + "`.help`" + ` hold the same lines. [Input](input.md) describes the arguments, and [flags](flags.md) the warnings.
-
-Options follow the arguments, each as its own ` + "`'key=value'`" + `. Keys and fixed values ignore case, and any argument may be a bound parameter. The examples use the tables of ` + "`testdata/load.sql`" + `.
-
-`
+	referenceHead = "# SQL reference\n\n" +
+		"This page is generated from the functions' declarations by `make generate`; " +
+		"`psyql_help` and the shell's `.help` hold the same lines. " +
+		"[Input](input.md) describes the arguments, and [flags](flags.md) the warnings.\n\n" +
+		"Options follow the arguments, each as its own `'key=value'`. " +
+		"Keys and fixed values ignore case, and any argument may be a bound parameter. " +
+		"The examples use the tables of `testdata/load.sql`.\n\n"
 )
 
 func cell(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
@@ -33,7 +33,8 @@ func writeOptions(page *strings.Builder, specs []function.Option) {
 }
 
 func writeFunction(page *strings.Builder, f *function.Function, output string) {
-	fmt.Fprintf(page, "\n### `%s`\n\n%s *%s%s.*\n", f.Signature(), f.Help, strings.ToUpper(f.Forms()[:1]), f.Forms()[1:])
+	fmt.Fprintf(page, "\n### `%s`\n\n%s *%s%s.*\n",
+		f.Signature(), f.Help, strings.ToUpper(f.Forms()[:1]), f.Forms()[1:])
 	fmt.Fprintf(page, "\n```sql\n%s;\n```\n\n```text\n%s```\n", f.Example, output)
 	if len(f.Arguments) > 0 {
 		page.WriteString("\n| argument | |\n|---|---|\n")
@@ -44,14 +45,17 @@ func writeFunction(page *strings.Builder, f *function.Function, output string) {
 	own, reads := f.Options, len(f.Arguments) > 0 && f.Arguments[0].Name == "responses"
 	if reads {
 		own = slices.DeleteFunc(slices.Clone(own), func(s function.Option) bool {
-			return slices.ContainsFunc(sqlfuncs.ReadingOptions(), func(common function.Option) bool { return common.Key == s.Key && common.Help == s.Help })
+			return slices.ContainsFunc(sqlfuncs.ReadingOptions(), func(common function.Option) bool {
+				return common.Key == s.Key && common.Help == s.Help
+			})
 		})
 	}
 	if len(own) > 0 {
 		writeOptions(page, own)
 	}
 	if reads {
-		page.WriteString("\nIt takes the [options of every reader of responses](#options-of-every-reader-of-responses).\n")
+		page.WriteString("\nIt takes the [options of every reader of responses]" +
+			"(#options-of-every-reader-of-responses).\n")
 	}
 	if f.Table != nil {
 		page.WriteString("\n| column | |\n|---|---|\n")
@@ -74,7 +78,8 @@ func TestReference(t *testing.T) {
 		for _, f := range section.Functions {
 			names = append(names, "`"+f.Name+"`")
 		}
-		fmt.Fprintf(&page, "| [%s](#%s) | %s |\n", section.Title, strings.ToLower(strings.NewReplacer(" ", "-", ",", "").Replace(section.Title)), strings.Join(slices.Compact(names), ", "))
+		anchor := strings.ToLower(strings.NewReplacer(" ", "-", ",", "").Replace(section.Title))
+		fmt.Fprintf(&page, "| [%s](#%s) | %s |\n", section.Title, anchor, strings.Join(slices.Compact(names), ", "))
 	}
 	page.WriteString("\n## Options of every reader of responses\n")
 	writeOptions(&page, sqlfuncs.ReadingOptions())
@@ -104,7 +109,8 @@ func TestEverythingIsDocumented(t *testing.T) {
 		for i := 0; f.Table != nil && i < len(f.Table.Columns); i++ {
 			lines = append(lines, f.Table.Columns[i].Help)
 		}
-		if !strings.Contains(f.Example, f.Name) || slices.ContainsFunc(lines, func(line string) bool { return !strings.HasSuffix(line, ".") }) {
+		unfinished := func(line string) bool { return !strings.HasSuffix(line, ".") }
+		if !strings.Contains(f.Example, f.Name) || slices.ContainsFunc(lines, unfinished) {
 			t.Errorf("%s lacks an example, or a sentence on itself, an argument, an option or a column", f.Name)
 		}
 	}

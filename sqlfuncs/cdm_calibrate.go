@@ -85,7 +85,7 @@ func calibrateItems(c *function.Call) (*calibrate.Result, error) {
 		grown, err := calibrate.Run(c.Job, used, r.Data, options)
 		// A table of items has no way of reading answers to keep, so it takes this call's.
 		if err == nil && !m.Population.Stated() {
-			grown.Reading = r.Data.Reading
+			grown.Reading = r.Reading
 		}
 		return grown, err
 	})

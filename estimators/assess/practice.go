@@ -240,8 +240,9 @@ func (t *tutor) consider(item int, about topic, lenient bool) (_ Choice, offered
 	}
 	if last, seen := t.history.last(item); seen {
 		solved := float64(last.score) >= DefaultTarget*t.topScore(item)
+		mayRepeat := lenient && t.inOrder
 		switch {
-		case t.Study.UnseenOnly || solved && !(lenient && t.inOrder):
+		case t.Study.UnseenOnly || solved && !mayRepeat:
 			return Choice{}, false
 		case solved:
 			choice.merit -= solvedPenalty

@@ -105,14 +105,14 @@ func combine[T Float](dst, table []T, width int, rows []uint32, coefficients []T
 		for i, row := range rows {
 			r := block(table, int(row)*width+q)
 			c := coefficients[i]
-			s0 += c*r[0]
-			s1 += c*r[1]
-			s2 += c*r[2]
-			s3 += c*r[3]
-			s4 += c*r[4]
-			s5 += c*r[5]
-			s6 += c*r[6]
-			s7 += c*r[7]
+			s0 += c * r[0]
+			s1 += c * r[1]
+			s2 += c * r[2]
+			s3 += c * r[3]
+			s4 += c * r[4]
+			s5 += c * r[5]
+			s6 += c * r[6]
+			s7 += c * r[7]
 		}
 		*d = [Block]T{s0, s1, s2, s3, s4, s5, s6, s7}
 	}

@@ -62,9 +62,9 @@ func (r Request) complete(first *fault, from table) {
 			return
 		}
 		for _, assumption := range next.assumptions {
-			first.mend(assumption)
+			first = first.mend(assumption)
 		}
-		first.mend("", next.settings...)
+		first = first.mend("", next.settings...)
 	}
 }
 

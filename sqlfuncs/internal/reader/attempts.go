@@ -113,7 +113,8 @@ func (p *picker) pick(h history, person int) (kept []int, undecided int) {
 	if !p.wholeRows {
 		abandoned = h.abandoned()
 	}
-	for from, to := 0, 0; from < len(h.cells); from = to {
+	var to int
+	for from := 0; from < len(h.cells); from = to {
 		to = from + 1
 		item := h.cells[from].Item()
 		if p.wholeRows {

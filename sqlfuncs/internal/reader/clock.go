@@ -98,7 +98,7 @@ func (c *clock) readDate(v host.Value, readings date.Readings) moment {
 // unusable adds to an error about the column the advice to take another.
 func (c *clock) unusable(f *fault) error {
 	if other := c.plan.likelyOrder(c.column); other != "" {
-		f.mend("the attempts stand in order", setting{orderOption.Key, other})
+		f = f.mend("the attempts stand in order", setting{orderOption.Key, other})
 		return f.advise("otherwise make a column that orders them in a query")
 	}
 	return f.advise("make a column that orders the attempts in a query")

@@ -110,9 +110,9 @@ func (m *marker) checkKey() error {
 	switch class := alien.keys()[0].class; {
 	case m.key.recoding == "" || !allAlien:
 	case class == letters && all.classes == numbers && all.zeros == 0:
-		f.mend("1 stands for A, 2 for B and so on", recode("unicode(upper(%s)) - 64"))
+		f = f.mend("1 stands for A, 2 for B and so on", recode("unicode(upper(%s)) - 64"))
 	case class == numbers && all.classes == letters && !zeroIsOption:
-		f.mend("A stands for 1, B for 2 and so on", recode("char(%s + 64)"))
+		f = f.mend("A stands for 1, B for 2 and so on", recode("char(%s + 64)"))
 	}
 	return f.advise("write the key as the answers are written")
 }

@@ -99,7 +99,7 @@ func (p *plan) reviseLayout(f *fault, sample *heldRows) {
 	*f = fault{problem: f.problem}
 	for _, r := range []*role{personRole, itemRole, scoreRole} {
 		if name := p.header[guess[r]]; p.place(r) == absent {
-			f.mend(name+" is the "+r.key, setting{r.key, name})
+			f = f.mend(name+" is the "+r.key, setting{r.key, name})
 		}
 	}
 }

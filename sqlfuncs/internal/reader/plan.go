@@ -202,7 +202,7 @@ func (p *plan) lacksOrder() error {
 	f := faultf("%s needs order=COLUMN, or order=rowid, to put the attempts in order; %s has %s",
 		need, p.name, p.header)
 	if order := p.likelyOrder(""); order != "" {
-		f.mend(order+" has that order", setting{orderOption.Key, order})
+		f = f.mend(order+" has that order", setting{orderOption.Key, order})
 	}
 	return f
 }

@@ -215,7 +215,7 @@ func (w *wideGatherer) strayFault(profiles []*profile, reasons map[*profile]stri
 	}
 	f := faultf("the column %s of %s is read as an item, but %s", strays[0].name, w.name, reasons[strays[0]])
 	if person := w.likelyPerson(strays); person != nil {
-		f.mend(person.name+" tells the persons apart", setting{personOption.Key, person.name})
+		f = f.mend(person.name+" tells the persons apart", setting{personOption.Key, person.name})
 		strays = slices.DeleteFunc(strays, func(p *profile) bool { return p == person })
 	}
 	// Where some columns are no items, an empty one with an odd name is none either.
@@ -236,11 +236,12 @@ func (w *wideGatherer) strayFault(profiles []*profile, reasons map[*profile]stri
 	preferSeries := !columnsOption.Given(w.call) && (len(patterns) > mostListed || ignoreOption.Given(w.call))
 	switch series := w.seriesOf(items); {
 	case len(patterns) > 0 && preferSeries && series != "":
-		f.mend("only "+series+" are items", setting{columnsOption.Key, series})
+		f = f.mend("only "+series+" are items", setting{columnsOption.Key, series})
 	case len(patterns) == 1:
-		f.mend(strays[0].name+" is not an item", extended(ignoreOption.Key, ignoreOption.Get(w.Values), patterns...))
+		f = f.mend(strays[0].name+" is not an item",
+			extended(ignoreOption.Key, ignoreOption.Get(w.Values), patterns...))
 	case len(patterns) > 1:
-		f.mend("the ignored columns are not items",
+		f = f.mend("the ignored columns are not items",
 			extended(ignoreOption.Key, ignoreOption.Get(w.Values), patterns...))
 	}
 	if w.marker.keyed() {

@@ -87,10 +87,10 @@ func (s *scaler) explainWords(f *fault, spellings []string, share float64) error
 	}
 	missing = append(missing, unknown...)
 	if right != nil {
-		f.mend(right[0]+" means right", extended(rightOption.Key, rightOption.Get(s.Values), right...))
+		f = f.mend(right[0]+" means right", extended(rightOption.Key, rightOption.Get(s.Values), right...))
 	}
 	if wrong != nil {
-		f.mend(wrong[0] + " means wrong")
+		f = f.mend(wrong[0] + " means wrong")
 	}
 	if lowestOption.Get(s.Values) != 0 || s.lacksZero() && !graded && wrong == nil && s.hasMarkAbove(1) {
 		// A rating that is left out is not the lowest rating.
@@ -98,14 +98,15 @@ func (s *scaler) explainWords(f *fault, spellings []string, share float64) error
 		skips = nil
 	}
 	if skips != nil {
-		f.mend(skips[0] + " is a skipped item that earns nothing")
-		f.advise("missing= in place of wrong= leaves a skipped item out")
+		f = f.mend(skips[0] + " is a skipped item that earns nothing")
+		f = f.advise("missing= in place of wrong= leaves a skipped item out")
 	}
 	if wrong != nil || skips != nil {
-		f.mend("", extended(wrongOption.Key, wrongOption.Get(s.Values), append(wrong, skips...)...))
+		f = f.mend("", extended(wrongOption.Key, wrongOption.Get(s.Values), append(wrong, skips...)...))
 	}
 	if missing != nil {
-		f.mend(missing[0]+" means not given", extended(missingOption.Key, missingOption.Get(s.Values), missing...))
+		f = f.mend(missing[0]+" means not given",
+			extended(missingOption.Key, missingOption.Get(s.Values), missing...))
 	}
 	return f
 }

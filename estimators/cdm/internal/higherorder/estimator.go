@@ -98,9 +98,10 @@ func (e Estimator) Maximise(x []float64, counts Counts) {
 	if e.Prior {
 		weight = 1
 	}
+	slopeVariance, interceptVariance := slopePrior.sd*slopePrior.sd, interceptPrior.sd*interceptPrior.sd
 	r := regression{
 		priorMean:      [2]float64{slopePrior.mean(m.Slopes), interceptPrior.mean(m.Intercepts)},
-		priorPrecision: [2]float64{weight / math.Pow(slopePrior.sd, 2), weight / math.Pow(interceptPrior.sd, 2)},
+		priorPrecision: [2]float64{weight / slopeVariance, weight / interceptVariance},
 		fixedSlope:     e.Independent,
 	}
 	for k := range m.Slopes {

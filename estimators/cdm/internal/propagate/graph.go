@@ -105,7 +105,7 @@ func (c *compiler) addLinks(answers []response.Cell) {
 			c.node(needs[0])
 		}
 	}
-	for node := 0; node < len(g.attributes); node++ {
+	for node := 0; node < len(g.attributes); node++ { //nolint:intrange // The list grows in the loop.
 		attribute := int(g.attributes[node])
 		if parents := c.hierarchy.Parents[attribute]; len(parents) > 0 {
 			own := c.connect([]int{attribute})

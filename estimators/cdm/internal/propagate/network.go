@@ -62,7 +62,7 @@ func NewNetwork(items []Item, hierarchy higherorder.Hierarchy) *Network {
 
 // vector leaves out of a gate the attributes that the hierarchy makes redundant, which would close a loop.
 func (n *Network) vector(item Item) Vector {
-	v := Vector{Kind: item.Kind, Needs: item.Needs}
+	v := Vector(item)
 	switch item.Kind {
 	case rule.DINA:
 		v.Needs = n.hierarchy.WithoutAncestors(item.Needs)

@@ -1,8 +1,6 @@
 package multidim
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -83,7 +81,8 @@ func (f *Fit) newGroupPrior(groups []propagation.Normal) groupPrior {
 	squares := usualGroups * usualVariance
 	for _, group := range groups {
 		for d, mean := range p.mean {
-			squares += math.Pow(group.Mean[d]-mean, 2) / p.within.At(d, d) / float64(core)
+			gap := group.Mean[d] - mean
+			squares += gap * gap / p.within.At(d, d) / float64(core)
 		}
 	}
 	// The posterior variances depend on the result, which a few rounds settle.

@@ -63,7 +63,7 @@ func (s scale) hasUnit() bool { return s.anchored || s.fixedSlope }
 // newFit decides what is estimated, and returns the starting values.
 func newFit(job *work.Job, data *response.Data, spec Spec) (f *Fit, x []float64, err error) {
 	f = &Fit{Spec: spec, job: job, data: data, resolution: propagation.Coarsest}
-	f.Control = f.Control.OrDefault()
+	f.Control = f.OrDefault()
 	f.Table, x = parameter.NewTable(job, spec.Items, spec.FixedSlope, spec.Prior)
 	f.findScales()
 	f.addAxes(&x)
@@ -120,7 +120,8 @@ func (f *Fit) addAxes(x *[]float64) {
 			key = propagation.Axis{Dimensions: dimensions}.Key()
 		}
 		index, found := known[key]
-		if !found || free && !(f.Proportional && inTestlet) {
+		sharesWeights := f.Proportional && inTestlet
+		if !found || free && !sharesWeights {
 			index = len(f.axes)
 			known[key] = index
 			rows := engine.Span{From: len(*x), To: len(*x) + len(weights)}

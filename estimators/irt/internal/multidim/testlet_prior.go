@@ -133,7 +133,8 @@ func (f *Fit) addSplitInformation(x []float64, add func(i, j int, value float64)
 	}
 	for d := f.Order.Core; d < f.Dimensions(); d++ {
 		if row := f.CovarianceRow(0, d, d); f.TestletHasPrior(d) {
-			add(row, row, 1/math.Pow(2*testletLogSD*x[row], 2))
+			sd := 2 * testletLogSD * x[row]
+			add(row, row, 1/(sd*sd))
 		}
 	}
 }

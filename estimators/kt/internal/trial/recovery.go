@@ -43,7 +43,8 @@ func (w *World) Recover(job *work.Job, m *kt.Model, answers int) (Recovery, erro
 		r.BCovered += indicator(math.Abs(miss) < z*float64(item.SEB)) / float64(len(w.B))
 	}
 	for k, skill := range m.Skills {
-		r.GainError += math.Pow(skill.Gain-w.Gain[k], 2) / float64(w.Skills)
+		miss := skill.Gain - w.Gain[k]
+		r.GainError += miss * miss / float64(w.Skills)
 		if w.Timed {
 			r.Forgetting += skill.Forgetting * math.Log1p(breakDays/m.Dynamics.ForgettingDays) / float64(w.Skills)
 		}
