@@ -102,6 +102,5 @@ bench: build
 	$(GO) run ./testdata/bench
 
 study:
-	$(GO) run ./estimators/calibrate/internal/study
-	$(GO) run ./estimators/irt/internal/study
-	$(GO) run ./estimators/cdm/internal/study
+	@set -e; for program in $$(find ./estimators -name study -type d | sort); do \
+		echo "$(GO) run $$program"; $(GO) run $$program; done
