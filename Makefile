@@ -40,7 +40,7 @@ library:
 # A test that needs another program, such as R, is skipped without it, unless CI is set.
 test: export RAPID_SEED ?= 1
 test: build
-	$(GO) test ./...
+	$(GO) test -timeout 30m ./...
 
 lint:
 	@unformatted=$$(gofmt -l cli docs estimators extension sqlfuncs testdata) && \

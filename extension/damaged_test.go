@@ -27,7 +27,7 @@ func TestDamagedModels(t *testing.T) {
 			"json_set(?1, '$.items', 5)":      "damaged",
 			"json_set(?1, '$.family', 'sem')": "damaged",
 			"json_remove(?1, '$.format')":     "damaged",
-			"json_set(?1, '$.format', 2, '$.items', 'laid out anew')": "upgrade psyql",
+			"json_set(?1, '$.format', 3, '$.items', 'laid out anew')": "upgrade psyql",
 		} {
 			store(damage, whole)
 			for _, call := range modelCalls() {

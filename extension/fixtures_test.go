@@ -41,6 +41,12 @@ func openForModelCalls(t *testing.T) *sql.DB {
 	return db
 }
 
+// neededOptions are those without which a function does not get as far as its model.
+var neededOptions = map[string][]string{
+	"irt_accuracy": {"'cuts=0'"},
+	"irt_equate":   {`'from=["L1", "L2"]'`, `'to=["L3", "L4"]'`},
+}
+
 // modelCalls returns a call, on the stored model 'm', of each form of every function that takes a model.
 func modelCalls() (calls []string) {
 	for _, f := range sqlfuncs.All() {
@@ -51,6 +57,7 @@ func modelCalls() (calls []string) {
 		if f.Arguments[0].Name == "responses" {
 			arguments[0] = "'few'"
 		}
+		arguments = append(arguments, neededOptions[f.Name]...)
 		call := f.Name + "(" + strings.Join(arguments, ", ") + ")"
 		if f.Table != nil {
 			calls = append(calls, "SELECT * FROM "+call+" LIMIT 3")

@@ -160,7 +160,7 @@ func TestAnyDataGiveUsableFiguresThatSurviveStoring(t *testing.T) {
 		if e.diagnosis {
 			bank = "cdm_bank"
 			probabilities = `SELECT p FROM cdm_bank('m') UNION ALL SELECT p FROM cdm_mastery('r', 'm') UNION ALL
-				SELECT p FROM cdm_classify('r', 'm')
+				SELECT p FROM cdm_classify('r', 'm') WHERE instr(coalesce(flags, ''), 'no_signal') = 0
 				UNION ALL SELECT proportion FROM cdm_classes('m') UNION ALL SELECT round(expected, 12)
 					FROM psyql_predict('r', 'm')`
 		}

@@ -215,8 +215,8 @@ func irtMoments() *function.Function {
 // momentsView is irt_moments for the stored models that have dimensions.
 func momentsView() storage.View {
 	const groupJSON = "g.value"
-	groups := fmt.Sprintf("coalesce(%s, json_array(%s))",
-		storage.Extract(storage.Model, "population.groups"), storage.Extract(storage.Model, "population"))
+	groups := fmt.Sprintf("coalesce(%s, json_array(json(%s)))",
+		storage.Part("population.groups", "array"), storage.Part("population", "object"))
 	other := map[string]string{"group": storage.Extract(groupJSON, "group")}
 	for _, moment := range []string{"mean", "sd"} {
 		other[moment] = fmt.Sprintf("CASE WHEN instr(%s, '%s') THEN NULL ELSE %s END",
@@ -227,7 +227,7 @@ func momentsView() storage.View {
 		Name:     "psyql_moments",
 		Families: irtModels,
 		Columns:  members(elementJSON, columns, other),
-		Joins:    []string{storage.Each(groups, "g"), storage.Each(groupJSON+", '$.dimensions'", "e")},
+		Joins:    []string{storage.Each(groups, "g"), storage.EachOf("g", "dimensions", "e")},
 		Where:    "g.type = 'object' AND e.type = 'object'",
 	}
 }

@@ -49,7 +49,8 @@ var eachItem = storage.Each(storage.Model+", '$.items'", "i")
 
 // eachStep gives the steps of a diagnosis item, or the item itself if it is scored 0 or 1.
 var eachStep = storage.Each(
-	"CASE i.type WHEN 'object' THEN coalesce(json_extract(i.value, '$.steps'), '[' || i.value || ']') END", "s")
+	"CASE i.type WHEN 'object' THEN CASE json_type(i.value, '$.steps') "+
+		"WHEN 'array' THEN json_extract(i.value, '$.steps') ELSE '[' || i.value || ']' END END", "s")
 
 // lookUpKeys are the columns by which reports find rows.
 var lookUpKeys = []string{"item", "attribute", "group", "rater", "dimension"}
@@ -127,8 +128,8 @@ func normalMoment(distribution, moment string) string {
 func irtItemsView() storage.View {
 	// The moments are worked out once for the model. In format 1 the norm is the population.
 	const moments = "s.value"
-	population := storage.Extract(storage.Model, "population")
-	norm := fmt.Sprintf("coalesce(%s, %s)", storage.Extract(storage.Model, "norm"), population)
+	population := storage.Part("population", "object")
+	norm := fmt.Sprintf("coalesce(%s, %s)", storage.Part("norm", "object"), population)
 	once := fmt.Sprintf("json_array(json_array(%s, %s, %s, %s))", normalMoment(population, "mean"),
 		normalMoment(population, "sd"), normalMoment(norm, "mean"), normalMoment(norm, "sd"))
 	other := map[string]string{}
@@ -168,7 +169,7 @@ func gdinaItemsView() storage.View {
 		Families: diagnosisModels,
 		Columns: members(patternJSON, append(columnsOf(patternColumns()), typed("q_prob REAL, step INTEGER")...),
 			other),
-		Joins: []string{eachItem, eachStep, storage.Each(stepJSON+", '$.patterns'", "p")},
+		Joins: []string{eachItem, eachStep, storage.EachOf("s", "patterns", "p")},
 		Where: "s.type = 'object' AND p.type = 'object'",
 	}
 }
@@ -178,7 +179,7 @@ func itemAttributesView() storage.View {
 		Name:     "psyql_item_attributes",
 		Families: slices.Concat(diagnosisModels, tracingModels),
 		Columns:  members(itemJSON, typed("item, attribute TEXT"), map[string]string{"attribute": elementJSON}),
-		Joins:    []string{eachItem, storage.Each(itemJSON+", '$.attributes'", "e")},
+		Joins:    []string{eachItem, storage.EachOf("i", "attributes", "e")},
 		Where:    "i.type = 'object' AND e.type = 'text'",
 	}
 }

@@ -52,7 +52,12 @@ func TestStoredModelsNeedNoExtension(t *testing.T) {
 	plain := sqlite3(t)
 	run(t, shell, path, "SELECT psyql_init()", `INSERT INTO psyql_models(name, json) VALUES ('dina',
 		dina_fit('ecpe', 'ecpe_q')),
-		('groups', irt_fit('SELECT *, person % 2 AS half FROM lsat', 'group=half')), ('damaged', '{"format": 1, "ite')`)
+		('groups', irt_fit('SELECT *, person % 2 AS half FROM lsat', 'group=half')), ('damaged', '{"format": 1, "ite'),
+		('halves', irt_fit('lsat',
+			'dimensions=SELECT DISTINCT item, ''half '' || (item > ''L2'') AS dimension FROM lsat')),
+		('rated', irt_fit('SELECT *, (person + length(item)) % 2 AS marker FROM science',
+			'model=pcm', 'rater=marker')),
+		('traced', kt_fit('SELECT *, rowid AS step FROM ecpe WHERE person <= 100', 'ecpe_q', 'order=step'))`)
 	views := strings.Fields(run(t, plain, path, "SELECT name FROM sqlite_schema WHERE type = 'view'"))
 	if len(views) == 0 {
 		t.Fatal("there are no views")
@@ -69,7 +74,7 @@ func TestStoredModelsNeedNoExtension(t *testing.T) {
 	// With a CHECK that called json_valid, 3.40 would call the whole schema malformed.
 	expect(t, run(t, plain, path, "PRAGMA trusted_schema = OFF", "DELETE FROM psyql_models WHERE name = 'damaged'",
 		"VACUUM", "SELECT count(*) FROM psyql_models", "SELECT count(*) FROM psyql_dina_items WHERE name = 'copy'",
-		"PRAGMA integrity_check"), "3", "28", "ok")
+		"PRAGMA integrity_check"), "6", "28", "ok")
 }
 
 func TestLoadingAgainAndUnderAnotherName(t *testing.T) {

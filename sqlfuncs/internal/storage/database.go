@@ -15,6 +15,9 @@ type database struct {
 	name string
 	// prefix is the quoted name and a dot.
 	prefix string
+	// callerWrites says that the calling statement writes. ANALYZE or a new temporary trigger would abort it.
+	// Without those, joins are slower and [Column.guard] may ask for another call, but no row is wrong.
+	callerWrites bool
 }
 
 // rows reads some expressions from a table or a join, in which ?2 is the schema's name.
@@ -56,13 +59,19 @@ func (db database) objects() (map[string]object, error) {
 	return objects, err
 }
 
+// isWriting reports whether a running statement writes, which is when SQLite refuses a savepoint.
+func isWriting(conn host.Conn) bool {
+	err := conn.Exec("SAVEPOINT psyql_init; RELEASE psyql_init")
+	return err != nil && strings.Contains(err.Error(), "statements in progress")
+}
+
 // atomically runs change in one transaction, or as part of the one that is open.
 func (db database) atomically(change func() error) error {
-	err := db.conn.Exec("SAVEPOINT psyql_init")
-	if err != nil && strings.Contains(err.Error(), "statements in progress") {
-		// The calling statement writes too, and so holds a transaction that its failure undoes.
+	if db.callerWrites {
+		// The calling statement holds a transaction, which its failure undoes.
 		return change()
 	}
+	err := db.conn.Exec("SAVEPOINT psyql_init")
 	if err != nil {
 		return err
 	}

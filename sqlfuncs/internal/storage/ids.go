@@ -54,8 +54,8 @@ func (db database) chooseNumeric(id string, views []View) (bool, error) {
 		if !slices.Contains(v.indexedColumns(), column.numberName()) {
 			continue
 		}
-		// Numbers sort before all text, and text that reads as a number before ':', so the index finds the few to look
-		// at.
+		// Numbers sort before all text, and text that reads as a number before ':',
+		// so the index finds the few to look at.
 		changed, err := db.rows(fmt.Sprintf("(SELECT 1 FROM %s%s WHERE %s BETWEEN '' AND ':' AND NOT (%s) LIMIT 1)",
 			db.prefix, v.table(), id, column.intact()), "1")
 		if err != nil || len(changed) > 0 {

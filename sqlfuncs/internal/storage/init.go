@@ -20,6 +20,7 @@ var models = object{
 // what is outdated, in one transaction. Where all is in order it writes nothing.
 func Init(conn host.Conn, schema string, views []View) error {
 	db := database{conn: conn, name: schema, prefix: source.Quote(schema) + "."}
+	db.callerWrites = isWriting(conn)
 	existing, err := db.objects()
 	if err != nil {
 		return err
@@ -84,7 +85,9 @@ func (db database) rebuild(existing map[string]object, views []View) error {
 	for _, v := range views {
 		sql.WriteString(v.fill(db.prefix, db.prefix+models.name, views[0]))
 	}
-	sql.WriteString(db.statistics(views))
+	if !db.callerWrites {
+		sql.WriteString(db.statistics(views))
+	}
 	if err := db.conn.Exec(sql.String()); err != nil {
 		return err
 	}
@@ -117,7 +120,7 @@ func (db database) viewChanges(existing map[string]object, views []View) (string
 	numeric := map[string]bool{}
 	for id := range idWords {
 		chosen, err := db.chooseNumeric(id, views)
-		if err == nil && chosen {
+		if err == nil && chosen && !db.callerWrites {
 			err = db.watch(views[0])
 		}
 		if err != nil {

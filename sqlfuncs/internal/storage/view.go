@@ -47,6 +47,12 @@ func Extract(object, path string) string {
 	return fmt.Sprintf("json_extract(%s, '$.%s')", object, path)
 }
 
+// Part returns the SQL for an object or an array in the model, or NULL where a damaged model has another type.
+// Text that is no JSON would make the JSON functions fail.
+func Part(path, jsonType string) string {
+	return fmt.Sprintf("CASE json_type(%s, '$.%s') WHEN '%s' THEN %s END", Model, path, jsonType, Extract(Model, path))
+}
+
 // Member returns the column for the member of the same name.
 func Member(object, name string, kind function.Type) Column {
 	return Column{Name: name, Type: kind, Value: Extract(object, name)}
@@ -56,6 +62,12 @@ func Member(object, name string, kind function.Type) Column {
 // order, so that the array is read once, and not once a row.
 func Each(array, alias string) string {
 	return fmt.Sprintf("CROSS JOIN json_each(%s) AS %s", array, alias)
+}
+
+// EachOf joins the elements of an array that is a member of an earlier join's element.
+// An element that is no object, in a damaged model, gives no rows.
+func EachOf(parent, member, alias string) string {
+	return Each(fmt.Sprintf("CASE %[1]s.type WHEN 'object' THEN %[1]s.value END, '$.%s'", parent, member), alias)
 }
 
 // tablePrefix starts the names of the tables behind the views, and of their indexes and triggers.

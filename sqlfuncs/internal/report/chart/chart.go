@@ -30,7 +30,7 @@ var (
 // The margins around the plotting area.
 const (
 	left   = 46
-	right  = 18
+	right  = 22
 	top    = 24
 	bottom = 36
 )
