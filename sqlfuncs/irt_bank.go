@@ -1,6 +1,7 @@
 package sqlfuncs
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -68,18 +69,24 @@ type irtRow struct {
 	*irt.Item
 	dimension string
 	bank      *irt.Bank
+	codes     host.Value
 }
 
 func irtRows(m *irt.Model) (function.Rows[irtRow], error) {
+	codes := host.Null
+	if options := m.Reading.Codes(); len(options) > 0 {
+		text, _ := json.Marshal(options) // a map of strings cannot fail
+		codes = host.Text(string(text))
+	}
 	rows := make([]irtRow, 0, len(m.Items))
 	for i := range m.Items {
 		item := &m.Items[i]
 		if item.Loadings == nil {
-			rows = append(rows, irtRow{Item: item, bank: &m.Bank})
+			rows = append(rows, irtRow{Item: item, bank: &m.Bank, codes: codes})
 		}
 		for k := range item.Loadings {
 			row := item.Row(k)
-			rows = append(rows, irtRow{Item: &row.Item, dimension: row.Dimension, bank: &m.Bank})
+			rows = append(rows, irtRow{Item: &row.Item, dimension: row.Dimension, bank: &m.Bank, codes: codes})
 		}
 	}
 	return function.Rows[irtRow]{Outer: len(rows), Inner: 1, At: func(i, _ int) irtRow { return rows[i] }}, nil
@@ -183,5 +190,8 @@ func irtColumns() []function.Field[irtRow] {
 			irtRow.answers).Needs(standardErrors),
 		function.NewField("correlations", function.Text,
 			"The norm's correlations of the row's dimension with the others, as a JSON object.", irtRow.correlations),
+		function.NewField("codes", function.Text,
+			"The options, such as lowest=, that say what the marks stand for, as a JSON object.",
+			func(r irtRow) host.Value { return r.codes }),
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/psyql/psyql/estimators/model"
+	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/internal/storage"
 )
@@ -125,15 +126,24 @@ func normalMoment(distribution, moment string) string {
 		distribution, storage.Extract(distribution, moment))
 }
 
+// codesOfModel is the SQL for [response.Reading.Codes], or NULL if there are none. json_patch drops what is NULL.
+func codesOfModel() string {
+	var pairs []string
+	for _, key := range response.CodeOptions() {
+		pairs = append(pairs, fmt.Sprintf("'%s', %s", key, storage.Extract(storage.Model, "reading.options."+key)))
+	}
+	return fmt.Sprintf("nullif(json_patch('{}', json_object(%s)), '{}')", strings.Join(pairs, ", "))
+}
+
 func irtItemsView() storage.View {
-	// The moments are worked out once for the model. In format 1 the norm is the population.
+	// The moments and the codes are worked out once for the model. In format 1 the norm is the population.
 	const moments = "s.value"
 	population := storage.Part("population", "object")
 	norm := fmt.Sprintf("coalesce(%s, %s)", storage.Part("norm", "object"), population)
-	once := fmt.Sprintf("json_array(json_array(%s, %s, %s, %s))", normalMoment(population, "mean"),
-		normalMoment(population, "sd"), normalMoment(norm, "mean"), normalMoment(norm, "sd"))
+	once := fmt.Sprintf("json_array(json_array(%s, %s, %s, %s, %s))", normalMoment(population, "mean"),
+		normalMoment(population, "sd"), normalMoment(norm, "mean"), normalMoment(norm, "sd"), codesOfModel())
 	other := map[string]string{}
-	for i, name := range []string{"pop_mean", "pop_sd", "norm_mean", "norm_sd"} {
+	for i, name := range []string{"pop_mean", "pop_sd", "norm_mean", "norm_sd", "codes"} {
 		other[name] = fmt.Sprintf("json_extract(%s, '$[%d]')", moments, i)
 	}
 	// The intercept is worked out, so that it follows an edit of a or b.
