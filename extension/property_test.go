@@ -147,7 +147,9 @@ func TestResultsAreIdenticalOnAnyThreads(t *testing.T) {
 func TestAnyDataGiveUsableFiguresThatSurviveStoring(t *testing.T) {
 	check(t, func(t *rapid.T, db *sql.DB) {
 		e := drawExam(t, db, rapid.IntRange(1, 40), rapid.IntRange(1, 8))
-		fit := e.fit("r", "q", "prior="+rapid.SampledFrom([]string{"auto", "none", "weak"}).Draw(t, "prior"))
+		// So few persons may have no score 0, and psyql would then ask where the scale starts.
+		prior := rapid.SampledFrom([]string{"auto", "none", "weak"}).Draw(t, "prior")
+		fit := e.fit("r", "q", "lowest=0", "prior="+prior)
 		if _, err := db.Exec("REPLACE INTO psyql_models(name, json) VALUES ('m', " + fit + ")"); err != nil {
 			if !strings.Contains(err.Error(), "leave no gap") {
 				t.Fatal(err)
