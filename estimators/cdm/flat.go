@@ -1,6 +1,8 @@
 package cdm
 
 import (
+	"slices"
+
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
@@ -20,7 +22,10 @@ func (m *Model) flagFlat(job *work.Job, p *plan) {
 		// Sound items do not go together either in a class of which nearly all, or nearly none, have the attribute.
 		leastMinority = 0.2
 	)
-	for attribute, c := range cohesions(job, p) {
+	if clearlyCohesive(job, p) {
+		return
+	}
+	for attribute, c := range cohesions(job, p, 1) {
 		place, fitted := m.index[p.names[attribute]]
 		if !fitted || max(c.within.z(), c.across.z()) >= associatedZ {
 			continue
@@ -34,6 +39,15 @@ func (m *Model) flagFlat(job *work.Job, p *plan) {
 	}
 }
 
+// clearlyCohesive reports whether a sample of the persons shows that no attribute is flat, which spares a large fit
+// a pass over all its answers. Noise reaches this z less than once in a million times.
+func clearlyCohesive(job *work.Job, p *plan) bool {
+	const sampleSize, clearZ = 1000, 5
+	stride := len(p.Data.Answers) / sampleSize
+	inDoubt := func(c cohesion) bool { return max(c.within.z(), c.across.z()) < clearZ }
+	return stride > 1 && !slices.ContainsFunc(cohesions(job, p, stride), inDoubt)
+}
+
 // cohesion has sums over pairs of one person's residuals: within an attribute's items, and across to all others.
 type cohesion struct {
 	within, across pairSums
@@ -41,13 +55,14 @@ type cohesion struct {
 	pairs float64
 }
 
-func cohesions(job *work.Job, p *plan) []cohesion {
+// cohesions returns each attribute's sums over every stride-th person.
+func cohesions(job *work.Job, p *plan, stride int) []cohesion {
 	means := p.stepMeans()
 	sums := make([]cohesion, len(p.names))
 	own := make([]runningSums, len(p.names))
 	answered := make([]int, len(p.names))
 	var met []int
-	for person := 0; person < len(p.Data.Answers) && job.Err() == nil; person++ {
+	for person := 0; person < len(p.Data.Answers) && job.Err() == nil; person += stride {
 		weight, varianceWeight := p.pairWeights(person)
 		var all runningSums
 		for _, answer := range p.Data.Answers[person] {
