@@ -46,7 +46,9 @@ func planBundles(data *response.Data, categories []int, points int) *bundlePlan 
 
 	var loose []int
 	// The patterns that each bundle can have before the rows of all, in float32, outgrow the cache.
-	fitsCache := max(leastPatterns, itemsPerBundle*cacheBytes/float64(4*points*len(categories)))
+	fitsCache := itemsPerBundle * cacheBytes / float64(4*points*len(categories))
+	// Small bundles cost more in additions than a table of twice that size does in cache misses.
+	fitsCache = max(leastPatterns, fitsCache, min(2*leastPatterns, 2*fitsCache))
 	for _, set := range itemsByTakers(data) {
 		if n := takers(set[0]); len(set) > 1 {
 			plan.cut(set, categories, n, min(mostPatterns, fitsCache, n/personsPerPattern), takers)
