@@ -119,11 +119,11 @@ func fitsView() storage.View {
 	}
 }
 
-// normalMoment is the SQL for a distribution's mean or SD, or NULL where those two would not describe it.
-func normalMoment(distribution, moment string) string {
-	return fmt.Sprintf("CASE WHEN coalesce(json_type(%[1]s, '$.groups'), json_type(%[1]s, "+
-		"'$.nodes')) IS NULL THEN %s END",
-		distribution, storage.Extract(distribution, moment))
+// meanAndSD is the SQL for an array of a distribution's mean and SD, or NULL where those would not describe it.
+// With two paths json_extract keeps every digit, which json_array does not in SQLite 3.40.
+func meanAndSD(distribution string) string {
+	return fmt.Sprintf("json(CASE WHEN coalesce(json_type(%[1]s, '$.groups'), json_type(%[1]s, '$.nodes')) IS NULL "+
+		"THEN json_extract(%[1]s, '$.mean', '$.sd') END)", distribution)
 }
 
 // codesOfModel is the SQL for [response.Reading.Codes], or NULL if there are none. json_patch drops what is NULL.
@@ -140,11 +140,13 @@ func irtItemsView() storage.View {
 	const moments = "s.value"
 	population := storage.Part("population", "object")
 	norm := fmt.Sprintf("coalesce(%s, %s)", storage.Part("norm", "object"), population)
-	once := fmt.Sprintf("json_array(json_array(%s, %s, %s, %s, %s))", normalMoment(population, "mean"),
-		normalMoment(population, "sd"), normalMoment(norm, "mean"), normalMoment(norm, "sd"), codesOfModel())
+	once := fmt.Sprintf("json_array(json_array(%s, %s, %s))",
+		meanAndSD(population), meanAndSD(norm), codesOfModel())
 	other := map[string]string{}
-	for i, name := range []string{"pop_mean", "pop_sd", "norm_mean", "norm_sd", "codes"} {
-		other[name] = fmt.Sprintf("json_extract(%s, '$[%d]')", moments, i)
+	for name, place := range map[string]string{
+		"pop_mean": "[0][0]", "pop_sd": "[0][1]", "norm_mean": "[1][0]", "norm_sd": "[1][1]", "codes": "[2]",
+	} {
+		other[name] = fmt.Sprintf("json_extract(%s, '$%s')", moments, place)
 	}
 	// The intercept is worked out, so that it follows an edit of a or b.
 	member := func(name string) string { return storage.Extract(itemJSON, name) }
