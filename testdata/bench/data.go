@@ -83,7 +83,8 @@ func (w workload) irtBank(random *rand.Rand) string {
 		case "3pl":
 			c = 0.2
 		case "grm", "gpcm":
-			steps = fmt.Sprintf("'[%f, %f, %f, %f]'", b/2-1.5, b/2-0.5, b/2+0.5, b/2+1.5)
+			b /= 2
+			steps = fmt.Sprintf("'[%f, %f, %f, %f]'", b-1.5, b-0.5, b+0.5, b+1.5)
 		}
 		a := math.Exp(0.1 + 0.3*random.NormFloat64())
 		rows[i] = fmt.Sprintf("(%d, '%s', %f, %f, %f, %s)", i+1, w.model, a, b, c, steps)
