@@ -101,6 +101,7 @@ demo: build
 bench: build
 	$(GO) run ./testdata/bench
 
+# Every study runs, even after one has missed its aims.
 study:
-	@set -e; for program in $$(find ./estimators -name study -type d | sort); do \
-		echo "$(GO) run $$program"; $(GO) run $$program; done
+	@status=0; for program in $$(find ./estimators -name study -type d | sort); do \
+		echo "$(GO) run $$program"; $(GO) run $$program || status=1; done; exit $$status

@@ -1,5 +1,5 @@
 // Study holds the default IRT fit against a known truth, over a grid of designs. For each it prints how often 95%
-// intervals cover, and the claimed reliability beside the real one. Last it lists what misses the aims.
+// intervals cover, and the claimed reliability beside the real one. It fails if any misses the aims.
 //
 //	go run ./estimators/irt/internal/study [-seeds 20] [-cells REGEXP]
 package main
@@ -41,6 +41,6 @@ func main() {
 		}
 	}
 	if misses != nil {
-		fmt.Println("\nShort of the aims:\n" + strings.Join(misses, "\n"))
+		log.Fatal("short of the aims:\n" + strings.Join(misses, "\n"))
 	}
 }
