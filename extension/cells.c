@@ -31,7 +31,7 @@ static inline int read_value(sqlite3_value *value, psyql_value *read) {
 
 int psyql_read_value(sqlite3_value *value, psyql_value *read) { return read_value(value, read); }
 
-void psyql_result_value(sqlite3_context *context, psyql_value value) {
+static inline void result_value(sqlite3_context *context, psyql_value value) {
   double real;
   /* SQLite would take a null pointer for NULL. */
   const char *text = value.length ? value.text : "";
@@ -51,6 +51,8 @@ void psyql_result_value(sqlite3_context *context, psyql_value value) {
     break;
   }
 }
+
+void psyql_result_value(sqlite3_context *context, psyql_value value) { result_value(context, value); }
 
 /* grown at least doubles a capacity, so that appending takes constant time on average. */
 static size_t grown(size_t capacity, size_t needed) {
@@ -110,7 +112,7 @@ int psyql_append(psyql_cells *cells, int argc, sqlite3_value **argv) {
 }
 
 int psyql_append_null(psyql_cells *cells) {
-  if (psyql_reserve(cells, cells->count + 1, 0) != SQLITE_OK) return SQLITE_NOMEM;
+  if (cells->count == cells->capacity && psyql_reserve(cells, cells->count + 1, 0) != SQLITE_OK) return SQLITE_NOMEM;
   cells->kinds[cells->count] = PSYQL_NULL;
   cells->bits[cells->count] = 0;
   cells->count++;
@@ -124,21 +126,26 @@ static psyql_value cell_at(const psyql_cells *cells, size_t i) {
   return (psyql_value){.kind = kind, .text = cells->text + (bits >> 32), .length = bits & INT32_MAX};
 }
 
+/* psyql_cell_is reports whether a cell is exactly this value, in kind too. */
+int psyql_cell_is(const psyql_cells *cells, size_t i, sqlite3_value *value) {
+  psyql_value known = cell_at(cells, i);
+  psyql_value given;
+  if (read_value(value, &given) != SQLITE_OK) return 0;
+  if (given.kind != known.kind || given.bits != known.bits || given.length != known.length) return 0;
+  return !given.length || memcmp(given.text, known.text, given.length) == 0;
+}
+
 /* psyql_equal reports whether the cells are exactly these values. */
 int psyql_equal(const psyql_cells *cells, int argc, sqlite3_value **argv) {
   if (cells->count != (size_t)argc) return 0;
   for (int i = 0; i < argc; i++) {
-    psyql_value known = cell_at(cells, i);
-    psyql_value given;
-    if (read_value(argv[i], &given) != SQLITE_OK) return 0;
-    if (given.kind != known.kind || given.bits != known.bits || given.length != known.length) return 0;
-    if (given.length && memcmp(given.text, known.text, given.length) != 0) return 0;
+    if (!psyql_cell_is(cells, i, argv[i])) return 0;
   }
   return 1;
 }
 
 void psyql_result(sqlite3_context *context, const psyql_cells *cells, size_t i) {
-  psyql_result_value(context, cell_at(cells, i));
+  result_value(context, cell_at(cells, i));
 }
 
 /* psyql_clear empties the cells and keeps their memory. */

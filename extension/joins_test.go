@@ -1,9 +1,12 @@
 package extension_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/psyql/psyql/testdata/sqltest"
 )
@@ -80,6 +83,35 @@ func TestTableFunctionJoinsLikeItsCopy(t *testing.T) {
 			}
 		}
 	}
+}
+
+// A join that follows the result's order is served from rows read ahead, until it skips, repeats or respells an id.
+func TestJoinInTheResultsOrderMatchesItsCopy(t *testing.T) {
+	db := sqltest.Open(t)
+	sqltest.Exec(t, db, `PRAGMA automatic_index = OFF;
+		CREATE TABLE bank AS SELECT 'q' || key AS item, value AS b FROM json_each('[-1, -0.5, 0, 0.5, 1]');
+		CREATE TABLE answers AS SELECT person, item, score FROM psyql_simulate('bank', 'persons=40');
+		CREATE TABLE copy AS SELECT * FROM psyql_predict('answers', 'bank');`)
+	shapes := []string{
+		"SELECT o.rowid, f.* FROM asked o LEFT JOIN F f USING (person, item)",
+		"SELECT o.rowid, f.expected FROM asked o LEFT JOIN F f ON f.person = o.person AND f.item = 'q2'",
+		"SELECT o.rowid, f.expected FROM asked o LEFT JOIN F f ON f.person = o.person AND f.item IN (o.item, 'q2')",
+		"SELECT rowid, (SELECT expected FROM F f WHERE f.person = o.person AND f.item = o.item) FROM asked o",
+	}
+	rapid.Check(t, func(r *rapid.T) {
+		every := func(label string) int { return rapid.IntRange(1, 300).Draw(r, label) }
+		sqltest.Exec(t, db, fmt.Sprintf(`DROP TABLE IF EXISTS asked;
+			CREATE TABLE asked AS
+			SELECT iif(c.rowid %% %d, person, person + 0.0) AS person, iif(c.rowid %% %d, item, upper(item)) AS item
+			FROM copy c CROSS JOIN json_each('[0, 1]') again
+			WHERE c.rowid %% %d AND NOT (again.value AND c.rowid %% %d)`,
+			every("real"), every("capitals"), every("skipped"), every("repeated")))
+		shape := rapid.SampledFrom(shapes).Draw(r, "shape")
+		rows := func(from string) string { return mustRows(t, db, strings.Replace(shape, " F ", " "+from+" ", 1)) }
+		if got, want := rows("psyql_predict('answers', 'bank')"), rows("copy"); got != want {
+			r.Fatalf("got\n%s\nand the copy gives\n%s", got, want)
+		}
+	})
 }
 
 func TestLookUpInMoreRowsThanAnIndexCouldHold(t *testing.T) {

@@ -100,6 +100,8 @@ func (c *cursor) fill(call *C.psyql_call) error {
 	if more {
 		call.more = 1
 	}
+	call.found = C.size_t(c.page.Len())
+	c.ReadAhead(&c.page)
 	return setResult(call, &c.page)
 }
 

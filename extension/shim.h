@@ -39,6 +39,7 @@ void psyql_result_value(sqlite3_context *context, psyql_value value);
 int psyql_reserve(psyql_cells *cells, size_t count, size_t text_length);
 int psyql_append(psyql_cells *cells, int argc, sqlite3_value **argv);
 int psyql_append_null(psyql_cells *cells);
+int psyql_cell_is(const psyql_cells *cells, size_t i, sqlite3_value *value);
 int psyql_equal(const psyql_cells *cells, int argc, sqlite3_value **argv);
 void psyql_result(sqlite3_context *context, const psyql_cells *cells, size_t i);
 void psyql_clear(psyql_cells *cells);
@@ -83,7 +84,8 @@ typedef struct {
   /* For a table. In keys, a NULL ends the values of each keyed column. */
   uint64_t used, keyed;
   psyql_cells keys;
-  int more; /* whether rows follow those in out */
+  size_t found; /* the cells of out that answer the search; the rows after them are read ahead */
+  int more;     /* whether more rows answer it */
 
   /* For an aggregate. */
   int width;   /* the number of arguments in a row of in */

@@ -17,6 +17,7 @@ struct cursor {
   uint32_t serial; /* of the plan whose result this is */
   int inherited;   /* whether the result came from another cursor */
   size_t row;      /* where the current row starts in the page */
+  size_t end;      /* where the rows of the current search end */
   size_t width;    /* cells in a row */
   unsigned char position[PSYQL_MOST_COLUMNS]; /* of each column read, in a row of the page */
 };
@@ -64,6 +65,7 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
   if (successor && successor != c) {
     successor->call = c->call;
     successor->serial = c->serial;
+    successor->end = c->end;
     successor->inherited = 1;
   } else {
     psyql_end(&c->call);
@@ -77,6 +79,7 @@ static int fetch(cursor *c, int request) {
   c->row = 0;
   psyql_clear(&c->call.out);
   int code = psyql_go(&c->call, request);
+  c->end = code == SQLITE_OK ? c->call.found : 0;
   if (code != SQLITE_OK) {
     sqlite3_free(c->base.pVtab->zErrMsg);
     c->base.pVtab->zErrMsg = c->call.message ? sqlite3_mprintf("%s", c->call.message) : NULL;
@@ -103,6 +106,17 @@ static void place_columns(cursor *c, int columns, uint64_t used) {
   }
 }
 
+/* is_read_ahead reports whether the page's next row is the one that these keys ask for. */
+static int is_read_ahead(const cursor *c, psyql_plan plan, sqlite3_value **keys) {
+  if (c->end >= c->call.out.count || plan.listed || plan.keyed != c->call.keyed) return 0;
+  for (int column = 0; plan.keyed >> column; column++) {
+    if (!(plan.keyed >> column & 1)) continue;
+    if (!c->position[column] || !psyql_cell_is(&c->call.out, c->end + c->position[column], *keys)) return 0;
+    keys++;
+  }
+  return 1;
+}
+
 static int filter(sqlite3_vtab_cursor *base, int number, const char *text, int argc, sqlite3_value **argv) {
   (void)number, (void)argc;
   table *t = (table *)base->pVtab;
@@ -121,6 +135,11 @@ static int filter(sqlite3_vtab_cursor *base, int number, const char *text, int a
   if (!reused || c->inherited) place_columns(c, t->function->columns, plan.used);
   c->serial = plan.serial;
   c->inherited = 0;
+  if (reused && is_read_ahead(c, plan, argv + plan.arguments)) {
+    c->row = c->end;
+    c->end += c->width;
+    return SQLITE_OK;
+  }
   call->keyed = plan.keyed;
   int code = psyql_read_keys(&call->keys, plan, argv + plan.arguments);
   return code == SQLITE_OK ? fetch(c, PSYQL_SEEK) : code;
@@ -128,7 +147,7 @@ static int filter(sqlite3_vtab_cursor *base, int number, const char *text, int a
 
 static int at_end(sqlite3_vtab_cursor *base) {
   cursor *c = (cursor *)base;
-  return c->row >= c->call.out.count;
+  return c->row >= c->end;
 }
 
 static int next_row(sqlite3_vtab_cursor *base) {

@@ -18,6 +18,7 @@ type Cursor struct {
 	// The search: the indices chosen on each axis, and the position among them of the next row.
 	chosen [Inner + 1]selection
 	next   [Inner + 1]int
+	ahead  readAhead
 }
 
 // selection is some indices on an axis: all of the first n, or those listed.
@@ -51,6 +52,8 @@ func (c *Cursor) Seek(keyed ColumnSet, keys *host.Cells) error {
 	c.chosen[Outer] = selection{n: c.outer}
 	c.chosen[Inner] = selection{n: c.inner}
 	c.next = [Inner + 1]int{}
+	// An axis is pinned if no key can find two of its indices.
+	pinned := [Inner + 1]bool{Outer: c.outer == 1, Inner: c.inner == 1}
 	first := 0
 	for rest := uint64(keyed); rest != 0; rest &= rest - 1 {
 		column := bits.TrailingZeros64(rest)
@@ -63,12 +66,20 @@ func (c *Cursor) Seek(keyed ColumnSet, keys *host.Cells) error {
 			return err
 		}
 		if x != nil {
+			axis := c.columns[column].Axis
 			found := x.findAny(keys, first, end)
-			if chosen := &c.chosen[c.columns[column].Axis]; len(found) <= chosen.n {
+			if chosen := &c.chosen[axis]; len(found) <= chosen.n {
 				*chosen = selection{n: len(found), listed: found}
 			}
+			pinned[axis] = pinned[axis] || x.unique()
 		}
 		first = end + 1
+	}
+	outer, inner := &c.chosen[Outer], &c.chosen[Inner]
+	if pinned[Outer] && pinned[Inner] && outer.n == 1 && inner.n == 1 {
+		c.ahead.follow(outer.at(0)*c.inner + inner.at(0))
+	} else {
+		c.ahead = readAhead{}
 	}
 	return nil
 }
@@ -91,9 +102,7 @@ func (c *Cursor) Fill(page *host.Cells) (more bool) {
 		if rows == pageRows || len(page.Text) >= pageTextBytes {
 			return true
 		}
-		o, i := outer.at(c.next[Outer]), inner.at(c.next[Inner])
-		page.Append(host.Int(o*c.inner + i + 1))
-		c.write(page, o, i, c.used)
+		c.appendRow(page, outer.at(c.next[Outer]), inner.at(c.next[Inner]))
 		c.next[Inner]++
 		if c.next[Inner] == inner.n {
 			c.next[Inner] = 0
@@ -101,6 +110,11 @@ func (c *Cursor) Fill(page *host.Cells) (more bool) {
 		}
 	}
 	return false
+}
+
+func (c *Cursor) appendRow(page *host.Cells, outer, inner int) {
+	page.Append(host.Int(outer*c.inner + inner + 1))
+	c.write(page, outer, inner, c.used)
 }
 
 // empty drops the values and keeps their memory.

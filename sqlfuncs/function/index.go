@@ -115,14 +115,14 @@ func (x *index) listPositions(groups []int32) {
 	}
 }
 
+// unique reports whether every group has one position.
+func (x *index) unique() bool { return len(x.ends)-1 == len(x.positions) }
+
 func (x *index) isDense(number float64) bool {
 	return number >= 0 && number < float64(len(x.dense)) && number == math.Trunc(number)
 }
 
 func (x *index) group(v host.Value) int32 {
-	if v.Kind == response.Integer && uint64(v.Bits) < uint64(len(x.dense)) {
-		return x.dense[v.Bits]
-	}
 	number, isNumber := looseNumber(v)
 	switch {
 	case !isNumber:
@@ -133,8 +133,14 @@ func (x *index) group(v host.Value) int32 {
 	return x.numbers[math.Float64bits(number)]
 }
 
-func (x *index) find(v host.Value) []int32 {
-	group := x.group(v)
+// find returns the positions of the i-th key.
+func (x *index) find(keys *host.Cells, i int) []int32 {
+	var group int32
+	if bits := keys.Bits[i]; keys.Kinds[i] == response.Integer && uint64(bits) < uint64(len(x.dense)) {
+		group = x.dense[bits]
+	} else {
+		group = x.group(keys.At(i))
+	}
 	if group == 0 {
 		return nil
 	}
@@ -144,11 +150,11 @@ func (x *index) find(v host.Value) []int32 {
 // findAny returns, in order, the positions of the keys from first up to end.
 func (x *index) findAny(keys *host.Cells, first, end int) []int32 {
 	if end == first+1 {
-		return x.find(keys.At(first))
+		return x.find(keys, first)
 	}
 	var found []int32
 	for i := first; i < end; i++ {
-		found = append(found, x.find(keys.At(i))...)
+		found = append(found, x.find(keys, i)...)
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
