@@ -4,50 +4,26 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 )
 
-// Edits is the upkeep of a bank in one step. Items are dropped first, so that one which Add also has is replaced.
-type Edits struct {
-	Drop   []response.ID
-	Add    *Model
-	Retire []response.ID
-}
+// Edits is the upkeep of a bank in one step.
+type Edits = model.Edits[*Model]
 
 // Edit returns the model with the edits made. See [Model.Add], [Model.Retire] and [Model.Drop].
-func (m *Model) Edit(edits Edits) (edited *Model, err error) {
-	if _, err := m.placesOf(edits.Drop); err != nil {
-		return nil, fmt.Errorf("drop=: %w", err)
-	}
-	edited = m
-	if len(edits.Drop) > 0 || edits.Add != nil {
-		dropped := response.NewIndex(edits.Drop)
-		bank := m.clone()
-		bank.Items = slices.DeleteFunc(bank.Items, func(item Item) bool { return dropped.Find(item.ID) >= 0 })
-		if edits.Add != nil {
-			if err := bank.add(edits.Add); err != nil {
-				return nil, fmt.Errorf("add=: %w", err)
-			}
-		}
-		edited, err = m.withBank(bank)
-		if err != nil {
-			return nil, err
-		}
-	}
-	if edits.Add != nil {
-		edited.Reading, err = m.ReadingWith(&edits.Add.Summary)
-		if err != nil {
+func (m *Model) Edit(edits Edits) (*Model, error) { return edits.Apply(m, m.exchange) }
+
+// exchange returns a model of the kept items, and those of added unless that is nil.
+func (m *Model) exchange(kept []int, added *Model) (*Model, error) {
+	bank := m.clone()
+	bank.Items = model.Subset(bank.Items, kept)
+	if added != nil {
+		if err := bank.add(added); err != nil {
 			return nil, fmt.Errorf("add=: %w", err)
 		}
 	}
-	if len(edits.Retire) == 0 {
-		return edited, nil
-	}
-	edited, err = edited.Retire(edits.Retire)
-	if err != nil {
-		return nil, fmt.Errorf("retire=: %w", err)
-	}
-	return edited, nil
+	return m.withBank(bank)
 }
 
 // Add returns the model with the items of another. An item that both have must have the same parameters in both.
@@ -75,7 +51,7 @@ func (m *Model) Replace(items ...Item) (*Model, error) {
 // Retire returns the model in which some items still score old answers but are never offered.
 // No parameter changes, so the record of the fit stays.
 func (m *Model) Retire(ids []response.ID) (*Model, error) {
-	places, err := m.placesOf(ids)
+	places, err := m.catalog.Places(ids)
 	if err != nil {
 		return nil, err
 	}
@@ -111,9 +87,6 @@ func (b *Bank) add(other *Model) error {
 		ids[i] = b.Items[i].ID
 	}
 	index := response.NewIndex(ids)
-	if hint, found := response.LookAlike(absentFrom(index, other.catalog.IDs), ids); found {
-		return fmt.Errorf("an item to be added is nearly one of the model: %s", hint)
-	}
 	for _, item := range other.Items {
 		switch i := index.Find(item.ID); {
 		case i < 0:
@@ -159,31 +132,4 @@ func (m *Model) withBank(bank Bank) (*Model, error) {
 	// The population's parameters still count.
 	edited.NParameters += max(0, m.NParameters-m.impliedSummary().NParameters)
 	return edited, nil
-}
-
-// placesOf returns the position of each id among the items, with or without parameters.
-func (m *Model) placesOf(ids []response.ID) ([]int, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	index := response.NewIndex(m.catalog.IDs)
-	if absent := absentFrom(index, ids); absent != nil {
-		if hint, found := response.LookAlike(absent, m.catalog.IDs); found {
-			return nil, fmt.Errorf("an item of the list is not in the model: %s", hint)
-		}
-		return nil, fmt.Errorf("the model has no item %s; leave it out of the list", response.Sample(absent))
-	}
-	places := make([]int, len(ids))
-	for i, id := range ids {
-		places[i] = index.Find(id)
-	}
-	return places, nil
-}
-
-func absentFrom(index response.Index, ids []response.ID) []response.ID {
-	absent := slices.DeleteFunc(slices.Clone(ids), func(id response.ID) bool { return index.Find(id) >= 0 })
-	if len(absent) == 0 {
-		return nil
-	}
-	return absent
 }

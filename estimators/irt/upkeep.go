@@ -2,50 +2,27 @@ package irt
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/response"
 )
 
-// Edits is the upkeep of a bank in one step. Items are dropped first, so that one which Add also has is replaced.
-type Edits struct {
-	Drop   []response.ID
-	Add    *Model
-	Retire []response.ID
-}
+// Edits is the upkeep of a bank in one step.
+type Edits = model.Edits[*Model]
 
 // Edit returns the model with the edits made. See [Model.Add], [Model.Retire] and [Model.Drop].
-func (m *Model) Edit(edits Edits) (edited *Model, err error) {
-	if _, err := m.placesOf(edits.Drop); err != nil {
-		return nil, fmt.Errorf("drop=: %w", err)
-	}
-	edited = m
-	if len(edits.Drop) > 0 || edits.Add != nil {
-		dropped := response.NewIndex(edits.Drop)
-		bank := m.clone()
-		bank.Items = slices.DeleteFunc(bank.Items, func(item Item) bool { return dropped.Find(item.ID) >= 0 })
-		if edits.Add != nil {
-			if err := bank.add(edits.Add); err != nil {
-				return nil, fmt.Errorf("add=: %w", err)
-			}
-		}
-		if edited, err = m.withBank(bank); err != nil {
-			return nil, err
-		}
-	}
-	if edits.Add != nil {
-		edited.Reading, err = m.ReadingWith(&edits.Add.Summary)
-		if err != nil {
+func (m *Model) Edit(edits Edits) (*Model, error) { return edits.Apply(m, m.exchange) }
+
+// exchange returns a model of the kept items, and those of added unless that is nil.
+func (m *Model) exchange(kept []int, added *Model) (*Model, error) {
+	bank := m.clone()
+	bank.Items = model.Subset(bank.Items, kept)
+	if added != nil {
+		if err := bank.add(added); err != nil {
 			return nil, fmt.Errorf("add=: %w", err)
 		}
 	}
-	if len(edits.Retire) == 0 {
-		return edited, nil
-	}
-	if edited, err = edited.Retire(edits.Retire); err != nil {
-		return nil, fmt.Errorf("retire=: %w", err)
-	}
-	return edited, nil
+	return m.withBank(bank)
 }
 
 // Add returns the model with the items and raters of another, which must be on the same scale. The population and
@@ -57,9 +34,6 @@ func (m *Model) Drop(ids []response.ID) (*Model, error) { return m.Edit(Edits{Dr
 
 func (b *Bank) add(other *Model) error {
 	items := b.itemIndex()
-	if hint, found := response.LookAlike(absentFrom(items, other.catalog.IDs), b.itemIDs()); found {
-		return fmt.Errorf("an item to be added is nearly one of the model: %s", hint)
-	}
 	for _, item := range other.Items {
 		switch i := items.Find(item.ID); {
 		case i < 0:
@@ -90,7 +64,7 @@ func (m *Model) Replace(items []Item) (*Model, error) {
 	for i := range items {
 		ids[i] = items[i].ID
 	}
-	places, err := m.placesOf(ids)
+	places, err := m.catalog.Places(ids)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +78,7 @@ func (m *Model) Replace(items []Item) (*Model, error) {
 // Retire returns the model in which some items still score old answers but are never offered. No parameter changes,
 // so the record of the fit stays.
 func (m *Model) Retire(ids []response.ID) (*Model, error) {
-	places, err := m.placesOf(ids)
+	places, err := m.catalog.Places(ids)
 	if err != nil {
 		return nil, err
 	}
@@ -126,29 +100,4 @@ func (m *Model) withBank(bank Bank) (*Model, error) {
 	edited.Reading = m.Reading
 	edited.Options = m.Options
 	return edited, nil
-}
-
-// placesOf returns the position of each id among the items, with or without parameters.
-func (m *Model) placesOf(ids []response.ID) ([]int, error) {
-	index := m.itemIndex()
-	if absent := absentFrom(index, ids); absent != nil {
-		if hint, found := response.LookAlike(absent, m.catalog.IDs); found {
-			return nil, fmt.Errorf("an item of the list is not in the model: %s", hint)
-		}
-		return nil, fmt.Errorf("the model has no item %s; leave it out of the list", response.Sample(absent))
-	}
-	places := make([]int, len(ids))
-	for i, id := range ids {
-		places[i] = index.Find(id)
-	}
-	return places, nil
-}
-
-func absentFrom(index response.Index, ids []response.ID) (absent []response.ID) {
-	for _, id := range ids {
-		if index.Find(id) < 0 {
-			absent = append(absent, id)
-		}
-	}
-	return absent
 }
