@@ -146,6 +146,11 @@ func (p *Population) checkDerived(derived *Population) error {
 	if p.Route != "" && p.Route != derived.Route {
 		return fmt.Errorf("a population of the kind %s has the route %s", derived.Kind, derived.Route)
 	}
+	if derived.Kind == ByProfiles {
+		if err := p.checkNoAbility(); err != nil {
+			return err
+		}
+	}
 	checkPrevalence := func(attribute int, stored, implied model.Number) error {
 		if err := model.CheckDerived("prevalence", stored, implied, "the population's share"); err != nil {
 			return fmt.Errorf("attribute '%s': %w", derived.Attributes[attribute].Name, err)
@@ -163,6 +168,24 @@ func (p *Population) checkDerived(derived *Population) error {
 		}
 	}
 	return err
+}
+
+// checkNoAbility refuses the parameters of a higher-order population in one of profiles, where they would have no say.
+func (p *Population) checkNoAbility() error {
+	const advice = "but a population of the kind profiles has only proportions; edit those, " +
+		"or fit with classes=higher_order"
+	given := func(n *model.Number) bool { return n != nil && n.Known() }
+	for _, attribute := range p.Attributes {
+		if given(attribute.Slope) || given(attribute.Intercept) {
+			return fmt.Errorf("attribute '%s' has a slope or an intercept, %s", attribute.Name, advice)
+		}
+	}
+	for _, group := range p.Groups {
+		if given(group.Mean) {
+			return fmt.Errorf("group %s has a mean, %s", group.ID, advice)
+		}
+	}
+	return nil
 }
 
 func checkBlocks(stored, derived []Block) error {

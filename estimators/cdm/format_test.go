@@ -86,14 +86,15 @@ func TestAnEditedModelIsConsistentOrRefused(t *testing.T) {
 	text := must(mustFit(t, simulate(bank, 200, 1), bank, options).MarshalJSON())
 	saturated := func(tree object) object { return tree["items"].([]any)[1].(object) }
 	for cause, edit := range map[string]func(object){
-		"n_items is 13":      func(tree object) { tree["items"] = tree["items"].([]any)[1:] },
-		"guess or 1 − slip":  func(tree object) { first(tree, "items")["guess"] = 0.4 },
-		"delta is":           func(tree object) { first(saturated(tree), "patterns")["p"] = 0.01 },
-		"has only p":         func(tree object) { saturated(tree)["guess"] = 0.2 },
-		"blocks disagrees":   func(tree object) { first(tree, "population", "attributes")["slope"] = 3 },
-		"prevalence is 0.99": func(tree object) { first(tree, "population", "attributes")["prevalence"] = 0.99 },
-		"needs a slope":      func(tree object) { delete(first(tree, "population", "attributes"), "slope") },
-		"kind is \"normal\"": func(tree object) { first(tree, "population")["kind"] = "normal" },
+		"n_items is 13":        func(tree object) { tree["items"] = tree["items"].([]any)[1:] },
+		"guess or 1 − slip":    func(tree object) { first(tree, "items")["guess"] = 0.4 },
+		"delta is":             func(tree object) { first(saturated(tree), "patterns")["p"] = 0.01 },
+		"has only p":           func(tree object) { saturated(tree)["guess"] = 0.2 },
+		"blocks disagrees":     func(tree object) { first(tree, "population", "attributes")["slope"] = 3 },
+		"prevalence is 0.99":   func(tree object) { first(tree, "population", "attributes")["prevalence"] = 0.99 },
+		"needs a slope":        func(tree object) { delete(first(tree, "population", "attributes"), "slope") },
+		"has only proportions": func(tree object) { first(tree, "population")["kind"] = "profiles" },
+		"kind is \"normal\"":   func(tree object) { first(tree, "population")["kind"] = "normal" },
 	} {
 		tree := decode(text)
 		edit(tree)
