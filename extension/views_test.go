@@ -78,6 +78,48 @@ func TestViewsKeepTheSpellingOfIds(t *testing.T) {
 	}
 }
 
+// Whatever else is stored, a model's ids find their rows in a column of any type.
+func TestViewsJoinToColumnsOfAnyType(t *testing.T) {
+	bank := func(name, ids string) string {
+		return fmt.Sprintf(`INSERT INTO psyql_models(name, json)
+			VALUES ('%s', irt_bank('SELECT value AS item, 0 AS b FROM json_each(''%s'')'));`, name, ids)
+	}
+	numbers := bank("m", "[1, 2, 3]")
+	spelt := bank("other", `["0100"]`)
+	for _, stored := range []string{numbers, numbers + spelt, spelt + numbers, bank("other", `["q"]`) + numbers} {
+		for _, kind := range []string{"TEXT", "INTEGER", ""} {
+			db := sqltest.Open(t)
+			sqltest.Exec(t, db, "SELECT psyql_init();"+stored+
+				"CREATE TABLE log(item "+kind+"); INSERT INTO log VALUES (1), (2), (3), (4)")
+			for _, join := range []string{"JOIN", "LEFT JOIN"} {
+				query := "SELECT count(b) FROM log " + join + " psyql_irt_items i ON name = 'm' AND i.item = log.item"
+				if n := sqltest.Value[int](t, db, query); n != 3 {
+					t.Errorf("%s to %q finds %d rows after %s", join, kind, n, stored)
+				}
+			}
+		}
+	}
+
+	// Another connection has no temporary trigger, and must not lose rows in silence.
+	db := sqltest.Open(t)
+	sqltest.Exec(t, db, "SELECT psyql_init();"+spelt+"DROP TRIGGER temp.psyql_ids_of_main;"+numbers)
+	_, err := sqltest.Rows(db, "SELECT item FROM psyql_irt_items WHERE name = 'm'")
+	if err == nil || !strings.Contains(err.Error(), "run SELECT psyql_init() again") {
+		t.Errorf("got the error %v", err)
+	}
+}
+
+func TestNumberedGroupsJoinToText(t *testing.T) {
+	db := sqltest.Open(t)
+	sqltest.Load(t, db, "lsat")
+	sqltest.Exec(t, db, `SELECT psyql_init(); CREATE TABLE classes(id TEXT); INSERT INTO classes VALUES (0), (1);
+		INSERT INTO psyql_models(name, json)
+		VALUES ('m', irt_fit('SELECT *, person % 2 AS class FROM lsat', 'group=class', 'model=rasch'))`)
+	if n := sqltest.Value[int](t, db, `SELECT count(*) FROM classes JOIN psyql_groups ON "group" = id`); n != 2 {
+		t.Errorf("the join finds %d groups", n)
+	}
+}
+
 // openFirstRelease returns the schema that release 0.1.0 made, with its models.
 func openFirstRelease(t *testing.T) *sql.DB {
 	db := sqltest.Open(t)

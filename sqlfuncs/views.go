@@ -54,7 +54,7 @@ var eachStep = storage.Each(
 		"WHEN 'array' THEN json_extract(i.value, '$.steps') ELSE '[' || i.value || ']' END END", "s")
 
 // lookUpKeys are the columns by which reports find rows.
-var lookUpKeys = []string{"item", "attribute", "group", "rater", "dimension"}
+var lookUpKeys = []string{"item", "attribute", "rater", "dimension"}
 
 // typed reads a list of columns, as in CREATE TABLE.
 func typed(list string) (columns []function.Column) {

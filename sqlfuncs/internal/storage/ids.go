@@ -9,11 +9,26 @@ import (
 	"github.com/psyql/psyql/sqlfuncs/internal/source"
 )
 
-// Ids keep their spelling only in a column with no type: a numeric column turns
-// '007' into 7, and '1.10' into 1.1. But SQLite can use no index on a column
-// with no type for a join to an INTEGER column, which then takes quadratic
-// time. No one column does both. The tables therefore hold each id both ways,
-// and the views show the one that suits the database.
+// No one column suits every id and every join:
+//
+//   - A numeric column joins to any other by an index, but turns '007' into 7, and '1.10' into 1.1.
+//   - A column with no type keeps each id, but SQLite uses no index on it for a join to an
+//     INTEGER column, and does not find its 7 in a TEXT column that has '7'.
+//   - An expression keeps each id and joins to any column, but never by an index.
+//
+// The tables therefore hold each id both ways, and the views show the form that suits the database.
+
+// idForm is how the views show an id.
+type idForm int
+
+const (
+	// asStored is the column with no type. It serves while every id is text.
+	asStored idForm = iota
+	// asSpelt is the same, where some id is like '007'. Such ids belong in TEXT columns.
+	asSpelt
+	asNumber
+	asExpression
+)
 
 // idWords lists, for each id that large tables are joined on, the words that mark its column in users' tables.
 var idWords = map[string]string{
@@ -30,39 +45,69 @@ func (c Column) intact() string {
 	return fmt.Sprintf("%[1]s = +%[2]s OR %[1]s = CAST(%[2]s AS TEXT)", c.Name, c.numberName())
 }
 
-// guard fails a query that meets an id which the numeric column has changed. That
-// takes a model stored by a connection with no [database.watch]. A view cannot
-// raise an error, but SQLite's complaint about a bad JSON path quotes the path.
-func (c Column) guard() string {
-	advice := fmt.Sprintf("'run SELECT psyql_init() again, so that this view can show the %[1]s ' || %[1]s", c.Name)
-	return fmt.Sprintf("(%s OR (SELECT 1 FROM json_each('{}', %s)))", c.intact(), advice)
+// shown returns the SQL for an id in a view, and the condition under which that is right, if it has one.
+func (c Column) shown(form idForm) (value, condition string) {
+	name := source.Quote(c.Name)
+	switch form {
+	case asSpelt:
+		return name, c.Name + " >= ''" // numbers sort before all text
+	case asNumber:
+		return c.numberName() + " AS " + name, c.intact()
+	case asExpression:
+		return "+" + name + " AS " + name, ""
+	}
+	return name, ""
 }
 
-// chooseNumeric reports whether the views should show an id as a number: where
-// some table has that id in a numeric column, and no stored model has one like '007'.
-func (db database) chooseNumeric(id string, views []View) (bool, error) {
+// guard fails a query that meets an id which the view's form does not suit. That
+// takes a model stored by a connection with no [database.watch]. A view cannot
+// raise an error, but SQLite's complaint about a bad JSON path quotes the path.
+func (c Column) guard(condition string) string {
+	advice := fmt.Sprintf("'run SELECT psyql_init() again, so that this view can show the %[1]s ' || %[1]s", c.Name)
+	return fmt.Sprintf("(%s OR (SELECT 1 FROM json_each('{}', %s)))", condition, advice)
+}
+
+// chooseForm returns the form that is right for the stored ids, and quickest for the database's tables.
+func (db database) chooseForm(id string, views []View) (idForm, error) {
+	// Numbers sort before all text, and text that reads as a number before ':', so the index finds the few to look at.
+	numbers, err := db.storesAny(id, views, id+" < ''")
+	if err != nil {
+		return 0, err
+	}
+	spelt, err := db.storesAny(id, views, fmt.Sprintf("%s BETWEEN '' AND ':' AND NOT (%s)", id, Column{Name: id}.intact()))
+	switch {
+	case err != nil:
+		return 0, err
+	case spelt && numbers:
+		return asExpression, nil
+	case spelt:
+		return asSpelt, nil
+	case numbers:
+		return asNumber, nil
+	}
 	numericColumns, err := db.rows(fmt.Sprintf(`(SELECT name FROM %ssqlite_schema
 		  WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB 'psyql_*' LIMIT -1) AS t
 		CROSS JOIN pragma_table_info(t.name, ?2) AS c
 		WHERE (c.type LIKE '%%INT%%' OR c.type LIKE 'NUM%%' OR c.type LIKE 'REAL')
 		  AND EXISTS (SELECT 1 FROM json_each(%s) WHERE instr(lower(c.name), value))`, db.prefix, idWords[id]), "1")
-	if err != nil || len(numericColumns) == 0 {
-		return false, err
+	if len(numericColumns) > 0 {
+		return asNumber, err
 	}
-	column := Column{Name: id}
+	return asStored, err
+}
+
+// storesAny reports whether some stored model has an id that meets a condition.
+func (db database) storesAny(id string, views []View, condition string) (bool, error) {
 	for _, v := range views {
-		if !slices.Contains(v.indexedColumns(), column.numberName()) {
+		if !slices.Contains(v.indexedColumns(), Column{Name: id}.numberName()) {
 			continue
 		}
-		// Numbers sort before all text, and text that reads as a number before ':',
-		// so the index finds the few to look at.
-		changed, err := db.rows(fmt.Sprintf("(SELECT 1 FROM %s%s WHERE %s BETWEEN '' AND ':' AND NOT (%s) LIMIT 1)",
-			db.prefix, v.table(), id, column.intact()), "1")
-		if err != nil || len(changed) > 0 {
-			return false, err
+		found, err := db.rows(fmt.Sprintf("(SELECT 1 FROM %s%s WHERE %s LIMIT 1)", db.prefix, v.table(), condition), "1")
+		if err != nil || len(found) > 0 {
+			return len(found) > 0, err
 		}
 	}
-	return true, nil
+	return false, nil
 }
 
 // signal ends the triggers that store a model, and is what [database.watch] waits for.
@@ -73,6 +118,10 @@ func signal(first View) string {
 // watch has this connection choose again whenever it has stored a model. The
 // trigger is temporary, since other connections may not have psyql loaded.
 func (db database) watch(first View) error {
+	readsOnly, err := db.rows("pragma_query_only WHERE query_only", "1")
+	if err != nil || readsOnly != nil || db.callerWrites {
+		return err
+	}
 	return db.conn.Exec(fmt.Sprintf(
 		"CREATE TEMP TRIGGER IF NOT EXISTS %s AFTER UPDATE ON %s%s BEGIN SELECT psyql_init(%s); END",
 		source.Quote("psyql_ids_of_"+db.name), db.prefix, first.table(),

@@ -117,20 +117,20 @@ func (db database) statistics(views []View) string {
 
 // viewChanges returns the statements that bring the views up to date.
 func (db database) viewChanges(existing map[string]object, views []View) (string, error) {
-	numeric := map[string]bool{}
+	if err := db.watch(views[0]); err != nil {
+		return "", err
+	}
+	forms := map[string]idForm{}
 	for id := range idWords {
-		chosen, err := db.chooseNumeric(id, views)
-		if err == nil && chosen && !db.callerWrites {
-			err = db.watch(views[0])
-		}
+		form, err := db.chooseForm(id, views)
 		if err != nil {
 			return "", err
 		}
-		numeric[id] = chosen
+		forms[id] = form
 	}
 	var sql strings.Builder
 	for _, v := range views {
-		wanted := object{"VIEW", v.Name, v.viewBody(numeric)}
+		wanted := object{"VIEW", v.Name, v.viewBody(forms)}
 		present, taken := existing[v.Name]
 		if present != wanted && (!taken || present.isOwnView()) {
 			sql.WriteString(db.drop(wanted) + db.create(wanted))

@@ -99,18 +99,24 @@ func (v View) indexedColumns() (names []string) {
 	return names
 }
 
-// viewBody shows the ids in the set numeric as numbers: see [chooseNumeric].
-func (v View) viewBody(numeric map[string]bool) string {
+// viewBody shows each id that large tables are joined on in its chosen form, and any other as an expression.
+func (v View) viewBody(forms map[string]idForm) string {
 	columns := []string{"name"}
 	var guards []string
 	for _, c := range v.Columns {
-		switch {
-		case c.hidden:
-		case c.hasNumber() && numeric[c.Name]:
-			columns = append(columns, c.numberName()+" AS "+source.Quote(c.Name))
-			guards = append(guards, c.guard())
-		default:
-			columns = append(columns, source.Quote(c.Name))
+		if c.hidden {
+			continue
+		}
+		form := asStored
+		if c.hasNumber() {
+			form = forms[c.Name]
+		} else if c.Type == function.ID {
+			form = asExpression
+		}
+		value, condition := c.shown(form)
+		columns = append(columns, value)
+		if condition != "" {
+			guards = append(guards, c.guard(condition))
 		}
 	}
 	body := " AS SELECT " + strings.Join(columns, ", ") + " FROM " + v.table()
