@@ -220,7 +220,9 @@ func withModel[M model.Model, T any](c *function.Call, task func(M) (T, error)) 
 
 // qmatrixOf reads a Q-matrix for the call's responses. One that names no items follows the order of theirs.
 func qmatrixOf(c *function.Call, argument string) (*cdm.QMatrix, error) {
-	return bank.QMatrixFor(c.Conn, argument, func() ([]response.ID, error) {
-		return withResponses(c, (*reader.Responses).ItemOrder)
-	})
+	return bank.QMatrixFor(c.Conn, argument, itemOrder(c))
+}
+
+func itemOrder(c *function.Call) bank.ItemOrder {
+	return func() ([]response.ID, error) { return withResponses(c, (*reader.Responses).ItemOrder) }
 }

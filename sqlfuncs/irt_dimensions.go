@@ -10,6 +10,7 @@ import (
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/sqlfuncs/function"
 	"github.com/psyql/psyql/sqlfuncs/host"
+	"github.com/psyql/psyql/sqlfuncs/internal/bank"
 	"github.com/psyql/psyql/sqlfuncs/internal/option"
 	"github.com/psyql/psyql/sqlfuncs/internal/storage"
 )
@@ -54,7 +55,7 @@ func fittedDimensions(c *function.Call, anchor *irt.Model) (*irt.Dimensions, err
 	if err := o.Refuse("with a table of dimensions, which leaves nothing to rotate", rotateHandle.Key); err != nil {
 		return nil, err
 	}
-	q, err := qmatrixOf(c, value)
+	q, err := bank.DimensionsFor(c.Conn, value, itemOrder(c))
 	if err != nil {
 		return nil, fmt.Errorf("dimensions=: %w", err)
 	}

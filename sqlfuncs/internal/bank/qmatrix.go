@@ -21,7 +21,16 @@ type ItemOrder func() ([]response.ID, error)
 
 // QMatrixFor is [QMatrix] for a set of responses, so that the rows may just be in the order of its items.
 func QMatrixFor(conn host.Conn, argument string, order ItemOrder) (*cdm.QMatrix, error) {
-	q, err := readQMatrix(conn, argument, order)
+	return blame(readQMatrix(conn, argument, order, false))
+}
+
+// DimensionsFor is [QMatrixFor] for the dimensions of an IRT model, which often has a general factor.
+func DimensionsFor(conn host.Conn, argument string, order ItemOrder) (*cdm.QMatrix, error) {
+	return blame(readQMatrix(conn, argument, order, true))
+}
+
+// blame says whether an error lies in the Q-matrix or in the responses.
+func blame(q *cdm.QMatrix, err error) (*cdm.QMatrix, error) {
 	var inResponses responsesError
 	switch {
 	case errors.As(err, &inResponses):
@@ -35,7 +44,7 @@ func QMatrixFor(conn host.Conn, argument string, order ItemOrder) (*cdm.QMatrix,
 // responsesError is an error of an [ItemOrder], for which the Q-matrix is not to blame.
 type responsesError struct{ error }
 
-func readQMatrix(conn host.Conn, argument string, order ItemOrder) (*cdm.QMatrix, error) {
+func readQMatrix(conn host.Conn, argument string, order ItemOrder, allowsGeneral bool) (*cdm.QMatrix, error) {
 	m, s, err := open(conn, argument)
 	if err != nil {
 		return nil, err
@@ -51,6 +60,7 @@ func readQMatrix(conn host.Conn, argument string, order ItemOrder) (*cdm.QMatrix
 		return nil, err
 	}
 	t := &qTable{Source: s, rows: rows, index: map[itemStep]int{}, attributes: map[string]int{}}
+	t.allowsGeneral = allowsGeneral
 	if err := t.read(order); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
@@ -69,6 +79,8 @@ type qTable struct {
 	ids   []response.ID
 	steps []int
 	rest  []int
+	// allowsGeneral says that a column which every item has may be a general factor, even one named total.
+	allowsGeneral bool
 
 	q          cdm.QMatrix
 	index      map[itemStep]int
@@ -77,6 +89,7 @@ type qTable struct {
 
 func (t *qTable) read(order ItemOrder) error {
 	t.rest = t.Columns.Indices()
+	t.dropTotalRow()
 	if err := t.readSteps(); err != nil {
 		return err
 	}
@@ -85,6 +98,9 @@ func (t *qTable) read(order ItemOrder) error {
 	}
 	if named := t.nameColumns(); named != nil {
 		return t.readLong(named)
+	}
+	if err := t.dropTotalColumns(); err != nil {
+		return err
 	}
 	return t.readWide()
 }
