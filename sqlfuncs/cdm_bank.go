@@ -57,43 +57,90 @@ func stepColumn[R any](item func(R) *cdm.Item) function.Field[R] {
 		})
 }
 
-func dinaRows(m *cdm.Model) (function.Rows[*cdm.Item], error) {
-	parts := make([]*cdm.Item, 0, len(m.Items))
-	for i := range m.Items {
-		parts = append(parts, m.Items[i].Parts()...)
-	}
-	return function.Rows[*cdm.Item]{Outer: len(parts), Inner: 1, At: func(i, _ int) *cdm.Item { return parts[i] }}, nil
+// carried is what each row says of its model, so that a table of the rows reads and judges answers as the model does.
+type carried struct {
+	codes func(item response.ID) host.Value
+	flat  host.Value
 }
 
-func dinaColumns() []function.Field[*cdm.Item] {
-	return []function.Field[*cdm.Item]{
-		itemColumn(func(it *cdm.Item) response.ID { return it.ID }),
-		textColumn("model", "The item's model.", func(it *cdm.Item) cdm.Kind { return it.Kind }),
-		arrayColumn("attributes", attributesHelp, func(it *cdm.Item) []string { return it.Attributes }),
-		function.NewField("n", function.Integer, "The number of answers.",
-			func(it *cdm.Item) host.Value { return host.Count(it.N) }),
-		realColumn("mean", "The share of them that is right.", func(it *cdm.Item) model.Number { return it.Mean }),
-		realColumn("guess", "The chance of a right answer without what the item needs.",
-			func(it *cdm.Item) model.Number { return it.Guess }),
-		realColumn("slip", "The chance of a wrong answer with it.", func(it *cdm.Item) model.Number { return it.Slip }),
-		realColumn("se_guess", "The standard error of guess.",
-			func(it *cdm.Item) model.Number { return it.SEGuess }).Needs(standardErrors),
-		realColumn("se_slip", "The standard error of slip.",
-			func(it *cdm.Item) model.Number { return it.SESlip }).Needs(standardErrors),
-		flagsColumn(func(it *cdm.Item) response.Flags { return it.Flags }),
-		stepColumn(func(it *cdm.Item) *cdm.Item { return it }),
+func carriedBy(m *cdm.Model) *carried {
+	c := &carried{codes: m.Reading.RowCodes()}
+	var flat []string
+	for _, attribute := range m.Population.Attributes {
+		if attribute.Flags.Has(response.Flat) {
+			flat = append(flat, attribute.Name)
+		}
 	}
+	if flat != nil {
+		c.flat = host.Array(flat)
+	}
+	return c
+}
+
+func carriedColumns[R any](of func(R) (*cdm.Item, *carried)) []function.Field[R] {
+	return []function.Field[R]{
+		codesColumn(func(row R) host.Value {
+			item, c := of(row)
+			return c.codes(item.ID)
+		}),
+		function.NewField("flat_attributes", function.Text,
+			"The model's attributes that are flagged flat, as a JSON array.", func(row R) host.Value {
+				_, c := of(row)
+				return c.flat
+			}),
+	}
+}
+
+// dinaRow is an item or a step.
+type dinaRow struct {
+	*cdm.Item
+	carried *carried
+}
+
+func dinaRows(m *cdm.Model) (function.Rows[*dinaRow], error) {
+	c := carriedBy(m)
+	rows := make([]dinaRow, 0, len(m.Items))
+	for i := range m.Items {
+		for _, part := range m.Items[i].Parts() {
+			rows = append(rows, dinaRow{part, c})
+		}
+	}
+	return function.List(rows), nil
+}
+
+func dinaColumns() []function.Field[*dinaRow] {
+	columns := []function.Field[*dinaRow]{
+		itemColumn(func(it *dinaRow) response.ID { return it.ID }),
+		textColumn("model", "The item's model.", func(it *dinaRow) cdm.Kind { return it.Kind }),
+		arrayColumn("attributes", attributesHelp, func(it *dinaRow) []string { return it.Attributes }),
+		function.NewField("n", function.Integer, "The number of answers.",
+			func(it *dinaRow) host.Value { return host.Count(it.N) }),
+		realColumn("mean", "The share of them that is right.", func(it *dinaRow) model.Number { return it.Mean }),
+		realColumn("guess", "The chance of a right answer without what the item needs.",
+			func(it *dinaRow) model.Number { return it.Guess }),
+		realColumn("slip", "The chance of a wrong answer with it.", func(it *dinaRow) model.Number { return it.Slip }),
+		realColumn("se_guess", "The standard error of guess.",
+			func(it *dinaRow) model.Number { return it.SEGuess }).Needs(standardErrors),
+		realColumn("se_slip", "The standard error of slip.",
+			func(it *dinaRow) model.Number { return it.SESlip }).Needs(standardErrors),
+		flagsColumn(func(it *dinaRow) response.Flags { return it.Flags }),
+		stepColumn(func(it *dinaRow) *cdm.Item { return it.Item }),
+	}
+	return append(columns, carriedColumns(func(r *dinaRow) (*cdm.Item, *carried) { return r.Item, r.carried })...)
 }
 
 // patternRow is one pattern of an item or of a step.
 type patternRow struct {
 	item *cdm.Item
 	*cdm.Pattern
+	carried *carried
 }
 
-func allPatternRows(m *cdm.Model) (function.Rows[*patternRow], error) { return patternRows(m.Items) }
+func allPatternRows(m *cdm.Model) (function.Rows[*patternRow], error) {
+	return patternRows(m.Items, carriedBy(m))
+}
 
-func patternRows(items []cdm.Item) (function.Rows[*patternRow], error) {
+func patternRows(items []cdm.Item, c *carried) (function.Rows[*patternRow], error) {
 	var rows []patternRow
 	for i := range items {
 		for _, item := range items[i].Parts() {
@@ -104,7 +151,7 @@ func patternRows(items []cdm.Item) (function.Rows[*patternRow], error) {
 					item.ID, len(item.Attributes), cdm.MaxItemAttributes)
 			}
 			for pattern := range item.Patterns {
-				rows = append(rows, patternRow{item, &item.Patterns[pattern]})
+				rows = append(rows, patternRow{item, &item.Patterns[pattern], c})
 			}
 		}
 	}
@@ -131,5 +178,6 @@ func patternColumns() []function.Field[*patternRow] {
 }
 
 func steppedPatternColumns() []function.Field[*patternRow] {
-	return append(patternColumns(), stepColumn(func(r *patternRow) *cdm.Item { return r.item }))
+	columns := append(patternColumns(), stepColumn(func(r *patternRow) *cdm.Item { return r.item }))
+	return append(columns, carriedColumns(func(r *patternRow) (*cdm.Item, *carried) { return r.item, r.carried })...)
 }

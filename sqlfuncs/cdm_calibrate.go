@@ -34,7 +34,7 @@ var (
 )
 
 func gdinaCalibrate() *function.Function {
-	rows := func(r *calibrate.Result) (function.Rows[*patternRow], error) { return patternRows(r.New) }
+	rows := func(r *calibrate.Result) (function.Rows[*patternRow], error) { return patternRows(r.New, nil) }
 	return modelFunction(function.Function{
 		Name: "gdina_calibrate",
 		Help: "Finds the Q-vector and parameters of each item that a diagnosis model lacks. " +

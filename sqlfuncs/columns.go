@@ -37,3 +37,8 @@ func flagsColumn[R any](get func(R) response.Flags) function.Field[R] {
 		return host.Flags(get(row))
 	})
 }
+
+func codesColumn[R any](get func(R) host.Value) function.Field[R] {
+	return function.NewField("codes", function.Text,
+		"What the item's marks stand for, as a JSON object: options such as lowest=, and the mark of each score.", get)
+}

@@ -1,7 +1,6 @@
 package sqlfuncs
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -69,15 +68,11 @@ type irtRow struct {
 	*irt.Item
 	dimension string
 	bank      *irt.Bank
-	codes     host.Value
+	codes     func(item response.ID) host.Value
 }
 
 func irtRows(m *irt.Model) (function.Rows[irtRow], error) {
-	codes := host.Null
-	if options := m.Reading.Codes(); len(options) > 0 {
-		text, _ := json.Marshal(options) // a map of strings cannot fail
-		codes = host.Text(string(text))
-	}
+	codes := m.Reading.RowCodes()
 	rows := make([]irtRow, 0, len(m.Items))
 	for i := range m.Items {
 		item := &m.Items[i]
@@ -190,8 +185,6 @@ func irtColumns() []function.Field[irtRow] {
 			irtRow.answers).Needs(standardErrors),
 		function.NewField("correlations", function.Text,
 			"The norm's correlations of the row's dimension with the others, as a JSON object.", irtRow.correlations),
-		function.NewField("codes", function.Text,
-			"The options, such as lowest=, that say what the marks stand for, as a JSON object.",
-			func(r irtRow) host.Value { return r.codes }),
+		codesColumn(func(r irtRow) host.Value { return r.codes(r.ID) }),
 	}
 }

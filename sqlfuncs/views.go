@@ -126,13 +126,32 @@ func meanAndSD(distribution string) string {
 		"THEN json_extract(%[1]s, '$.mean', '$.sd') END)", distribution)
 }
 
-// codesOfModel is the SQL for [response.Reading.Codes], or NULL if there are none. json_patch drops what is NULL.
+// codesOfModel is the SQL for the options of [response.RowCodes], or NULL if there are none.
+// json_patch drops what is NULL.
 func codesOfModel() string {
 	var pairs []string
 	for _, key := range response.CodeOptions() {
 		pairs = append(pairs, fmt.Sprintf("'%s', %s", key, storage.Extract(storage.Model, "reading.options."+key)))
 	}
 	return fmt.Sprintf("nullif(json_patch('{}', json_object(%s)), '{}')", strings.Join(pairs, ", "))
+}
+
+// scoresOfItems adds to the column codes the marks of the items that have their own.
+var scoresOfItems = &storage.Patch{
+	Column: "codes",
+	Array:  "reading.items",
+	Value:  fmt.Sprintf("json_object('scores', %s)", storage.Extract(storage.Element, "codes")),
+}
+
+// eachCarried joins what every row of a diagnosis model says of it. It is worked out once for the model.
+func eachCarried() (join string, columns map[string]string) {
+	flat := fmt.Sprintf("(SELECT nullif(json_group_array(%s), '[]') FROM json_each(%s, '$.population.attributes') "+
+		"WHERE CASE type WHEN 'object' THEN instr(%s, '%s') END)",
+		storage.Extract("value", "attribute"), storage.Model, storage.Extract("value", "flags"), response.Flat)
+	return storage.Each(fmt.Sprintf("json_array(json_array(%s, %s))", codesOfModel(), flat), "c"), map[string]string{
+		"codes":           "json_extract(c.value, '$[0]')",
+		"flat_attributes": "json_extract(c.value, '$[1]')",
+	}
 }
 
 func irtItemsView() storage.View {
@@ -158,31 +177,35 @@ func irtItemsView() storage.View {
 		Columns:  members(itemJSON, columnsOf(irtColumns()), other),
 		Joins:    []string{storage.Each(once, "s"), eachItem},
 		Where:    "i.type = 'object'",
+		Patch:    scoresOfItems,
 	}
 }
 
 func dinaItemsView() storage.View {
+	once, other := eachCarried()
 	return storage.View{
 		Name:     "psyql_dina_items",
 		Families: diagnosisModels,
-		Columns:  members(stepJSON, columnsOf(dinaColumns()), nil),
-		Joins:    []string{eachItem, eachStep},
+		Columns:  members(stepJSON, columnsOf(dinaColumns()), other),
+		Patch:    scoresOfItems,
+		Joins:    []string{once, eachItem, eachStep},
 		Where:    "s.type = 'object' AND " + storage.Extract(stepJSON, "model") + " IN ('dina', 'dino')",
 	}
 }
 
 func gdinaItemsView() storage.View {
-	other := map[string]string{}
+	once, other := eachCarried()
+	last := typed("q_prob REAL, step INTEGER, codes TEXT, flat_attributes TEXT")
 	for _, name := range []string{"item", "model", "attributes", "q_prob", "step"} {
 		other[name] = storage.Extract(stepJSON, name)
 	}
 	return storage.View{
 		Name:     "psyql_gdina_items",
 		Families: diagnosisModels,
-		Columns: members(patternJSON, append(columnsOf(patternColumns()), typed("q_prob REAL, step INTEGER")...),
-			other),
-		Joins: []string{eachItem, eachStep, storage.EachOf("s", "patterns", "p")},
-		Where: "s.type = 'object' AND p.type = 'object'",
+		Columns:  members(patternJSON, append(columnsOf(patternColumns()), last...), other),
+		Patch:    scoresOfItems,
+		Joins:    []string{once, eachItem, eachStep, storage.EachOf("s", "patterns", "p")},
+		Where:    "s.type = 'object' AND p.type = 'object'",
 	}
 }
 

@@ -78,6 +78,13 @@ func (b *Bank) addAttributes(attributes []Attribute) {
 	})
 	if b.Population.Stated() {
 		b.Population.extend(attributes)
+		return
+	}
+	// A typed-in bank keeps no prevalences, but an attribute that is flat stays so.
+	b.Population.Attributes = slices.Clip(b.Population.Attributes)
+	for _, attribute := range attributes {
+		b.Population.Attributes = append(b.Population.Attributes,
+			Attribute{Name: attribute.Name, Prevalence: model.Unknown, Flags: attribute.Flags & response.Flat})
 	}
 }
 

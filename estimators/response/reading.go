@@ -64,18 +64,6 @@ func ReadingFromOptions(options map[string]string) Reading {
 	return reading
 }
 
-// CodeOptions lists, in alphabetical order, the options that say what the marks in a source stand for.
-func CodeOptions() []string {
-	return []string{"highest", "lowest", "marks", "missing", "reverse", "right", "wrong"}
-}
-
-// Codes returns those of the reading's options that are [CodeOptions].
-func (r Reading) Codes() map[string]string {
-	codes := maps.Clone(r.Options)
-	maps.DeleteFunc(codes, func(key, _ string) bool { return !slices.Contains(CodeOptions(), key) })
-	return codes
-}
-
 // Lowest returns the code of the lowest score.
 func (r Reading) Lowest() int {
 	lowest, _ := strconv.Atoi(r.Options["lowest"]) // 0 if it is absent

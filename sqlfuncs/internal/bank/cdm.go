@@ -30,13 +30,20 @@ func diagnosisTable(s *source.Source) (*cdm.Model, error) {
 	}
 	optional := []string{
 		"model", "step", "n", "mean", "se", "se_guess", "se_slip", "q_prob", "flags", "retired", "status",
+		"codes", "flat_attributes",
 	}
+	var codes codesColumn
+	flat := map[string]bool{}
 	var items []cdm.Item
 	index := map[itemStep]int{}
 	err := eachRecord(s, required, optional, func(r *record) {
 		step, err := readStep(r.value("step"))
 		if err != nil {
 			r.fail("%w", err)
+		}
+		codes.read(r)
+		for _, name := range list[string](r, "flat_attributes", `["carry"]`) {
+			flat[name] = true
 		}
 		kind := cmp.Or(cdm.Kind(r.word("model")), usual)
 		attributes := attributeNames(r)
@@ -71,6 +78,11 @@ func diagnosisTable(s *source.Source) (*cdm.Model, error) {
 	m, err := cdm.NewModel(items, cdm.Population{})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
+	}
+	m.Reading = codes.reading
+	for i := range m.Population.Attributes {
+		attribute := &m.Population.Attributes[i]
+		attribute.Flags |= response.Flat.If(flat[attribute.Name])
 	}
 	return m, nil
 }

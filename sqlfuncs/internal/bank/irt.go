@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -28,14 +27,13 @@ func irtTable(s *source.Source) (*irt.Model, error) {
 	}
 	var merger irt.ItemMerger
 	var populations populationColumns
-	var reading response.Reading
+	var codes codesColumn
 	var stated []model.Number // each item's d
 	// In a copy of a fit's rows, d and the b of an item with steps are known to be derived, and follow an UPDATE.
 	isCopy := has(s, "d") && has(s, "scale") && has(s, "pop_mean", "se_b")
 	err := eachRecord(s, nil, irtColumns, func(r *record) {
-		if isCopy {
-			readCodes(r, &reading)
-		} else {
+		codes.read(r)
+		if !isCopy {
 			checkLocation(r)
 		}
 		row := irt.ItemRow{Item: irtItem(r), Dimension: strings.TrimSpace(r.value("dimension").Key())}
@@ -62,28 +60,11 @@ func irtTable(s *source.Source) (*irt.Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
-	m.Reading = reading
+	m.Reading = codes.reading
 	if isCopy {
 		return m, nil
 	}
 	return m, checkIntercepts(s, m.Items, stated)
-}
-
-// readCodes takes the options that say what the marks stand for. A bank has one set, so the rows must agree.
-func readCodes(r *record, reading *response.Reading) {
-	text := r.value("codes").Text
-	if text == "" {
-		return
-	}
-	var own response.Reading
-	if err := json.Unmarshal([]byte(text), &own.Options); err != nil {
-		r.fail(`codes is %s; write a JSON object such as {"lowest": "1"}, or rename the column`, r.value("codes"))
-	}
-	if reading.Options != nil && !maps.Equal(own.Codes(), reading.Options) {
-		r.fail("its codes are %s, unlike those of an earlier row; leave the column out, and give the options "+
-			"with each call", text)
-	}
-	reading.Options = own.Codes()
 }
 
 func irtItem(r *record) irt.Item {

@@ -25,7 +25,20 @@ type View struct {
 	// Joins turn the model into rows, and Where, unless it is empty, keeps some of them.
 	Joins []string
 	Where string
+	// Patch, unless it is nil, completes the rows.
+	Patch *Patch
 }
+
+// Patch adds members to a column of JSON objects, from an array in the model whose elements each name an item.
+// It is a statement of its own, since a join would read the array again for each row.
+type Patch struct {
+	Column, Array string
+	// Value is the SQL for the members, as an object. It sees the array's [Element].
+	Value string
+}
+
+// Element is the SQL for an element of a [Patch]'s array.
+const Element = "e.value"
 
 // Column is one column of a view.
 type Column struct {
@@ -126,7 +139,7 @@ func (v View) viewBody(forms map[string]idForm) string {
 	return body
 }
 
-// fill returns the statement that adds the rows of the models in a table with the columns of psyql_models.
+// fill returns the statements that add the rows of the models in a table with the columns of psyql_models.
 func (v View) fill(schema, models string, first View) string {
 	values := []string{"m.name"}
 	for _, c := range v.Columns {
@@ -150,5 +163,16 @@ func (v View) fill(schema, models string, first View) string {
 	if v.Where != "" {
 		statement += "\nWHERE " + v.Where
 	}
-	return statement + ";\n"
+	return statement + ";\n" + v.patch(schema, from)
+}
+
+// patch returns the statement that applies the view's [Patch] to the rows of some models, or the empty text.
+func (v View) patch(schema, models string) string {
+	if v.Patch == nil {
+		return ""
+	}
+	patches := fmt.Sprintf("SELECT m.name AS owner, %s AS id, %s AS members FROM %s %s WHERE e.type = 'object' LIMIT -1",
+		Extract(Element, "item"), v.Patch.Value, models, Each(Model+", '$."+v.Patch.Array+"'", "e"))
+	return fmt.Sprintf("UPDATE %s%s SET %s = json_patch(members, coalesce(%[3]s, '{}'))\n"+
+		"FROM (%s) WHERE name = owner AND item = id;\n", schema, v.table(), v.Patch.Column, patches)
 }
