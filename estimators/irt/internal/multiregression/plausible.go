@@ -20,7 +20,7 @@ import (
 func (f *Fit) Draw(persons []response.ID, draws int, seed uint64, see func(person, draw int, theta []float64)) error {
 	random := rand.New(rand.NewPCG(seed, 0))
 	thetas := work.NewPerWorker(f.job, func() *[]float64 { return new(make([]float64, len(f.Population.Mean))) })
-	accuracy := propagation.Accuracy{Absolute: 1e-3, Corrections: f.corrections}
+	accuracy := propagation.Accuracy{Absolute: 1e-3, Corrections: f.corrections, Mixtures: true}
 	for draw := range draws {
 		f.job.Report("drawing", draw, draws)
 		tables, err := f.tabulate(f.model(f.drawParameters(random)))

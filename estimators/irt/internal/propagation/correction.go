@@ -29,6 +29,8 @@ var norm3, norm4, norm5, norm6 = math.Sqrt(6), math.Sqrt(24), math.Sqrt(120), ma
 // correction is one person's R and its derivatives.
 type correction struct {
 	loglik  float64
+	// longestPull says how large the correction is.
+	longestPull float64
 	factors []correctedFactor
 	// core is the change in the covariance of the core, in rows of the gaussian's width.
 	core     []float64
@@ -224,6 +226,7 @@ func (c *correction) moderate() {
 	for i := range c.factors {
 		longest = max(longest, floats.Dot(c.factors[i].pull[:], c.factors[i].pull[:]))
 	}
+	c.longestPull = math.Sqrt(longest)
 	scale := 1 / (1 + longest/(large*large))
 	c.loglik *= scale
 	for i := range c.factors {

@@ -76,6 +76,14 @@ func bifactor(seed uint64, length int, guessing float64) *scenario {
 	return s
 }
 
+// harder moves every item up by so many SDs, where most right answers are guesses.
+func (s *scenario) harder(by float64) *scenario {
+	for i := range s.items {
+		s.items[i].intercept -= by * s.items[i].slope
+	}
+	return s
+}
+
 // root returns the Cholesky factor of the population's covariance.
 func (s *scenario) root() *mat.TriDense {
 	population := s.model.Groups[0]
@@ -255,6 +263,10 @@ func TestPosteriorsMatchExactQuadrature(t *testing.T) {
 		{
 			"bifactor, 2 of 8, 3PL", func(s uint64) *scenario { return bifactor(s, 8, 0.2) },
 			discrepancy{mean: 0.03, sd: 0.03, loglik: 0.003},
+		},
+		{
+			"bifactor, 2 of 8, 3PL, 2 SDs too hard", func(s uint64) *scenario { return bifactor(s, 8, 0.2).harder(2) },
+			discrepancy{mean: 0.06, sd: 0.06, loglik: 0.005},
 		},
 	} {
 		var worst discrepancy

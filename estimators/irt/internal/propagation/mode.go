@@ -10,15 +10,19 @@ import (
 // SolveMode makes the normal Laplace's approximation: its mean is the posterior
 // mode, and its precision the prior's plus the Fisher information there.
 //
-// It is Fisher scoring from the posterior mean. A factor with gradient g and information I at z is the site
-// with the precision I and the shift g + I·z.
+// It is Fisher scoring from the posterior mean, or from the higher of two modes. A factor with gradient g and
+// information I at z is the site with the precision I and the shift g + I·z.
 func (s *Solver[T]) SolveMode(person int, curves Curves) {
 	const mostSteps, tolerance = 200, 1e-8
 	s.Solve(person, nil, Accuracy{Absolute: 0.01})
 	evaluator := itemmodel.Evaluator{Nodes: make([]float64, kernel.Block)}
+	start := 1.0
+	if s.guessing && s.sectionDeparts() {
+		start = s.section.highest()
+	}
 	at := make([]float64, len(s.factors))
-	for i := range at {
-		at[i] = s.tilts[i].mean
+	for i, t := range s.tilts {
+		at[i] = t.offset + start*(t.mean-t.offset)
 	}
 	share := 1.0
 	previous := math.Inf(1)

@@ -14,13 +14,16 @@ type Accuracy struct {
 	Absolute, Relative float64
 	// Corrections is the number of further sweeps, which take away the leading error of the approximation.
 	Corrections int
+	// Mixtures takes a posterior that guessing leaves far from normal as a mixture. The sites then no longer give its
+	// moments, so this is not for the E step or [Solver.AxisGradient].
+	Mixtures bool
 }
 
 // EnoughCorrections is the number of sweeps that leaves about a fiftieth of the correction undone.
 const EnoughCorrections = 3
 
 // Converged is the accuracy of results that users see.
-var Converged = Accuracy{Absolute: 1e-6, Corrections: EnoughCorrections}
+var Converged = Accuracy{Absolute: 1e-6, Corrections: EnoughCorrections, Mixtures: true}
 
 // Solver finds one person's posterior at a time, and then describes it. It is for one goroutine.
 type Solver[T kernel.Float] struct {
@@ -34,8 +37,9 @@ type Solver[T kernel.Float] struct {
 	factors   []factor
 	rows      []uint32
 	sites     []site
-	ownSites  []site
 	tilts     []tilt
+	// These are the memory of sites that are not kept for the next pass.
+	ownSites, correctedSites []site
 	// curves has the rows t and t², and then each factor's log-likelihood.
 	curves []T
 	// weights has a row for each factor's tilted distribution, and live the blocks of it that are not zero.
@@ -49,6 +53,7 @@ type Solver[T kernel.Float] struct {
 	logLikelihood float64
 	correction    correction
 	corrected     bool // whether the correction is in use
+	section       section
 }
 
 // tilt is the latest sweep's work on one factor, in the grid's standard units.
@@ -100,32 +105,42 @@ func (t *Tables[T]) NewSolver() *Solver[T] {
 // new ones there; with nil it starts afresh.
 func (s *Solver[T]) Solve(person int, sites *Sites, accuracy Accuracy) {
 	s.load(person, sites)
-	p := &s.priors[s.layout.Data.GroupOf(person)]
+	settled := s.approximate(&s.priors[s.layout.Data.GroupOf(person)], accuracy)
+	if accuracy.Mixtures && s.needsMixture(settled) {
+		s.solveMixture()
+	}
+}
+
+// approximate finds the normal posterior of the factors that are loaded, and reports whether its sites settled.
+func (s *Solver[T]) approximate(p *prior, accuracy Accuracy) (settled bool) {
 	s.corrected = false
-	settled := s.propagate(p, accuracy)
+	settled = s.propagate(p, accuracy)
 	if !settled {
 		s.propagateWithCare(p, accuracy)
 	}
 	s.noteDemand()
 	s.logLikelihood = s.plainLogLikelihood()
 	if accuracy.Corrections == 0 || len(s.factors) < 2 || !settled {
-		return
+		return settled
 	}
 	s.correct()
 	s.corrected = true
 	s.logLikelihood += s.correction.loglik
 	// The plain sites are kept for the next pass. The corrected ones start from them and take
 	// a fixed number of sweeps, so that they depend on the model alone and do so smoothly.
-	s.ownSites = append(s.ownSites[:0], s.sites...)
-	s.sites = s.ownSites
+	plain := s.sites
+	s.correctedSites = append(s.correctedSites[:0], plain...)
+	s.sites = s.correctedSites
 	for range accuracy.Corrections {
 		if !s.combine(p) {
-			s.Solve(person, sites, Accuracy{Absolute: accuracy.Absolute})
-			return
+			s.sites = plain
+			s.approximate(p, Accuracy{Absolute: accuracy.Absolute})
+			return false
 		}
 		s.tilt()
 		s.update(1)
 	}
+	return true
 }
 
 // LogLikelihood returns the person's marginal log-likelihood.
@@ -155,9 +170,14 @@ func (s *Solver[T]) load(person int, sites *Sites) {
 	s.weights = resized(s.weights, n*points)
 	s.live = resized(s.live, n*points/kernel.Block)
 	for i, f := range s.factors {
-		s.kernels.Sum(s.curves[(firstFactorRow+i)*points:][:points], s.logP, s.rows[f.from:f.to])
+		s.kernels.Sum(s.curve(i), s.logP, s.rows[f.from:f.to])
 		s.tilts[i].offset = s.offset(&s.axes[f.axis])
 	}
+}
+
+// curve returns a factor's log-likelihood at the nodes.
+func (s *Solver[T]) curve(i int) []T {
+	return s.curves[(firstFactorRow+i)*s.grid.Points:][:s.grid.Points]
 }
 
 // resized returns a slice of length n that begins with the elements of x.

@@ -72,9 +72,34 @@ func TestAxisGradientIsThatOfTheLogLikelihood(t *testing.T) {
 }
 
 func TestDrawsHaveThePosteriorsMoments(t *testing.T) {
-	const draws = 40_000
 	solver := bifactor(1, 4, 0).simulate(1, 1).tables(t, 48).NewSolver()
 	solver.Solve(0, nil, tight)
+	checkDraws(t, solver, 1)
+}
+
+func TestDrawsHaveAMixturesMoments(t *testing.T) {
+	s := bifactor(1, 4, 0.2).harder(3).simulate(1, 1)
+	for item := range s.items {
+		s.data.Answers[0][item] = response.NewCell(item, 1)
+	}
+	solver := s.tables(t, 48).NewSolver()
+	exact := s.exact()[0]
+	solver.Solve(0, nil, Accuracy{Absolute: 1e-6, Corrections: EnoughCorrections})
+	if math.Abs(solver.Mean(0)-exact.means[0]) < 0.1 {
+		t.Fatal("this posterior needs no mixture")
+	}
+	solver.Solve(0, nil, Converged)
+	for d, mean := range exact.means {
+		near(t, "a mean", solver.Mean(d), mean, 0.02)
+		near(t, "an SD", math.Sqrt(solver.Covariance(d, d)), exact.sd[d], 0.02)
+	}
+	checkDraws(t, solver, floats.Max(exact.sd))
+}
+
+// checkDraws holds draws of three dimensions, none with an SD above the one given, against the solver's moments.
+func checkDraws(t *testing.T, solver *Solver[float64], sd float64) {
+	t.Helper()
+	const draws = 40_000
 	random := rand.New(rand.NewPCG(1, 1))
 	theta := make([]float64, 3)
 	columns := make([][]float64, 3)
@@ -84,11 +109,12 @@ func TestDrawsHaveThePosteriorsMoments(t *testing.T) {
 			columns[d] = append(columns[d], theta[d])
 		}
 	}
-	// No variance is above 1, so these are over four standard errors.
+	// These are over four standard errors.
 	for d, column := range columns {
-		near(t, "a mean", stat.Mean(column, nil), solver.Mean(d), 4/math.Sqrt(draws))
+		near(t, "a mean", stat.Mean(column, nil), solver.Mean(d), 4*sd/math.Sqrt(draws))
 		for e, other := range columns {
-			near(t, "a covariance", stat.Covariance(column, other, nil), solver.Covariance(d, e), 6/math.Sqrt(draws))
+			covariance := stat.Covariance(column, other, nil)
+			near(t, "a covariance", covariance, solver.Covariance(d, e), 6*sd*sd/math.Sqrt(draws))
 		}
 	}
 }
@@ -142,12 +168,25 @@ func TestGuessesLeaveAProperPosterior(t *testing.T) {
 			rapid.Float64Range(-5, -2).Draw(r, "intercept"), 0.25)
 		solver := s.tables(t, 64).NewSolver()
 		solver.Solve(0, nil, Converged)
-		// The posterior may have two modes, which a normal distribution can only roughly stand for.
-		near(r, "the mean", solver.Mean(0), s.meanByQuadrature(), 0.75)
+		near(r, "the mean", solver.Mean(0), s.meanByQuadrature(), 0.15)
 		if variance := solver.Covariance(0, 0); !(variance > 0 && variance < 10) {
 			r.Fatalf("the variance is %v", variance)
 		}
 	})
+}
+
+// The sites settle on the upper mode, whose mean is 0.9 above that of the whole.
+func TestAPosteriorWithTwoModesHasBoth(t *testing.T) {
+	s := allRight(16, 1, -5, 0.25)
+	solver := s.tables(t, 64).NewSolver()
+	solver.Solve(0, nil, Converged)
+	want := s.meanByQuadrature()
+	near(t, "the mean", solver.Mean(0), want, 0.02)
+	nodes := make([]float64, 64)
+	marginal := make([]float64, 64)
+	solver.Grid().Nodes(3, nodes)
+	solver.Marginal(3, marginal)
+	near(t, "the mean of an item's marginal", floats.Dot(nodes, marginal), want, 0.02)
 }
 
 func TestPointsIntegrateOverThePopulation(t *testing.T) {

@@ -3,6 +3,7 @@ package propagation
 import (
 	"errors"
 	"math"
+	"sync/atomic"
 
 	"github.com/psyql/psyql/estimators/internal/kernel"
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
@@ -22,6 +23,8 @@ type Tables[T kernel.Float] struct {
 	logP   []T
 	// steepness is what the items' slopes ask of the grid.
 	steepness Demand
+	// guessing says that some item has a lower asymptote. Without one, every posterior is log-concave.
+	guessing bool
 }
 
 // ErrCovariance is the error for a population that is not a proper distribution.
@@ -51,16 +54,21 @@ func Tabulate[T kernel.Float](job *work.Job, l *Layout, m Model, g *Grid, curves
 		return &itemmodel.Evaluator{Nodes: make([]float64, g.Points)}
 	})
 	slopes := make([]float64, len(l.AxisOf))
+	var guessing atomic.Bool
 	err := job.Ranges(len(l.AxisOf), itemsPerTask, func(worker, from, to int) {
 		e := evaluators.Get(worker)
 		for item := from; item < to; item++ {
 			curve := curves(item)
 			slopes[item] = curve.Slope()
+			if curve.Guessing() > 0 {
+				guessing.Store(true)
+			}
 			g.Nodes(l.AxisOf[item], e.Nodes)
 			e.Probabilities(curve).Log()
 			kernel.For[T]().Round(t.logP[int(l.first[item])*g.Points:], e.P.Values)
 		}
 	})
+	t.guessing = guessing.Load()
 	for item, slope := range slopes {
 		t.steepness.addSlope(g, l.AxisOf[item], slope)
 	}
