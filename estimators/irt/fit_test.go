@@ -106,6 +106,30 @@ func TestAnySmallDataGiveAValidModel(t *testing.T) {
 	})
 }
 
+// So few answers say next to nothing of the groups' SDs, whose learnt prior must not throw them about.
+func TestTinyGroupsSettle(t *testing.T) {
+	for _, c := range []struct {
+		items, persons, ratersEach, seed int
+		means                            []float64
+	}{
+		{1, 15, 1, 699, []float64{-3, 0, 1}},
+		{3, 4, 1, 479, []float64{0, 4}},
+		{1, 7, 1, 647, []float64{-3, 0, 1}},
+		{4, 6, 2, 765, []float64{-3, 0, 1}},
+		{3, 10, 2, 108, []float64{0, 4}},
+	} {
+		_, sample := scenario.Scenario{
+			Model: itemmodel.TwoPL, Items: c.items, Persons: c.persons, Means: c.means,
+			Raters: 3, RatersEach: c.ratersEach,
+		}.Draw(c.seed)
+		for _, group := range mustFit(t, sample.Data, FitOptions{}).Population.Groups {
+			if !(group.SD > 0.5 && group.SD < 2) {
+				t.Errorf("%+v: group %s has the SD %v, and the truth is 1", c, group.ID, group.SD)
+			}
+		}
+	}
+}
+
 func TestResultsDoNotDependOnThreads(t *testing.T) {
 	for _, s := range []scenario.Scenario{
 		{Model: itemmodel.TwoPL, Items: 3000, Persons: 1500, Design: scenario.AtRandom(30)},

@@ -51,6 +51,7 @@ func (p *Population) learn(x, nodes []float64, counts engine.Table, cohort param
 			parameter.Observe(meanRow, mean, n*(found-mean)/(sd*sd), n*rho/(sd*sd)))
 	}
 	p.means.Learn()
+	keepNear(&p.means, cohort.SD, func(row int32) float64 { return x[row] })
 
 	// Estimating a mean takes about ρ·γ from the score of log σ, where γ is the share of the estimate that comes
 	// from the group's own data. It is given back, as in restricted maximum likelihood, or tiny groups would teach
@@ -66,6 +67,7 @@ func (p *Population) learn(x, nodes []float64, counts engine.Table, cohort param
 		p.logSDs.Members = append(p.logSDs.Members, member)
 	}
 	p.logSDs.Learn()
+	keepNear(&p.logSDs, usualLogSDSpread, func(row int32) float64 { return math.Log(x[row]) })
 
 	for g, regularised := range p.Regularised {
 		if meanRow, sdRow := p.Rows(g); regularised {
@@ -76,6 +78,19 @@ func (p *Population) learn(x, nodes []float64, counts engine.Table, cohort param
 			p.table.Parameters[sdRow].Prior = prior
 		}
 	}
+}
+
+// keepNear holds a pool's mean within a margin of its members' present values. A member's own estimate is one Newton
+// step, which can be any length where the answers say little, and the groups would follow the pool there. At the
+// fixed point the mean lies among the values, so this changes only the way to it.
+func keepNear(pool *parameter.Pool, margin float64, value func(row int32) float64) {
+	least := math.Inf(1)
+	most := math.Inf(-1)
+	for _, member := range pool.Members {
+		least = min(least, value(member.Row))
+		most = max(most, value(member.Row))
+	}
+	pool.Mean = min(max(pool.Mean, least-margin), most+margin)
 }
 
 func (p *Population) setHyperpriors(sd float64) {
