@@ -235,11 +235,38 @@ func (d *decider) summarise(matched *model.Matched) []Decisions {
 		}
 		if k < len(d.cuts) {
 			rows[k].Cut = model.Number(d.cuts[k])
+			rows[k].judgeCut()
 		}
 	}
+	all.judgeCuts(rows[:len(d.cuts)])
 	all.Cut = model.Unknown
 	all.Above = model.Unknown
 	return rows
+}
+
+// judgeCut flags a cut that hardly anyone passes or fails, as when it is a raw total. Its accuracy is near 1 however
+// poor the test. If all persons get the same level, there are no decisions to be accurate or consistent.
+func (d *Decisions) judgeCut() {
+	const hardlyAnyone, rounding = 0.01, 1e-9
+	above := float64(d.Above)
+	d.Flags |= response.TooHard.If(above < hardlyAnyone) | response.TooEasy.If(above > 1-hardlyAnyone)
+	if min(above, 1-above) < rounding {
+		d.Accuracy = math.NaN()
+		d.Consistency = math.NaN()
+	}
+}
+
+// judgeCuts gives the row for all cuts their flags, and has no figures if none of them has.
+func (d *Decisions) judgeCuts(cuts []Decisions) {
+	decided := false
+	for _, cut := range cuts {
+		d.Flags |= cut.Flags
+		decided = decided || !math.IsNaN(cut.Accuracy)
+	}
+	if !decided {
+		d.Accuracy = math.NaN()
+		d.Consistency = math.NaN()
+	}
 }
 
 // withhold clears the figures that rest on the posteriors, which mean nothing if the model measures nothing.
