@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/psyql/psyql/estimators/irt/internal/fitting"
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/irt/internal/propagation"
 )
@@ -97,7 +96,7 @@ func (p *dimensionPlan) giveValues() error {
 	}
 	if p.Anchor != nil {
 		p.spec.Population = p.startingPopulation(p.Anchor.Norm)
-		p.spec.Drift = fitting.DriftRule{Threshold: p.Drift, Keep: p.KeepDrifted, Variances: p.anchorErrors()}
+		p.spec.Drift = p.driftRule(p.anchorErrors())
 	} else if p.Start != nil && p.Start.Multidimensional() {
 		p.spec.Population = p.startingPopulation(p.Start.Population.Distribution)
 	}

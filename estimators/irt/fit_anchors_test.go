@@ -45,6 +45,69 @@ func TestDriftedAnchorsAreFoundAndDoNotMoveTheCohort(t *testing.T) {
 	}
 }
 
+// leakedBank returns a bank whose first items were flagged at a large sitting, and the truth before and after.
+func leakedBank(t *testing.T, s scenario.Scenario, leaked int) (bank *Model, before, after scenario.Truth) {
+	t.Helper()
+	before = s.Bank(scenario.Random(1))
+	after = s.Bank(scenario.Random(1))
+	for _, curve := range after.Curves[:leaked] {
+		curve.Substitute(0.7, 1)
+	}
+	bank = mustFit(t, s.Respond(scenario.Random(2), after).Data, FitOptions{Anchor: trueBank(t, before, s.Items)})
+	if found := flagged(bank, response.Drift); len(found) != leaked {
+		t.Fatalf("%v have drifted", found)
+	}
+	return bank, before, after
+}
+
+// A class is too small to show the leak again. Were the leaked items anchors, its mean would be 0.2 higher.
+func TestALeakedItemStaysOutOfTheScaleAtASmallSitting(t *testing.T) {
+	const leaked = 4
+	for _, m := range []*itemmodel.Model{itemmodel.Rasch, itemmodel.TwoPL} {
+		s := scenario.Scenario{Model: m, Items: 12, Persons: 4000}
+		bank, _, truth := leakedBank(t, s, leaked)
+		var ids []response.ID
+		for _, it := range bank.Items[:leaked] {
+			ids = append(ids, it.ID)
+		}
+		without, err := bank.Drop(ids)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, s.Persons = range []int{20, 60} {
+			data := s.Respond(scenario.Random(3), truth).Data
+			fit := mustFit(t, data, FitOptions{Anchor: bank})
+			want := mustFit(t, data, FitOptions{Anchor: without}).Population.Mean
+			found := flagged(fit, response.Drift)
+			if len(found) != leaked || math.Abs(float64(fit.Population.Mean-want)) > 0.01 {
+				t.Errorf("%s, %d persons: %v are flagged, and the mean is %.3f; it is %.3f without those anchors",
+					m.Name, s.Persons, found, fit.Population.Mean, want)
+			}
+		}
+	}
+}
+
+func TestADriftFlagGoesWhenTheItemIsShownToBeBack(t *testing.T) {
+	s := scenario.Scenario{Model: itemmodel.TwoPL, Items: 12, Persons: 4000}
+	bank, truth, _ := leakedBank(t, s, 2)
+	fit := mustFit(t, s.Respond(scenario.Random(3), truth).Data, FitOptions{Anchor: bank})
+	if found := flagged(fit, response.Drift); found != nil {
+		t.Errorf("%v are still flagged", found)
+	}
+}
+
+// They agree with each other, which says nothing for them.
+func TestDriftedAnchorsAloneSetTheScaleAndStayFlagged(t *testing.T) {
+	s := scenario.Scenario{Model: itemmodel.Rasch, Items: 12, Persons: 4000}
+	bank, _, truth := leakedBank(t, s, 4)
+	s.Items = 4
+	truth.Curves = truth.Curves[:4]
+	fit := mustFit(t, s.Respond(scenario.Random(3), truth).Data, FitOptions{Anchor: bank})
+	if found := flagged(fit, response.Drift); len(found) != 4 || math.Abs(float64(fit.Population.Mean)-0.7) > 0.1 {
+		t.Errorf("%v are flagged, and the mean is %.3f", found, fit.Population.Mean)
+	}
+}
+
 // The rule allows a false alarm in one fit of 20, so more than 3 has a chance under 2%.
 func TestAnchorsFromASmallSampleDoNotDriftByChance(t *testing.T) {
 	alarms := 0

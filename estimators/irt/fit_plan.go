@@ -229,10 +229,18 @@ func (p *fitPlan) problem() fitting.Problem {
 		problem.Prior = model.Weak
 	}
 	if p.Anchor != nil {
-		problem.Drift = fitting.DriftRule{Threshold: p.Drift, Keep: p.KeepDrifted, Variances: p.anchorVariances()}
+		problem.Drift = p.driftRule(p.anchorVariances())
 		problem.Severities = p.anchoredSeverities()
 	}
 	return problem
+}
+
+func (p *fitPlan) driftRule(variances []float64) fitting.DriftRule {
+	earlier := make([]bool, len(p.anchors))
+	for item, anchor := range p.anchors {
+		earlier[item] = anchor != nil && anchor.Flags.Has(response.Drift)
+	}
+	return fitting.DriftRule{Threshold: p.Drift, Keep: p.KeepDrifted, Variances: variances, Earlier: earlier}
 }
 
 // anchorVariances returns about the mean square error of each anchor's logit, from its stated standard errors.

@@ -156,9 +156,10 @@ func commonItems(m, reference *Model) (common []commonItem, err error) {
 func (m *Model) linkingEstimate(index int) linking.Estimate {
 	item := &m.Items[index]
 	e := linking.Estimate{
-		Curve: m.curves[index],
-		SE:    float64(zeroIfUnknown(item.SEB)),
-		Flat:  item.Flags.Has(response.Flat),
+		Curve:   m.curves[index],
+		SE:      float64(zeroIfUnknown(item.SEB)),
+		Flat:    item.Flags.Has(response.Flat),
+		Drifted: item.Flags.Has(response.Drift),
 	}
 	if item.N != nil {
 		e.Answers = float64(*item.N)

@@ -88,3 +88,34 @@ func TestSamplingErrorIsNotDrift(t *testing.T) {
 		t.Fail()
 	}
 }
+
+// Items 0 and 1 had drifted. The first is still 0.4 logits easier, which 60 answers cannot show, and the second is back.
+func TestAnItemThatHadDriftedStaysOutOfTheLineUntilItIsShownToBeBack(t *testing.T) {
+	reference := bankOf(t, 10, usualItem)
+	reference.Items[0].Flags |= response.Drift
+	reference.Items[1].Flags |= response.Drift
+	own := bankOf(t, 10, func(i int) (a, b float64) {
+		a, b = usualItem(i)
+		if i == 0 {
+			b -= 0.4 / a
+		}
+		return a, b
+	})
+	for answers, back := range map[int]bool{60: false, 5000: true} {
+		for i := range own.Items {
+			own.Items[i].N = &answers
+		}
+		linked, err := Link(surveyJob(), own, reference, LinkOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, c := range linked.Common {
+			if sound := i > 1 || i == 1 && back; c.Used != sound || c.Flags.Has(response.Drift) == sound {
+				t.Errorf("with %d answers, item %d is %+v", answers, i, c)
+			}
+		}
+		if math.Abs(float64(linked.Link.Intercept)) > 1e-4 {
+			t.Errorf("with %d answers the line is %+v", answers, linked.Link)
+		}
+	}
+}

@@ -23,7 +23,11 @@ type DriftRule struct {
 	Keep bool
 	// Variances holds the mean square error of each anchor's logit from its own calibration. It may be nil.
 	Variances []float64
+	// Earlier marks the items that had drifted at an earlier sitting. It may be nil.
+	Earlier []bool
 }
+
+func (r DriftRule) driftedEarlier(item int) bool { return r.Earlier != nil && r.Earlier[item] }
 
 // Displacement is how an anchor behaved in these responses.
 type Displacement struct {
@@ -71,6 +75,8 @@ func NewDisplacements(items int) []Displacement {
 type purifier struct {
 	Anchoring
 	judged []int
+	// otherAnchors says that the scale can be set without the anchors that had drifted earlier.
+	otherAnchors bool
 	// x is the estimate at the last measurement.
 	x []float64
 	// critical caches the critical value of χ²/df.
@@ -94,12 +100,17 @@ func (f *Fit) purify() error {
 }
 
 // Purify sets the Displacements of the anchors among the items of one scale. Unless the rule keeps them, drifted
-// anchors are estimated afresh, so that they take no part in setting it. More than half of the anchors always stay.
+// anchors are estimated afresh, so that they take no part in setting it. Of those that had not drifted earlier, more
+// than half always stay.
 func (a Anchoring) Purify(onScale func(item int) bool) error {
 	p := &purifier{Anchoring: a, critical: map[int]float64{}}
-	for item := range a.Items {
-		if spec := &a.Items[item]; spec.Anchor && spec.Tally.N >= response.FewResponsesBelow && onScale(item) {
-			p.judged = append(p.judged, item)
+	earlier := p.list(onScale)
+	if len(earlier) > 0 && p.otherAnchors && !a.Drift.Keep {
+		for _, item := range earlier {
+			p.setReleased(item, true)
+		}
+		if err := a.Resume(); err != nil {
+			return err
 		}
 	}
 	if err := p.measure(); err != nil {
@@ -117,9 +128,43 @@ func (a Anchoring) Purify(onScale func(item int) bool) error {
 	}
 	for _, item := range p.judged {
 		d := &a.Displacements[item]
-		d.Drifted = d.released || p.drift(item, 0) > a.Drift.Threshold
+		d.Drifted = d.released || p.hasDrifted(item)
 	}
 	return nil
+}
+
+// list sets judged and otherAnchors, and returns the answered anchors that had drifted earlier.
+func (p *purifier) list(onScale func(item int) bool) (earlier []int) {
+	var earlierAnswers, otherAnswers int
+	for item := range p.Items {
+		spec := &p.Items[item]
+		if !spec.Anchor || spec.Tally.N == 0 || !onScale(item) {
+			continue
+		}
+		if spec.Tally.N >= response.FewResponsesBelow {
+			p.judged = append(p.judged, item)
+		}
+		if p.Drift.driftedEarlier(item) {
+			earlier = append(earlier, item)
+			earlierAnswers += spec.Tally.N
+		} else {
+			otherAnswers += spec.Tally.N
+		}
+	}
+	p.otherAnchors = otherAnswers >= min(earlierAnswers, response.FewResponsesBelow)
+	return earlier
+}
+
+// hasDrifted gives the verdict on an anchor. A small sitting shows neither drift nor its absence, so one that had
+// drifted earlier counts as sound only if its change is within the threshold by more than chance.
+func (p *purifier) hasDrifted(item int) bool {
+	const oneSided = 1.645 // at 5%
+	if !p.Drift.driftedEarlier(item) {
+		return p.drift(item, 0) > p.Drift.Threshold
+	}
+	square, noise, df := p.squaredChange(item, 0)
+	most := math.Sqrt(square) + oneSided*math.Sqrt(noise/float64(df))
+	return !(p.otherAnchors && most <= p.Drift.Threshold)
 }
 
 func (p *purifier) refit() error {
@@ -186,15 +231,14 @@ func (p *purifier) shiftDirection(item int) []float64 {
 	return floats.SubTo(harder.Parameters, harder.Parameters, spec.Given)
 }
 
-// drift returns the root mean square change in an anchor's logit beyond a common shift, weighted by information,
-// or 0 if chance can explain it. It sees a change of slope as well as one of difficulty.
-func (p *purifier) drift(item int, common float64) float64 {
+// squaredChange returns the mean square change in an anchor's logit beyond a common shift, weighted by information,
+// and the noise that chance gives it over so many parameters. It sees a change of slope as well as one of difficulty.
+func (p *purifier) squaredChange(item int, common float64) (square, noise float64, df int) {
 	spec := &p.Items[item]
 	d := &p.Displacements[item]
 	c := itemmodel.Curve{Model: spec.Model, Steps: spec.Steps, Parameters: spec.Given}
 	change := floats.AddScaledTo(make([]float64, len(d.change)), d.change, -common, p.shiftDirection(item))
 	logit := make([]float64, len(change))
-	df := 0
 	for k := range logit {
 		if c.Describe(k).Role == itemmodel.Intercept {
 			logit[k] = 1
@@ -204,11 +248,17 @@ func (p *purifier) drift(item int, common float64) float64 {
 		}
 	}
 	information := d.information.Form(logit, logit)
-	square := d.information.Form(change, change) / information
-	noise := float64(df) * spec.Tally.DesignEffect / information
+	square = d.information.Form(change, change) / information
+	noise = float64(df) * spec.Tally.DesignEffect / information
 	if p.Drift.Variances != nil {
 		noise += p.Drift.Variances[item]
 	}
+	return square, noise, df
+}
+
+// drift returns the root of [purifier.squaredChange], or 0 if chance can explain it.
+func (p *purifier) drift(item int, common float64) float64 {
+	square, noise, df := p.squaredChange(item, common)
 	if p.critical[df] == 0 {
 		level := 1 - falseAlarms/float64(len(p.judged))
 		p.critical[df] = distuv.ChiSquared{K: float64(df)}.Quantile(level) / float64(df)
@@ -223,13 +273,19 @@ func (p *purifier) drift(item int, common float64) float64 {
 func (p *purifier) releaseSuspects() bool {
 	var held []int
 	var shifts []float64
+	counted := 0
 	for _, item := range p.judged {
-		if d := &p.Displacements[item]; !d.released && !math.IsNaN(d.Shift) {
+		d := &p.Displacements[item]
+		if d.released && p.Drift.driftedEarlier(item) {
+			continue
+		}
+		counted++
+		if !d.released && !math.IsNaN(d.Shift) {
 			held = append(held, item)
 			shifts = append(shifts, d.Shift)
 		}
 	}
-	room := len(held) - len(p.judged)/2 - 1
+	room := len(held) - counted/2 - 1
 	if room <= 0 {
 		return false
 	}
@@ -252,7 +308,7 @@ func (p *purifier) releaseSuspects() bool {
 // readmit fixes the released anchors that turn out not to have drifted, and reports whether there were any.
 func (p *purifier) readmit() (changed bool) {
 	for _, item := range p.judged {
-		if p.Displacements[item].released && p.drift(item, 0) <= p.Drift.Threshold {
+		if p.Displacements[item].released && !p.hasDrifted(item) {
 			p.Table.Store(p.x, item, p.Items[item].Given)
 			p.setReleased(item, false)
 			changed = true

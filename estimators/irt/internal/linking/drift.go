@@ -14,8 +14,9 @@ import (
 )
 
 // purify finds the line and judges each pair under it. Items that have drifted pull the line towards themselves and
-// make sound ones look drifted, so it sets aside only the worst few before it finds the line again. At least half of
-// the items stay, since otherwise it could as well be the others that have drifted.
+// make sound ones look drifted, so it sets aside only the worst few before it finds the line again. Those that had
+// drifted from the reference earlier are aside from the start. At least half of the rest stay, since otherwise it could
+// as well be the others that have drifted.
 func (p *Problem) purify(job *work.Job, criterion Criterion, verdicts []Verdict) (Line, error) {
 	// Of the drifted items that are still used, a round sets aside one in this many.
 	const oneIn = 10
@@ -30,7 +31,13 @@ func (p *Problem) purify(job *work.Job, criterion Criterion, verdicts []Verdict)
 		}
 		return p.judge(job, line, verdicts)
 	}
-	spare := min(len(verdicts)/2, len(verdicts)-2)
+	if p.Purify && p.enoughNeverDrifted() {
+		for i, pair := range p.Pairs {
+			verdicts[i].Used = !pair.Reference.Drifted
+		}
+	}
+	used := len(p.used(verdicts))
+	spare := min(used/2, used-2)
 	for {
 		if err := refit(); err != nil || !p.Purify {
 			return line, err
@@ -59,6 +66,17 @@ func (p *Problem) purify(job *work.Job, criterion Criterion, verdicts []Verdict)
 	return line, err
 }
 
+// enoughNeverDrifted reports whether a line can be found without the items that had drifted from the reference.
+func (p *Problem) enoughNeverDrifted() bool {
+	sound := 0
+	for _, pair := range p.Pairs {
+		if !pair.Reference.Drifted {
+			sound++
+		}
+	}
+	return sound >= 2
+}
+
 // driftedInUse lists the pairs that have drifted and still help to set the line, the worst first.
 func driftedInUse(verdicts []Verdict) (pairs []int) {
 	for i, verdict := range verdicts {
@@ -71,8 +89,11 @@ func driftedInUse(verdicts []Verdict) (pairs []int) {
 }
 
 // judge sets each pair's drift. A pair has drifted if that passes the threshold and sampling does not explain it.
+// One that had drifted earlier is sound only if it is within the threshold by more than sampling would explain.
 func (p *Problem) judge(job *work.Job, line Line, verdicts []Verdict) error {
 	const pairsPerTask = 256
+	const oneSided = 1.645 // at 5%
+	canClear := p.enoughNeverDrifted()
 	population := p.Reference.quadrature()
 	ownPopulation := Normal{Mean: line.Origin + line.Unit*p.Own.Mean, SD: line.Unit * p.Own.SD}.quadrature()
 	return job.Ranges(len(p.Pairs), pairsPerTask, func(_, from, to int) {
@@ -84,9 +105,14 @@ func (p *Problem) judge(job *work.Job, line Line, verdicts []Verdict) error {
 			distance, perLogit := population.distance(own.Curve, reference.Curve)
 			verdicts[i].Drift = math.Sqrt(distance / perLogit)
 			verdicts[i].Drifted = false
-			if verdicts[i].Drift > p.MostDrift {
-				noise := own.noise(ownPopulation, population, perLogit) + reference.noise(population, population,
-					perLogit)
+			if !(verdicts[i].Drift > p.MostDrift || reference.Drifted) {
+				continue
+			}
+			noise := own.noise(ownPopulation, population, perLogit) + reference.noise(population, population, perLogit)
+			if reference.Drifted {
+				se := math.Sqrt(noise / perLogit / freedom(own.Curve))
+				verdicts[i].Drifted = !(canClear && verdicts[i].Drift+oneSided*se <= p.MostDrift)
+			} else {
 				verdicts[i].Drifted = distance > noise*criticalRatio(own.Curve)
 			}
 		}
@@ -169,6 +195,8 @@ func (q quadrature) information(c itemmodel.Curve) engine.Symmetric {
 // criticalRatio is the multiple of its mean that a sound item's distance passes one time in a hundred.
 func criticalRatio(c itemmodel.Curve) float64 {
 	const level = 0.99
-	freedom := float64(max(c.OwnParameters(), 1))
-	return distuv.ChiSquared{K: freedom}.Quantile(level) / freedom
+	return distuv.ChiSquared{K: freedom(c)}.Quantile(level) / freedom(c)
 }
+
+// freedom returns the degrees of freedom of a curve's distance.
+func freedom(c itemmodel.Curve) float64 { return float64(max(c.OwnParameters(), 1)) }

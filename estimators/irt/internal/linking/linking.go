@@ -37,6 +37,8 @@ type Estimate struct {
 	Answers, SE float64
 	// Flat says that the slope cannot be told from 0.
 	Flat bool
+	// Drifted says that a later sitting found the item to have moved from this calibration.
+	Drifted bool
 }
 
 // Pair is an item that both calibrations have, with the same number of categories.
