@@ -13,8 +13,8 @@ import (
 type itemCounts struct {
 	// takers has the expected number of them at each score and point.
 	takers engine.Table
-	// concentration is Σh²/Σh at each point: the factor by which an expected count varies less than an observed one.
-	concentration []float64
+	// squares is Σh² at each point. A list of points gives every item the same concentration in its place.
+	squares, sharedConcentration []float64
 	// answers is their number, in heads.
 	answers float64
 	// rated is nil unless each answer has chances of its own.
@@ -24,10 +24,7 @@ type itemCounts struct {
 // countEveryone returns the counts of each item of the data that the model has.
 func countEveryone(job *work.Job, matched *model.Matched) (map[int]*itemCounts, error) {
 	if matched.Blocks == nil {
-		if err := job.Hold(countBytes(matched), "the expected counts"); err != nil {
-			return nil, err
-		}
-		return countPersons(job, matched, form.Everyone(matched.Data)), job.Err()
+		return countInParts(job, matched)
 	}
 	// With a list of points, this is one E step.
 	counts := map[int]*itemCounts{}
@@ -44,10 +41,33 @@ func countEveryone(job *work.Job, matched *model.Matched) (map[int]*itemCounts, 
 			return nil, err
 		}
 		for i, item := range block.Item {
-			counts[item] = &itemCounts{takers: block.Layout.Item(takers, i), concentration: concentration}
+			counts[item] = &itemCounts{takers: block.Layout.Item(takers, i), sharedConcentration: concentration}
 		}
 	}
 	return counts, nil
+}
+
+// countInParts has workers count runs of persons. A run has so many answers that adding up its counts costs little.
+func countInParts(job *work.Job, matched *model.Matched) (map[int]*itemCounts, error) {
+	const answersPerItem, leastAnswers = 16, 1 << 14
+	persons := form.Everyone(matched.Data)
+	parts := max(1, matched.Data.Cells/max(answersPerItem*len(matched.Bank), leastAnswers))
+	if err := job.Hold(float64(1+min(parts, job.Threads))*countBytes(matched), "the expected counts"); err != nil {
+		return nil, err
+	}
+	counts := map[int]*itemCounts{}
+	counted := make([]map[int]*itemCounts, job.Threads)
+	return counts, job.Ordered(parts, func(worker, part int) {
+		counted[worker] = countPersons(job, matched, persons[part*len(persons)/parts:(part+1)*len(persons)/parts])
+	}, func(worker, _ int) {
+		for item, c := range counted[worker] {
+			if counts[item] == nil {
+				counts[item] = c
+			} else {
+				counts[item].merge(c)
+			}
+		}
+	})
 }
 
 // countBytes is the most memory that [countPersons] takes.
@@ -85,23 +105,16 @@ func countPersons(job *work.Job, matched *model.Matched, persons form.Form) map[
 			posterior := view.Marginal(int(person), variable)
 			c.add(cell.Score(), weight, posterior)
 			if rated != nil {
-				c.addRated(cell.Score(), weight, posterior, rated.probabilities(int(person), answer))
+				rated.add(c, int(person), answer, posterior)
 			}
 			c.answers += form.Heads(matched.Data, int(person))
-		}
-	}
-	for _, c := range counts {
-		for point, n := range c.byPoint() {
-			if n > 0 {
-				c.concentration[point] /= n
-			}
 		}
 	}
 	return counts
 }
 
 func newItemCounts(categories, points int) *itemCounts {
-	return &itemCounts{takers: engine.NewTable(categories, points), concentration: make([]float64, points)}
+	return &itemCounts{takers: engine.NewTable(categories, points), squares: make([]float64, points)}
 }
 
 func (c *itemCounts) add(score int, weight float64, posterior []float64) {
@@ -111,9 +124,27 @@ func (c *itemCounts) add(score int, weight float64, posterior []float64) {
 	for point, h := range posterior[:len(takers)] {
 		if h > negligible {
 			takers[point] += weight * h
-			c.concentration[point] += weight * h * h
+			c.squares[point] += weight * h * h
 		}
 	}
+}
+
+func (c *itemCounts) merge(other *itemCounts) {
+	floats.Add(c.takers.Values, other.takers.Values)
+	floats.Add(c.squares, other.squares)
+	c.answers += other.answers
+	if c.rated != nil {
+		c.rated.merge(other.rated)
+	}
+}
+
+// concentration returns Σh²/Σh at a point with n takers: the factor by which an expected count varies less than an
+// observed one.
+func (c *itemCounts) concentration(point int, n float64) float64 {
+	if c.sharedConcentration != nil {
+		return c.sharedConcentration[point]
+	}
+	return c.squares[point] / n
 }
 
 // byPoint returns the expected number of takers at each point, whatever their score.

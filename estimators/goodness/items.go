@@ -105,16 +105,34 @@ func (it *Item) Excess() float64 {
 // infit = Σ(x − E)²/ΣV, and outfit is the mean of (x − E)²/V.
 type meanSquares struct{ squares, variances, standardised float64 }
 
-// add takes in the takers who have one score, by point.
+// add takes in the takers who have one score x, by point. With the moments m₁ and m₂ of the scores about x,
+// (x − E)² = m₁² and V = m₂ − m₁².
 func (m *meanSquares) add(p engine.Table, score int, weight float64, takers []float64) {
+	categories := p.Len()
+	var sum meanSquares
 	for point, n := range takers[:p.Points] {
-		mean, variance := scoreMoments(p, point)
-		variance = max(variance, leastVariance)
-		square := (float64(score) - mean) * (float64(score) - mean)
-		m.squares += weight * n * square
-		m.variances += weight * n * variance
-		m.standardised += weight * n * square / variance
+		var first, second float64
+		for k := range categories {
+			gap := float64(k - score)
+			weighted := gap * p.Values[k*p.Width+point]
+			first += weighted
+			second += gap * weighted
+		}
+		variance := second - first*first
+		if variance < leastVariance {
+			variance = leastVariance
+		}
+		sum.squares += n * first * first
+		sum.variances += n * variance
+		sum.standardised += n * first * first / variance
 	}
+	m.merge(sum, weight)
+}
+
+func (m *meanSquares) merge(other meanSquares, weight float64) {
+	m.squares += weight * other.squares
+	m.variances += weight * other.variances
+	m.standardised += weight * other.standardised
 }
 
 // discrepancy is T = Σ takers·(observed − p)² over the points, averaged over the
@@ -141,7 +159,7 @@ func newDiscrepancy(p engine.Table, counts *itemCounts, designEffect float64) (d
 			d.observed += n * gap * gap / scores
 			spread += modelled * (1 - modelled) / scores
 		}
-		d.chance += min(designEffect*counts.concentration[point], n) * spread
+		d.chance += min(designEffect*counts.concentration(point, n), n) * spread
 		d.takers += n
 		largestSpread = max(largestSpread, spread)
 	}

@@ -20,7 +20,7 @@ func (m *Model) Condition(job *work.Job, matched *model.Matched) (model.Posterio
 		return nil, err
 	}
 	if responses.Severities != nil {
-		return newRatedPosterior(space, responses, matched.Bank), nil
+		return newRatedPosterior(job, space, responses, matched.Bank)
 	}
 	return model.List(job, matched, func(*work.Job, *model.Block) (model.Space, error) { return space, nil })
 }

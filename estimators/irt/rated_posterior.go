@@ -1,12 +1,12 @@
 package irt
 
 import (
-	"math"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/psyql/psyql/estimators/internal/kernel"
 	"github.com/psyql/psyql/estimators/irt/internal/scoring"
 	"github.com/psyql/psyql/estimators/model"
 	"github.com/psyql/psyql/estimators/work"
@@ -15,19 +15,23 @@ import (
 // ratedPosterior is the posterior given scores from raters. Each score has a curve of its own, so there is no table
 // of items to list. The probabilities that it gives an item are those under a rater of severity 0.
 type ratedPosterior struct {
-	space     *Space
-	responses *scoring.Responses
-	bank      []int       // the model's index of each of the data's items
-	logPriors model.Table // by group
+	space       *Space
+	responses   *scoring.Responses
+	bank        []int       // the model's index of each of the data's items
+	logPriors   model.Table // by group
+	likelihoods func() scoring.LogLikelihoods
 }
 
-func newRatedPosterior(space *Space, responses *scoring.Responses, bank []int) *ratedPosterior {
+func newRatedPosterior(job *work.Job, space *Space, responses *scoring.Responses, bank []int) (*ratedPosterior, error) {
 	logPriors := model.NewTable(len(space.Groups), space.Points())
 	for group := range space.Groups {
 		space.Population(group, logPriors.Row(group))
 	}
 	logPriors.Log()
-	return &ratedPosterior{space: space, responses: responses, bank: bank, logPriors: logPriors}
+	p := &ratedPosterior{space: space, responses: responses, bank: bank, logPriors: logPriors}
+	var err error
+	p.likelihoods, err = responses.Likelihoods(job, space.Nodes)
+	return p, err
 }
 
 func (p *ratedPosterior) Variables() int   { return 1 }
@@ -40,11 +44,11 @@ func (p *ratedPosterior) Abilities(int) []float64 { return p.space.Nodes }
 func (p *ratedPosterior) Probabilities(item int, dst model.Table) { p.space.Probabilities(item, dst) }
 
 // RatedProbabilities implements [model.Rated].
-func (p *ratedPosterior) RatedProbabilities(person, answer int, dst model.Table) {
+func (p *ratedPosterior) RatedProbabilities(person, answer, from int, dst model.Table) {
 	data := p.responses.Data
 	curve := p.space.model.curves[p.bank[data.Answers[person][answer].Item()]].Clone()
 	curve.Substitute(-p.responses.Severities[data.RatedBy[person][answer]], 1)
-	curve.Probabilities(p.space.Nodes, dst)
+	curve.Probabilities(p.space.Nodes[from:][:dst.Points], dst)
 }
 
 func (p *ratedPosterior) LogLikelihood(job *work.Job) (float64, error) {
@@ -60,29 +64,30 @@ func (p *ratedPosterior) LogLikelihood(job *work.Job) (float64, error) {
 func (p *ratedPosterior) NewView() model.View {
 	return &ratedView{
 		ratedPosterior: p,
-		likelihood:     p.responses.Likelihood(p.space.Nodes),
+		likelihood:     p.likelihoods(),
 		person:         -1,
-		marginal:       make([]float64, p.space.Points()),
+		live:           make([]uint32, p.space.Points()/kernel.Block),
 	}
 }
 
 type ratedView struct {
 	*ratedPosterior
-	likelihood func(person int, dst []float64)
+	likelihood scoring.LogLikelihoods
 	// marginal is that of person.
 	person   int
 	marginal []float64
+	live     []uint32
 }
 
 func (v *ratedView) Marginal(person, _ int) []float64 {
+	// Points this far below the highest on the log scale, e⁻³⁰ or 1e-13 of it, are left out.
+	const negligible = -30
 	if person != v.person {
 		v.person = person
-		v.likelihood(person, v.marginal)
+		v.marginal = v.likelihood(person)
 		floats.Add(v.marginal, v.logPriors.Row(v.responses.Data.GroupOf(person)))
-		logTotal := floats.LogSumExp(v.marginal)
-		for q, log := range v.marginal {
-			v.marginal[q] = math.Exp(log - logTotal)
-		}
+		total, _ := kernel.Double.Exp(v.marginal, floats.Max(v.marginal), negligible, v.live)
+		floats.Scale(1/total, v.marginal)
 	}
 	return v.marginal
 }
@@ -92,6 +97,6 @@ func (v *ratedView) Moments(person int, means, variances []float64) {
 }
 
 func (v *ratedView) Draw(person int, random *rand.Rand, dst []float64) {
-	cumulative := floats.CumSum(make([]float64, len(v.marginal)), v.Marginal(person, 0))
+	cumulative := floats.CumSum(make([]float64, v.space.Points()), v.Marginal(person, 0))
 	dst[0] = v.space.Nodes[model.Pick(cumulative, random)]
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/psyql/psyql/estimators/internal/kernel"
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/irt/internal/scoring"
@@ -48,28 +50,55 @@ func (m *Model) addRatersErrors(job *work.Job, matched *model.Matched, estimates
 	}
 	raters := m.ratersOf(data)
 	return job.Ranges(len(estimates), personsPerTask, func(_, from, to int) {
-		evaluator := itemmodel.Evaluator{Nodes: make([]float64, kernel.Block)}
-		information := make([]float64, kernel.Block)
+		informations := m.ratedInformation(matched, raters, estimates, from, to)
 		byRater := map[int32]float64{}
 		for person := from; person < to; person++ {
-			estimate := &estimates[person]
-			total := 0.0
+			own := informations[:len(data.RatedBy[person])]
+			informations = informations[len(own):]
 			for i, r := range data.RatedBy[person] {
-				if item := matched.Bank[data.Answers[person][i].Item()]; item >= 0 {
-					evaluator.Nodes[0] = estimate.Theta - float64(raters[r].Severity)
-					evaluator.Information(m.curves[item], information)
-					byRater[r] += information[0]
-					total += information[0]
-				}
+				byRater[r] += own[i]
 			}
+			estimate := &estimates[person]
 			// An estimate never moves further than all of its raters together.
-			precision := max(total, 1/(estimate.SE*estimate.SE))
+			precision := max(floats.Sum(own), 1/(estimate.SE*estimate.SE))
 			for _, r := range data.RatedBy[person] {
-				if raters[r].SE.Known() && byRater[r] > 0 {
-					estimate.SE = math.Hypot(estimate.SE, float64(raters[r].SE)*byRater[r]/precision)
+				if information := byRater[r]; information > 0 && raters[r].SE.Known() {
+					estimate.SE = math.Hypot(estimate.SE, float64(raters[r].SE)*information/precision)
 				}
 				delete(byRater, r)
 			}
 		}
 	})
+}
+
+// ratedInformation returns the information in each answer of some persons, in order, at their estimates and net of
+// its rater. The answers to one item are evaluated together, which fills the kernels' vectors.
+func (m *Model) ratedInformation(
+	matched *model.Matched, raters []Rater, estimates []scoring.Estimate, from, to int,
+) []float64 {
+	var values []float64 // first the ability net of the rater, and then the information there
+	byItem := map[int][]int{}
+	for person := from; person < to; person++ {
+		for i, r := range matched.Data.RatedBy[person] {
+			net := 0.0
+			if item := matched.Bank[matched.Data.Answers[person][i].Item()]; item >= 0 {
+				byItem[item] = append(byItem[item], len(values))
+				net = estimates[person].Theta - float64(raters[r].Severity)
+			}
+			values = append(values, net)
+		}
+	}
+	var evaluator itemmodel.Evaluator
+	for item, places := range byItem {
+		evaluator.Nodes = make([]float64, kernel.Pad(len(places)))
+		for k, place := range places {
+			evaluator.Nodes[k] = values[place]
+		}
+		information := make([]float64, len(evaluator.Nodes))
+		evaluator.Information(m.curves[item], information)
+		for k, place := range places {
+			values[place] = information[k]
+		}
+	}
+	return values
 }

@@ -19,6 +19,7 @@ type Answer struct {
 // Rated is a [Posterior] under which the chances of a score depend on who gave it.
 // The posterior's own Probabilities are those under a rater of average severity.
 type Rated interface {
-	// RatedProbabilities is Probabilities for one of a person's answers, under its rater.
-	RatedProbabilities(person, answer int, dst Table)
+	// RatedProbabilities is Probabilities for one of a person's answers, under its rater. It sets as many
+	// points as dst has, from the given one on. Both numbers are whole blocks.
+	RatedProbabilities(person, answer, from int, dst Table)
 }

@@ -2,10 +2,12 @@ package itemmodel
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/psyql/psyql/estimators/internal/engine"
+	"github.com/psyql/psyql/estimators/internal/kernel"
 )
 
 // The partial credit model (Masters 1982) and its generalisation to free slopes.
@@ -31,19 +33,20 @@ func (partialCredit) probabilities(c Curve, nodes []float64, p engine.Table) {
 
 // softmax turns each column of logits into probabilities.
 func softmax(p engine.Table) {
-	for q := range p.Points {
-		top := math.Inf(-1)
-		for at := q; at < len(p.Values); at += p.Width {
-			top = max(top, p.Values[at])
+	top := slices.Clone(p.Row(0))
+	for k := 1; k < p.Len(); k++ {
+		for q, logit := range p.Row(k) {
+			top[q] = max(top[q], logit)
 		}
-		total := 0.0
-		for at := q; at < len(p.Values); at += p.Width {
-			p.Values[at] = math.Exp(p.Values[at] - top)
-			total += p.Values[at]
-		}
-		for at := q; at < len(p.Values); at += p.Width {
-			p.Values[at] /= total
-		}
+	}
+	for k := range p.Len() {
+		floats.Sub(p.Row(k), top)
+	}
+	kernel.Double.Exp(p.Values, 0, -math.MaxFloat64, make([]uint32, len(p.Values)/kernel.Block))
+	total := top
+	kernel.Double.Sum(total, p.Values, firstRows[:p.Len()])
+	for k := range p.Len() {
+		floats.Div(p.Row(k), total)
 	}
 }
 

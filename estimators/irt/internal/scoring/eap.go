@@ -26,7 +26,7 @@ func (r *Responses) EAP(job *work.Job, priors []Prior) ([]Estimate, error) {
 			group := r.Data.GroupOf(person)
 			trusted := false
 			if t != nil && shared.resolves(r.resolution(person), priors[group]) {
-				sums := s.sumRows(t, r.Data.Answers[person], shared.width())
+				sums := s.sumRows(t, person)
 				estimates[person], trusted = shared.posterior(s, sums, group)
 			}
 			if !trusted {

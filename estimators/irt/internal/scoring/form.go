@@ -153,7 +153,7 @@ func (f Form) byTotal(
 func (f Form) scanNodes() ([]float64, error) {
 	top := float64(f.Top())
 	rule := scanRule{step: min(0.2, 2/math.Sqrt(top)), core: modeRule.core + math.Log(top)}
-	bends := bendsOf(f)
+	bends := bendsOf(f, 0)
 	if bends == nil {
 		return nil, errors.New("every item of the form has a slope of 0, so that its total says nothing of ability")
 	}

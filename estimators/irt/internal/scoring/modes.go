@@ -51,8 +51,7 @@ func (r *Responses) Modes(job *work.Job, objective Objective, priors []Prior) ([
 				estimates[person] = m.scanAlone()
 				continue
 			}
-			sums := s.sumRows(t, r.Data.Answers[person], objective.sections()*len(nodes))
-			estimates[person] = m.highest(nodes, m.finish(sums, nodes))
+			estimates[person] = m.highest(nodes, m.finish(s.sumRows(t, person), nodes))
 		}
 		return s.err
 	})
@@ -64,7 +63,10 @@ func (r *Responses) sharedScan(job *work.Job, objective Objective, priors []Prio
 	if !r.worthTabulating(job, objective.sections()*usualNodes) {
 		return nil, nil, nil
 	}
-	bends := bendsOf(r.Items)
+	var bends []bend
+	for i := range r.lattice().size {
+		bends = append(bends, bendsOf(r.Items, r.lattice().at(i))...)
+	}
 	span := objective.searched(bends, priors)
 	if !(span.Low < span.High) {
 		return nil, nil, nil

@@ -2,8 +2,8 @@ package scoring
 
 import (
 	"math"
+	"sync"
 
-	"github.com/psyql/psyql/estimators/internal/kernel"
 	"github.com/psyql/psyql/estimators/response"
 	"github.com/psyql/psyql/estimators/work"
 )
@@ -15,6 +15,9 @@ type Responses struct {
 	Items []Item
 	// Severities is parallel to the data's raters, or nil.
 	Severities []float64
+
+	latticeOnce sync.Once
+	madeLattice *lattice
 }
 
 // Estimate is an ability and its standard error. Both are NaN where there is none.
@@ -54,58 +57,6 @@ func (r *Responses) resolution(person int) (res resolution) {
 	return res
 }
 
-// term adds one answer's share to a row of sums.
-type term func(e *evaluator, sums []float64, a *Answer)
-
-// table holds a term for each score of each item, so that a person's sums are sums of its rows.
-type table struct {
-	firstRow []uint32 // by item
-	values   []float64
-}
-
-// tabulate returns nil where a table would not repay its cost, or would take more memory than the answers warrant.
-func (r *Responses) tabulate(job *work.Job, width int, add term) (*table, error) {
-	if !r.worthTabulating(job, width) {
-		return nil, nil
-	}
-	t := &table{firstRow: make([]uint32, len(r.Items))}
-	rows := 1 // the first is zeros, for the items that the model lacks
-	for i := range r.Items {
-		if r.Items[i].categories > 0 {
-			t.firstRow[i] = uint32(rows)
-			rows += r.Items[i].categories
-		}
-	}
-	t.values = make([]float64, rows*width)
-	const itemsPerTask = 128
-	evaluators := work.NewPerWorker(job, func() *evaluator { return &evaluator{} })
-	return t, job.Ranges(len(r.Items), itemsPerTask, func(worker, from, to int) {
-		for i := from; i < to; i++ {
-			for score := range r.Items[i].categories {
-				row := t.values[(int(t.firstRow[i])+score)*width:][:width]
-				add(evaluators.Get(worker), row, &Answer{Item: r.Items[i], Score: score})
-			}
-		}
-	})
-}
-
-func (r *Responses) worthTabulating(job *work.Job, width int) bool {
-	const (
-		// A row costs as much as evaluating about two answers, since a person's own nodes are fewer.
-		leastAnswersPerRow = 4
-		// A table of this size stays in the processor's cache. A larger one may take as much as the answers do twice.
-		smallTable     = 8 << 20
-		bytesPerAnswer = 8
-	)
-	rows := 0
-	for i := range r.Items {
-		rows += r.Items[i].categories
-	}
-	bytes := 8 * float64(rows) * float64(width)
-	return r.Severities == nil && r.Data.Cells >= leastAnswersPerRow*rows &&
-		bytes <= max(smallTable, bytesPerAnswer*float64(r.Data.Cells)) && job.Afford(bytes, "the items' table") == nil
-}
-
 // scorer is one goroutine's scratch space for one person at a time.
 type scorer struct {
 	evaluator
@@ -121,26 +72,11 @@ type scorer struct {
 	rows               []uint32
 	sums, nodes, logs  []float64
 	abscissas, weights []float64
+	blend              []float64
 }
 
 func newScorers(job *work.Job) work.PerWorker[scorer] {
 	return work.NewPerWorker(job, func() *scorer { return &scorer{stop: job.Err} })
-}
-
-// sumRows sets the scorer's sums from a table.
-func (s *scorer) sumRows(t *table, cells []response.Cell, width int) []float64 {
-	rows := resize(&s.rows, len(cells))
-	for i, cell := range cells {
-		rows[i] = t.firstRow[cell.Item()]
-		if rows[i] > 0 {
-			rows[i] += uint32(cell.Score())
-		}
-	}
-	if len(rows) == 0 {
-		return zeros(&s.sums, width)
-	}
-	kernel.Double.Sum(resize(&s.sums, width), t.values, rows)
-	return s.sums
 }
 
 // sumAnswers adds a term for each of the scorer's answers to sums, which it returns.
@@ -170,16 +106,19 @@ func (r *Responses) eachSum(job *work.Job, width int, add term, see func(worker,
 	}
 	scorers := newScorers(job)
 	return job.Ranges(len(r.Data.Answers), personsPerTask, func(worker, from, to int) {
-		s := scorers.Get(worker)
 		for person := from; person < to; person++ {
-			if t != nil {
-				see(worker, person, s.sumRows(t, r.Data.Answers[person], width))
-				continue
-			}
-			s.answers = r.Answers(person, s.answers)
-			see(worker, person, s.sumAnswers(zeros(&s.sums, width), add))
+			see(worker, person, r.sum(scorers.Get(worker), t, person, width, add))
 		}
 	})
+}
+
+// sum returns the sum of a term over a person's answers, from its table unless that is nil.
+func (r *Responses) sum(s *scorer, t *table, person, width int, add term) []float64 {
+	if t != nil {
+		return s.sumRows(t, person)
+	}
+	s.answers = r.Answers(person, s.answers)
+	return s.sumAnswers(zeros(&s.sums, width), add)
 }
 
 // logLikelihoodAt returns the term log P(answer) at some nodes.
@@ -193,12 +132,16 @@ func (r *Responses) EachLogLikelihood(job *work.Job, nodes []float64, see func(w
 	return r.eachSum(job, len(nodes), logLikelihoodAt(nodes), see)
 }
 
-// Likelihood returns a function, for one goroutine, that sets dst to one person's log-likelihood at the nodes.
-func (r *Responses) Likelihood(nodes []float64) func(person int, dst []float64) {
-	s := &scorer{stop: func() error { return nil }}
-	return func(person int, dst []float64) {
-		s.answers = r.Answers(person, s.answers)
-		clear(dst)
-		s.sumAnswers(dst, logLikelihoodAt(nodes))
-	}
+// LogLikelihoods gives one person's log-likelihood at a time, in any order. It is valid until the next call, and
+// may be overwritten.
+type LogLikelihoods func(person int) []float64
+
+// Likelihoods prepares the log-likelihood at the nodes, and returns a way to get it for each goroutine.
+func (r *Responses) Likelihoods(job *work.Job, nodes []float64) (func() LogLikelihoods, error) {
+	add := logLikelihoodAt(nodes)
+	t, err := r.tabulate(job, len(nodes), add)
+	return func() LogLikelihoods {
+		s := &scorer{stop: func() error { return nil }}
+		return func(person int) []float64 { return r.sum(s, t, person, len(nodes), add) }
+	}, err
 }

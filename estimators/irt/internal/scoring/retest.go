@@ -65,23 +65,3 @@ func (r *Responses) answerAgain(
 	}
 }
 
-// Characteristics sets each category's probability and ∂ log P/∂θ at one ability, for one goroutine.
-type Characteristics struct {
-	evaluator
-	nodes, gradient [kernel.Block]float64
-}
-
-// At appends an answer's probabilities and gradients to two lists.
-func (c *Characteristics) At(theta float64, a Answer, p, gradients []float64) (_, _ []float64) {
-	c.nodes[0] = theta
-	chances := c.probabilities(c.nodes[:], &a)
-	for score := range a.categories {
-		p = append(p, chances[score*kernel.Block])
-	}
-	for a.Score = range a.categories {
-		clear(c.gradient[:])
-		c.addDerivatives(c.gradient[:], c.nodes[:], &a)
-		gradients = append(gradients, c.gradient[0])
-	}
-	return p, gradients
-}

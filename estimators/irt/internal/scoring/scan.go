@@ -83,10 +83,11 @@ func (a *Answer) appendSharpBends(bends []bend) []bend {
 	return bends
 }
 
-func bendsOf(items []Item) (bends []bend) {
+// bendsOf returns the sharp bends of some items under a rater.
+func bendsOf(items []Item, severity float64) (bends []bend) {
 	for i := range items {
 		if items[i].categories > 0 {
-			bends = (&Answer{Item: items[i]}).appendSharpBends(bends)
+			bends = (&Answer{Item: items[i], Severity: severity}).appendSharpBends(bends)
 		}
 	}
 	return bends
