@@ -64,4 +64,3 @@ func (r *Responses) answerAgain(
 		}
 	}
 }
-
