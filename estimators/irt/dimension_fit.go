@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/psyql/psyql/estimators/irt/internal/multidim"
 	"github.com/psyql/psyql/estimators/irt/internal/propagation"
@@ -54,6 +55,9 @@ const (
 
 // fitDimensions is [Fit] for several dimensions.
 func fitDimensions(job *work.Job, data *response.Data, options FitOptions) (*Model, error) {
+	if err := reserveDimensions(job, data, options); err != nil {
+		return nil, err
+	}
 	plan, err := planDimensions(data, options)
 	if err != nil {
 		return nil, err
@@ -73,6 +77,31 @@ func fitDimensions(job *work.Job, data *response.Data, options FitOptions) (*Mod
 		return nil, err
 	}
 	return r.model()
+}
+
+// reserveDimensions is [multidim.Reserve] for the dimensions that the options name.
+func reserveDimensions(job *work.Job, data *response.Data, options FitOptions) error {
+	asked := cmp.Or(options.Dimensions, &Dimensions{})
+	if asked.Exploratory > 0 {
+		// More than the limit is refused later, with a message of its own.
+		dimensions := min(asked.Exploratory, MostDimensions)
+		return multidim.Reserve(job, data, dimensions, len(data.Items), dimensions*len(data.Items))
+	}
+	dimensions := len(asked.Names)
+	measures := asked.Measures
+	if options.Anchor != nil {
+		dimensions += len(options.Anchor.catalog.Dimensions)
+		measures = slices.Concat(measures, options.Anchor.catalog.Measures)
+	}
+	var composites, weights int
+	for _, own := range measures {
+		// The lists may have more items than the responses.
+		if len(own) > 1 && composites < len(data.Items) {
+			composites++
+			weights += len(own)
+		}
+	}
+	return multidim.Reserve(job, data, dimensions, composites, weights)
 }
 
 // checkDimensional refuses what does not go with several dimensions.

@@ -22,6 +22,9 @@ func (f *Fit) expectedInformation(x []float64, u *unknowns, sum engine.Outer, to
 	m := f.model(x)
 	grid := propagation.NewGrid(m, f.resolution)
 	copies, takers := f.copies(together)
+	if err := f.affordSimulation(copies, grid.Points); err != nil {
+		return err
+	}
 	data, err := f.simulate(x, m, copies)
 	if err != nil {
 		return err
@@ -34,10 +37,7 @@ func (f *Fit) expectedInformation(x []float64, u *unknowns, sum engine.Outer, to
 	if err != nil {
 		return err
 	}
-	items, err := f.tabulateScores(x, grid)
-	if err != nil {
-		return err
-	}
+	items := f.tabulateScores(x, grid)
 	// The inverse of a sum of n outer products of p elements is too large by n/(n − p − 1).
 	shared := min(float64(together), float64(len(u.rows))*takers/float64(len(data.Answers)))
 	unbiasing := takers / max(takers-shared-1, takers/2)
@@ -50,6 +50,20 @@ func (f *Fit) expectedInformation(x []float64, u *unknowns, sum engine.Outer, to
 		scorers.Get(worker).add(s, data.Answers[person], data.GroupOf(person), unbiasing*data.Weight(person))
 	}, func(worker int) { scorers.Get(worker).sum.Commit() })
 	return err
+}
+
+// affordSimulation fails if the copies, their layout and the tables, which are all in use at once, would pass the
+// limit on memory.
+func (f *Fit) affordSimulation(copies, points int) error {
+	const personBytes = 48
+	// The fit's counts are still kept, beside the log-probabilities and the scores.
+	rows := 2 * f.layout.Rows()
+	for _, it := range f.Table.Items {
+		rows += (it.Steps + 1) * len(it.Index)
+	}
+	each := 4*float64(f.data.Cells) + personBytes*float64(len(f.data.Answers)) +
+		propagation.LayoutBytes(f.data, len(f.axes))
+	return f.job.Afford(float64(copies)*each+8*float64(rows)*float64(points), "standard errors (see se=off)")
 }
 
 // copies returns how many times each person is simulated, and how many simulated answers an item then has.
@@ -84,9 +98,6 @@ func (f *Fit) copies(together int) (copies int, takers float64) {
 
 // simulate returns copies of the persons who answered, with new abilities and answers and a share of their weights.
 func (f *Fit) simulate(x []float64, m propagation.Model, copies int) (*response.Data, error) {
-	if err := f.job.Afford(4*float64(copies)*float64(f.data.Cells), "standard errors (see se=off)"); err != nil {
-		return nil, err
-	}
 	data := &response.Data{
 		Items:   f.data.Items,
 		Tallies: f.data.Tallies,
@@ -141,14 +152,7 @@ func drawScore(p engine.Table, random *rand.Rand) (score int) {
 
 // tabulateScores returns a table for each item. For each of its categories in turn, that has a
 // row for each parameter, with the complete-data score at each node.
-func (f *Fit) tabulateScores(x []float64, grid *propagation.Grid) ([]engine.Table, error) {
-	rows := 0
-	for _, it := range f.Table.Items {
-		rows += (it.Steps + 1) * len(it.Index)
-	}
-	if err := f.job.Afford(8*float64(rows)*float64(grid.Points), "standard errors (see se=off)"); err != nil {
-		return nil, err
-	}
+func (f *Fit) tabulateScores(x []float64, grid *propagation.Grid) []engine.Table {
 	tables := make([]engine.Table, len(f.Items))
 	evaluator := itemmodel.Evaluator{Nodes: make([]float64, grid.Points)}
 	for item := range tables {
@@ -162,7 +166,7 @@ func (f *Fit) tabulateScores(x []float64, grid *propagation.Grid) ([]engine.Tabl
 			}
 		}
 	}
-	return tables, nil
+	return tables
 }
 
 // personScorer adds up the outer products of persons' gradients, for one goroutine.

@@ -43,8 +43,7 @@ func NewLayout(job *work.Job, data *response.Data, categories, axisOf []int) (*L
 		l.first[item+1] = l.first[item] + uint32(n)
 		axes = max(axes, axisOf[item]+1)
 	}
-	factors := min(float64(data.Cells), float64(axes)*float64(len(data.Answers)))
-	if err := job.Afford(4*float64(data.Cells)+(12+siteBytes)*factors, "laying out the responses"); err != nil {
+	if err := job.Afford(LayoutBytes(data, axes), "laying out the responses"); err != nil {
 		return nil, err
 	}
 	l.cutBlocks()
@@ -53,6 +52,12 @@ func NewLayout(job *work.Job, data *response.Data, categories, axisOf []int) (*L
 	}
 	cursors := work.NewPerWorker(job, func() *[]int32 { return new(make([]int32, axes)) })
 	return l, job.Each(len(l.blocks), func(worker, i int) { l.list(&l.blocks[i], *cursors.Get(worker)) })
+}
+
+// LayoutBytes returns the most memory that a layout on so many axes takes, with its sites.
+func LayoutBytes(data *response.Data, axes int) float64 {
+	factors := min(float64(data.Cells), float64(axes)*float64(len(data.Answers)))
+	return 4*float64(data.Cells) + (12+siteBytes)*factors
 }
 
 func (l *Layout) cutBlocks() {
@@ -126,11 +131,14 @@ func (l *Layout) Factors() (n int) {
 	return n
 }
 
-// afford fails if the probabilities on so many points, their logarithms, the counts, and
-// each worker's own counts would pass the job's limit on memory.
 func (l *Layout) afford(job *work.Job, points int) error {
-	tables := 3 + min(job.Threads, len(l.blocks))
-	return job.Afford(8*float64(points)*float64(l.Rows())*float64(tables), "the model's tables")
+	return AffordTables(job, l.Rows(), points, min(job.Threads, len(l.blocks)))
+}
+
+// AffordTables fails if so many rows of probabilities, their logarithms, the counts, and
+// each worker's own counts would pass the job's limit on memory.
+func AffordTables(job *work.Job, rows, points, workers int) error {
+	return job.Afford(8*float64(points)*float64(rows)*float64(3+workers), "the model's tables")
 }
 
 // site is the normal stand-in for a factor, exp(shift·t − precision·t²/2), in the grid's standard units.
