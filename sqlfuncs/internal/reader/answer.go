@@ -19,6 +19,8 @@ type answer struct {
 	// form is equal for answers that differ only in case or spaces, and ticks for
 	// those that list the same options in any order.
 	form, ticks int32
+	// labels is the ticks of the letters that label its options, as in "B. Paris", or else its own ticks.
+	labels int32
 	// isList says that, as a key, it asks for several ticks.
 	isList bool
 	number float64 // NaN unless it is one, with no leading zero
@@ -60,6 +62,10 @@ func (f forms) read(v host.Value, c codes) answer {
 		value: v, form: f.number(strings.ToLower(text)), ticks: f.number(strings.Join(options, "\x00")),
 		isList: isList, number: math.NaN(), class: classOf(options[0]),
 	}
+	a.labels = a.ticks
+	if labels := labelsOf(text); labels != nil && slices.ContainsFunc(options, isPhrase) {
+		a.labels = f.number(strings.Join(labels, "\x00"))
+	}
 	if x, isNumber := host.Number(v); isNumber && !hasLeadingZero(text) {
 		a.number = x
 	}
@@ -70,6 +76,27 @@ func (f forms) read(v host.Value, c codes) answer {
 	}
 	return a
 }
+
+// optionLabel matches the letter before an option's text: B. Paris, B) Paris, (B) Paris, B: Paris, B、巴黎 or B.巴黎.
+// A letter after the full stop, as in a.m., makes it an abbreviation.
+var optionLabel = lazyPattern(`(?:^|[,;|┋] ?)\(?([a-h])(?:[.):] |[)、]|\.[^a-z])`)
+
+// labelsOf returns the sorted letters of an answer that starts with a labelled option, and otherwise nil.
+func labelsOf(text string) (labels []string) {
+	text = strings.ToLower(text)
+	for i, match := range optionLabel().FindAllStringSubmatchIndex(text, -1) {
+		if i == 0 && match[0] > 0 {
+			return nil
+		}
+		labels = append(labels, text[match[2]:match[3]])
+	}
+	slices.Sort(labels)
+	return labels
+}
+
+func isPhrase(option string) bool { return utf8.RuneCountInString(option) > 1 }
+
+func (a *answer) isLabelled() bool { return a.labels != a.ticks }
 
 func classOf(option string) answerClass {
 	if _, isNumber := host.Number(host.Text(option)); isNumber {
@@ -113,6 +140,9 @@ func isOptionLetters(text string) bool { return strings.Trim(text, "abcdefgh") =
 // matches reports whether an answer is a key. Two numbers are compared as such
 // if the spelling of either is lost: an import stores 2.50 as 2.5.
 func (a *answer) matches(key *answer) bool {
+	if a.isLabelled() && key.class == letters && a.labels == key.ticks && (key.isList || key.form == key.ticks) {
+		return true
+	}
 	return a.form == key.form || key.isList && a.ticks == key.ticks ||
 		a.number == key.number && (a.value.Kind != response.Text || key.value.Kind != response.Text)
 }

@@ -65,8 +65,8 @@ func newCodes(s *settings) (codes, error) {
 			declaredBy[normal] = declared.option.Spec
 			c[normal] = declared.symbol
 			// A word for wrong is an answer, where a blank, a dash or a number is none.
-			saysWrong := normal != "" && (rightOption.Given(s.Values) && !isDash(text) || wrongWords.has(text))
-			if declared.symbol == skipped && saysWrong {
+			isAnswer := normal != "" && (rightOption.Given(s.Values) && !isDash(text) || saysWrong(text))
+			if declared.symbol == skipped && isAnswer {
 				c[normal] = 0
 			}
 		}

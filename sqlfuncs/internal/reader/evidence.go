@@ -30,6 +30,9 @@ func (e *evidence) note(a *answer, isKey bool) {
 	e.zeros += count(a.number == 0)
 	e.ones += count(a.number == 1)
 	e.classes |= a.class
+	if a.isLabelled() {
+		e.classes |= letters
+	}
 	if a.value.Text == response.WrongAnswer {
 		e.classes = numbers | letters | phrases // a simulation's, which suits any key
 	}

@@ -102,6 +102,14 @@ var (
 	keyRow   = items(func(item int) any { return key[item : item+1] })
 )
 
+var zipGrade = "StudentID|Earned Points|Key Version|" + titles("Stu%d|PriKey%[1]d|Points%[1]d|Mark%[1]d") +
+	class(func(p int) string {
+		answers := strings.Split(letters(p, 0), "|")
+		return fmt.Sprint(p, "|", total(p, 0, 6), "|A|", items(func(item int) any {
+			return fmt.Sprintf("%s|%c|%d|%c", answers[item], key[item], right[p][item], "XC"[right[p][item]])
+		}))
+	})
+
 type export struct {
 	name, sheet, key string
 	// advice is the options that its one error must suggest.
@@ -184,6 +192,68 @@ var exports = []export{
 		sheet: "ID|Total points|" + titles("T%d|Points - T%[1]d|Feedback - T%[1]d") + class(func(p int) string {
 			return fmt.Sprint(p, "|", total(p, 0, 6), "|", written(p, "7|0|", "4|1|"))
 		}),
+		advice: "'layout=wide'",
+	},
+	{name: "ZipGrade", sheet: zipGrade, advice: "'layout=wide'"},
+	{name: "ZipGrade, with a key", sheet: zipGrade, key: "key\n" + key, advice: "'layout=wide'"},
+	{
+		name: "options with their text", key: "key\n" + key,
+		sheet: "student|" + numbered + strings.NewReplacer(
+			"A", "A. Paris, France", "B", "(b) Rome", "C", "C、北京", "D", "D) 1.5").Replace(raw),
+		advice: "'layout=wide'",
+	},
+	{
+		name: "several ticks with their text", key: numbered + "\n" + all("A,C"),
+		sheet: "student|" + numbered + class(func(p int) string {
+			wrong := []string{"A. one", "A. one, B. two, C. three"}[p%2]
+			return fmt.Sprint("s", p, "|", written(p, wrong, "C. three;A. one"))
+		}),
+		advice: "'layout=wide'",
+	},
+	{
+		name: "one tick too many", key: numbered + "\n" + all("A"),
+		sheet: "student|" + numbered + class(func(p int) string {
+			return fmt.Sprint("s", p, "|", written(p, []string{"A. one, B. two", "A、B", "a.m."}[p%3], "A. one"))
+		}),
+		advice: "'layout=wide'",
+	},
+	{
+		name:   "German words",
+		sheet:  "id|" + numbered + class(func(p int) string { return fmt.Sprint(p, "|", written(p, "falsch", "richtig")) }),
+		advice: "'layout=wide', 'right=richtig', 'wrong=falsch'",
+	},
+	{
+		name:   "all or nothing, in percent",
+		sheet:  "id|" + numbered + class(func(p int) string { return fmt.Sprint(p, "|", written(p, "0%", "100%")) }),
+		advice: "'layout=wide', 'right=100%', 'wrong=0%'",
+	},
+	{
+		name:   "a row of the numbers wrong",
+		sheet:  plain + "\n# wrong|" + items(func(item int) any { return pupils - rightOn(item) }),
+		advice: "'layout=wide', 'summaries=skip'",
+	},
+	{
+		name: "a rank under an unusual name",
+		sheet: "id|" + numbered + "|Platz" + class(func(p int) string {
+			return fmt.Sprint(p, "|", scores(p), "|", 1+3*(6-total(p, 0, 6))+p%3)
+		}),
+		advice: "'layout=wide'",
+	},
+	{
+		name: "yes and no under unusual names",
+		sheet: "id|bussed|" + numbered + "|promoted" + class(func(p int) string {
+			return fmt.Sprint(p, "|", p%2, "|", scores(p), "|", total(p, 0, 6)/4)
+		}),
+		advice: "'layout=wide', 'ignore=bussed,promoted'",
+	},
+	{
+		name:   "codes from 1 after the items",
+		sheet:  "id|" + numbered + "|Geschlecht" + class(func(p int) string { return fmt.Sprint(p, "|", scores(p), "|", 1+p%2) }),
+		advice: "'layout=wide', 'ignore=Geschlecht'",
+	},
+	{
+		name:   "an item with a name of its own",
+		sheet:  "id|Q1|Q2|Q3|Q4|Q5|fractions" + class(func(p int) string { return fmt.Sprint(p, "|", scores(p)) }),
 		advice: "'layout=wide'",
 	},
 	{
@@ -304,6 +374,17 @@ func create(t *testing.T, db *sql.DB, name, sheet string) {
 }
 
 var suggestion = regexp.MustCompile(`add ('[^']*'(?:, '[^']*')*)`)
+
+func TestRatingsOfWhichTwoAreTickedTakeOneError(t *testing.T) {
+	db := sqltest.Open(t)
+	create(t, db, "sheet", "id|"+numbered+class(func(p int) string {
+		return fmt.Sprint(p, "|", items(func(item int) any { return 1 + item%3 + 2*right[p][item] }))
+	}))
+	_, err := sqltest.Rows(db, "SELECT irt_fit('sheet', 'layout=wide', 'reverse=Q2')")
+	if err == nil || !strings.Contains(err.Error(), "add 'lowest=1', 'model=gpcm'") {
+		t.Errorf("got the error %v", err)
+	}
+}
 
 // From any export it takes at most one error to get scores, and its options, pasted in, give the right ones.
 func TestOneErrorToScores(t *testing.T) {

@@ -57,7 +57,9 @@ func (g *gatherer) checkRightOrWrong(data *response.Data) error {
 		for score := range tally.Scores {
 			common += count(!tally.IsStray(score))
 		}
-		if common <= 2 {
+		// Only a rating scale has a category that nobody is in, below one that many are.
+		emptyRating := slices.Contains(tally.Scores, 0) && len(tally.Scores) > 2 && !tally.IsStray(data.OddScore(item))
+		if common <= 2 && !emptyRating {
 			continue
 		}
 		score := data.OddScore(item)
@@ -76,6 +78,9 @@ func (g *gatherer) background() []string {
 		if g.wide != nil && !slices.Contains(columns, t.column) {
 			columns = append(columns, t.column)
 		}
+	}
+	if g.wide != nil {
+		columns = append(columns, g.wide.ranks...)
 	}
 	return columns
 }

@@ -162,6 +162,9 @@ func (p *plan) planLong() error {
 	distinct := map[int]bool{}
 	for _, r := range required {
 		if p.place(r) == absent {
+			if err := p.checkNotTaken(r); err != nil {
+				return err
+			}
 			lacking = append(lacking, r.key)
 		} else {
 			distinct[p.columns[p.place(r)]] = true
@@ -172,6 +175,21 @@ func (p *plan) planLong() error {
 	}
 	if len(distinct) < len(required) {
 		return errors.New("person=, item= and score= must name three different columns")
+	}
+	return nil
+}
+
+// checkNotTaken fails if a role lacks a column only because an option about persons has named it.
+func (p *plan) checkNotTaken(lacking *role) error {
+	usual := p.header.Usual(lacking.usual)
+	for _, r := range roles {
+		for _, place := range p.places[r] {
+			if r.store != nil && slices.Contains(usual, p.columns[place]) {
+				return fmt.Errorf("%s= names the column %s of %s, which is the responses' %s; "+
+					"name a column that describes the person, or if this one does, name another in %[4]s=",
+					r.key, p.title(place), p.name, lacking.key)
+			}
+		}
 	}
 	return nil
 }

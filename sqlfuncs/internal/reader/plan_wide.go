@@ -133,6 +133,8 @@ var (
 	canvasPoints   = lazyPattern(`^(\d+(?:[.,]\d+)?)(?:[_:.]\d+)?$`)
 	// Google and Microsoft Forms follow each question with one column for its score and one for feedback.
 	formsHeader = lazyPattern(`(?i)\[(?:Score|得分|分数)\]$|^Points - `)
+	// ZipGrade gives each question its answer, its key and its points: Stu1, PriKey1, Points1.
+	zipGradeHeaders = lazyPattern(`^Stu\d+\nPriKey\d+\nPoints\d+$`)
 )
 
 func lazyPattern(pattern string) func() *regexp.Regexp {
@@ -150,7 +152,11 @@ func exportedItems(header source.Header, keyed bool) (items []itemColumn) {
 	for column, name := range header {
 		item := itemColumn{column: column, name: name, vouched: true}
 		var points []string
+		answers := column - 1
 		switch {
+		case column > 1 && strings.HasPrefix(name, "Points") &&
+			zipGradeHeaders().MatchString(strings.Join(header[column-2:column+1], "\n")):
+			answers = column - 2
 		case isCanvas && followsQuestion(column) && !canvasQuestion().MatchString(name):
 			points = canvasPoints().FindStringSubmatch(name)
 			item.name = tidy(header[column-1])
@@ -167,7 +173,7 @@ func exportedItems(header source.Header, keyed bool) (items []itemColumn) {
 			}
 		}
 		if keyed {
-			item = itemColumn{column: column - 1, name: header[column-1], vouched: true}
+			item = itemColumn{column: answers, name: header[answers], vouched: true}
 		}
 		items = append(items, item)
 	}

@@ -52,8 +52,25 @@ func (w *wideGatherer) checkColumns(profiles []*profile) error {
 				reasons[p] = reason
 			}
 		}
+		w.judgeOutsiders(slices.DeleteFunc(rest, func(p *profile) bool { return reasons[p] != "" }), reasons, stems)
+		profiles = slices.DeleteFunc(profiles, func(p *profile) bool { return slices.Contains(w.ranks, p.name) })
 	}
 	return w.strayFault(profiles, reasons, stems)
+}
+
+// judgeOutsiders leaves out the ranks among the columns beside a series, and gives a reason to the doubtful ones.
+func (w *wideGatherer) judgeOutsiders(profiles []*profile, reasons map[*profile]string, stems map[string]int) {
+	series, outsiders := findOutsiders(profiles, stems)
+	for _, p := range outsiders {
+		switch {
+		case p.vouched || w.isKnownItem(p.name):
+		case series.isRank(p):
+			w.ranks = append(w.ranks, p.name)
+			w.sheet.items = slices.DeleteFunc(w.sheet.items, func(item itemColumn) bool { return item == p.itemColumn })
+		default:
+			reasons[p] = series.doubt(p)
+		}
+	}
 }
 
 // stem returns a name without its numbers, which is the same for Q1 and Q12.

@@ -32,7 +32,8 @@ var weakSummaryLabels = words("mean sum avg sd stdev median min max minimum maxi
 
 // summarises reports whether one of the last rows is figures about the rows
 // before it. It must have values that none of them has, and either be no
-// person's or hold the mean, the sum or a percentage in each column.
+// person's or hold the mean, the sum, the number wrong or a
+// percentage in each column.
 func (w *wideGatherer) summarises(cells *host.Cells, row int) bool {
 	if w.labelledSummary(cells, row) {
 		return true
@@ -40,7 +41,7 @@ func (w *wideGatherer) summarises(cells *host.Cells, row int) bool {
 	if summariesOption.Get(w.Values) == keepSummaries || len(w.persons.ids) < leastSummarised {
 		return false
 	}
-	var novel, numbers, means, sums, percents int
+	var novel, numbers, means, sums, misses, percents int
 	for item, column := range w.sheet.items {
 		v := cells.At(row + column.place)
 		m := w.scorer.meaning(v)
@@ -56,19 +57,34 @@ func (w *wideGatherer) summarises(cells *host.Cells, row int) bool {
 			seen = mark == math.Trunc(mark) || math.IsNaN(mark)
 		}
 		numbers++
-		percents += count(strings.HasSuffix(v.Text, "%"))
+		if strings.HasSuffix(v.Text, "%") {
+			// In a sheet of percentages, one more is nothing new.
+			seen = seen && !math.IsNaN(mark) || w.marker == nil && w.hasPercentages(item)
+			percents++
+		}
 		novel += count(!seen)
 		lowest := float64(w.scorer.lowest)
 		// A platform may divide by the answers or by the persons.
 		means += count(roundsTo(sum/n+lowest, mark+lowest) || roundsTo(sum/float64(len(w.persons.ids)), mark))
 		sums += count(roundsTo(sum+n*lowest, mark+lowest))
+		misses += count(n-sum == mark)
 	}
 	if novel == 0 {
 		return w.summarised && w.weaklyLabelled(cells, row)
 	}
 	nobody := w.person != absent && host.Blank(cells.At(row+w.person))
 	suspect := nobody || w.summarised || w.weaklyLabelled(cells, row)
-	return suspect && 2*novel >= numbers || novel >= 2 && (means == numbers || sums == numbers || percents == numbers)
+	return suspect && 2*novel >= numbers || novel >= 2 && max(means, sums, misses, percents) == numbers
+}
+
+// hasPercentages reports whether the rows so far have a percentage for an item.
+func (w *wideGatherer) hasPercentages(item int) bool {
+	for symbol, times := range w.counts[item] {
+		if times > 0 && strings.HasSuffix(w.scorer.entry(item, symbol).value.Text, "%") {
+			return true
+		}
+	}
+	return false
 }
 
 // leastSummarised is the fewest persons whose mean can be told from a person's marks.

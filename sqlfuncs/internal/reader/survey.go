@@ -86,7 +86,7 @@ func isUsualCode(v host.Value) bool {
 	if _, isNumber := host.Number(v); isNumber || v.Kind != response.Text {
 		return false
 	}
-	return isDash(v.Text) || absenceWords.has(v.Text) || rightWords.has(v.Text) || wrongWords.has(v.Text)
+	return isDash(v.Text) || absenceWords.has(v.Text) || saysRight(v.Text) || saysWrong(v.Text)
 }
 
 // Fewer rows than these could count up, or all differ, by chance.

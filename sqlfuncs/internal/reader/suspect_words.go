@@ -57,6 +57,13 @@ func (s *scaler) explainWords(f *fault, spellings []string, share float64) error
 		case word == "" || strings.Contains(word, ","):
 			unknown = append(unknown, word)
 			share = 1 // no option can name it
+		case saysRight(word):
+			right = append(right, word)
+		case saysWrong(word):
+			wrong = append(wrong, word)
+		case strings.HasSuffix(word, "%"):
+			return f.advise("a percentage does not say of how many marks; make numbers of them in a query, " +
+				"as with rtrim(COLUMN, '%') / 100.0").because(ErrNotScores)
 		case strings.ContainsAny(word, "123456789"):
 			// It may hold a real mark, which missing= would delete.
 			return f.advise("correct it, or give such values numbers in a query; raw answers need key=TABLE").
@@ -65,10 +72,6 @@ func (s *scaler) explainWords(f *fault, spellings []string, share float64) error
 			skips = append(skips, word)
 		case absenceWords.has(word):
 			missing = append(missing, word)
-		case rightWords.has(word):
-			right = append(right, word)
-		case wrongWords.has(word):
-			wrong = append(wrong, word)
 		default:
 			unknown = append(unknown, word)
 		}

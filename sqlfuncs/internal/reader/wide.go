@@ -20,7 +20,9 @@ type wideGatherer struct {
 	headings int
 	// summarised says that a row of averages or totals has been met.
 	summarised bool
-	row        []response.Cell
+	// ranks names the columns that were left out, since they only rank the persons.
+	ranks []string
+	row   []response.Cell
 	// counts holds the number of each symbol on each item, in the rows so far.
 	counts [][]int32
 	// idle holds the rows that have nothing but skipped items.

@@ -34,7 +34,7 @@ var (
 	orderNames = source.Names{
 		{"attempt", "attempt_number", "attempt_no", "try", "次数", "作答次数"},
 		{"completed", "submitted", "submitted_at", "answered_at", "end_date", "提交时间", "完成时间", "作答时间"},
-		{"timestamp", "created_at", "datetime", "date", "order_id", "时间", "日期"},
+		{"timestamp", "created_at", "datetime", "date", "order_id", "ts", "时间", "日期"},
 		{"started", "started_on", "start_date", "开始时间"},
 	}
 	raterNames = source.Names{{
@@ -50,9 +50,12 @@ var (
 		grade_level attempt duration time_taken progress finished weight seat rank version booklet form rater
 		id_number sis_id sis_user_id section_id section_sis_id class_id school_id n_correct n_incorrect
 		status state location_latitude location_longitude passed
+		id_cntry id_school id_class id_stud id_grade id_book it_sex it_lang
 		年龄 性别 班级 年级 学校 座号 序号 编号 名次 排名 用时 卷别 班次 校次 是否及格`)
 	// standingName matches the ranks of a mark sheet, and the running totals of Canvas's gradebook.
 	standingName = lazyPattern(`(?:排名|名次|[ _]rank|(?:^| )(?:current|final) (?:score|points|grade))$`)
+	// itemName matches the names that an item may have beside a series of numbered ones.
+	itemName = lazyPattern(`item|question|task|problem|bonus|extra|essay|writing|oral|practice|example|warm|题|作文`)
 	// totalNames may head a sum of items. Some could also name an item, so its values have a say.
 	totalNames = words(`total totals sum score scores grade mark marks points pct percent percentage mean average result
 		raw_score total_score total_points total_marks total_correct final_score final_grade subtotal
@@ -80,12 +83,23 @@ var (
 
 // What stands in a cell of scores.
 var (
-	rightWords = words("right correct yes y t pass passed ✓ ✔ √ 对 正确 是")
-	wrongWords = words("wrong incorrect no n f fail failed x × ✗ ✘ 错 错误 否")
+	rightWords = words(`right correct yes y t pass passed ✓ ✔ √ ✅ 对 正确 是 對 正確 正解 정답
+		richtig korrekt wahr ja vrai juste oui correcto correcta verdadero sí si certo correto correta sim
+		giusto corretto vero goed juist rätt riktig rigtig oikein dobrze doğru верно правильно`)
+	wrongWords = words(`wrong incorrect no n f fail failed x × ✗ ✘ ❌ 错 错误 否 錯 錯誤 不正解 오답
+		falsch nein faux non incorrecto incorrecta falso errado incorreto incorreta não
+		sbagliato errato fout onjuist nee fel feil forkert väärin źle yanlış неверно неправильно`)
+	// A percentage is no mark, since it does not say of what. These two need not.
+	allPercent = lazyPattern(`^100(?:[.,]0+)? ?%$`)
+	noPercent  = lazyPattern(`^0(?:[.,]0+)? ?%$`)
 	// absenceWords say that no score was given. Bare makes a lone full stop the empty text.
 	absenceWords = words(`. ? * n/a #n/a nan null none missing absent abs excused ex not_answered no_answer
 		requires_grading not_yet_graded 缺考 缺失 未答 未作答`)
 )
+
+func saysRight(text string) bool { return rightWords.has(text) || allPercent().MatchString(tidy(text)) }
+
+func saysWrong(text string) bool { return wrongWords.has(text) || noPercent().MatchString(tidy(text)) }
 
 // isDash reports whether a text is nothing but dashes, as exports write for what is not there.
 func isDash(text string) bool {
