@@ -101,11 +101,23 @@ func TestViewsJoinToColumnsOfAnyType(t *testing.T) {
 	}
 
 	// Another connection has no temporary trigger, and must not lose rows in silence.
+	const numerals = "CREATE TABLE log(item TEXT); INSERT INTO log VALUES (1); SELECT psyql_init();"
+	for _, before := range []string{spelt, numerals} {
+		db := sqltest.Open(t)
+		sqltest.Exec(t, db, "SELECT psyql_init();"+before+"DROP TRIGGER temp.psyql_ids_of_main;"+numbers)
+		_, err := sqltest.Rows(db, "SELECT item FROM psyql_irt_items WHERE name = 'm'")
+		if err == nil || !strings.Contains(err.Error(), "run SELECT psyql_init() again") {
+			t.Errorf("after %s, got the error %v", before, err)
+		}
+	}
+}
+
+func TestADetachedDatabaseLeavesNothingBehind(t *testing.T) {
 	db := sqltest.Open(t)
-	sqltest.Exec(t, db, "SELECT psyql_init();"+spelt+"DROP TRIGGER temp.psyql_ids_of_main;"+numbers)
-	_, err := sqltest.Rows(db, "SELECT item FROM psyql_irt_items WHERE name = 'm'")
-	if err == nil || !strings.Contains(err.Error(), "run SELECT psyql_init() again") {
-		t.Errorf("got the error %v", err)
+	sqltest.Exec(t, db, `ATTACH ':memory:' AS other; CREATE TABLE other.log(item INTEGER);
+		SELECT psyql_init('other'); DETACH other; CREATE TABLE a(x); ALTER TABLE a RENAME TO b`)
+	if n := sqltest.Value[int](t, db, "SELECT count(*) FROM sqlite_temp_schema"); n != 0 {
+		t.Errorf("%d temporary objects are left", n)
 	}
 }
 

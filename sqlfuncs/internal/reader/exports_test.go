@@ -218,8 +218,10 @@ var exports = []export{
 		advice: "'layout=wide'",
 	},
 	{
-		name:   "German words",
-		sheet:  "id|" + numbered + class(func(p int) string { return fmt.Sprint(p, "|", written(p, "falsch", "richtig")) }),
+		name: "German words",
+		sheet: "id|" + numbered + class(func(p int) string {
+			return fmt.Sprint(p, "|", written(p, "falsch", "richtig"))
+		}),
 		advice: "'layout=wide', 'right=richtig', 'wrong=falsch'",
 	},
 	{
@@ -247,8 +249,10 @@ var exports = []export{
 		advice: "'layout=wide', 'ignore=bussed,promoted'",
 	},
 	{
-		name:   "codes from 1 after the items",
-		sheet:  "id|" + numbered + "|Geschlecht" + class(func(p int) string { return fmt.Sprint(p, "|", scores(p), "|", 1+p%2) }),
+		name: "codes from 1 after the items",
+		sheet: "id|" + numbered + "|Geschlecht" + class(func(p int) string {
+			return fmt.Sprint(p, "|", scores(p), "|", 1+p%2)
+		}),
 		advice: "'layout=wide', 'ignore=Geschlecht'",
 	},
 	{

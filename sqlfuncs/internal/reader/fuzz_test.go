@@ -100,6 +100,8 @@ func FuzzSheet(f *testing.F) {
 	f.Add("id,Q1,Q2\n1,1,0\n2,-,2.5\nAverage,0.5,1", "layout=wide")
 	f.Add("person,item,score,at\n1,a,1,1/2/24\n1,a,9,13/2/24", "repeats=last\norder=at\nreverse=a")
 	f.Add(",Q1,Q2,Total\n0,1,-1,x\n1,,99,3", "layout=wide\nmarks=full\nhighest=3\nwrong=blank")
+	f.Add("id,bus,Q1,Q2,Q3,Q4,Q5,place"+strings.Repeat("\n,0,1,1,0,100%,1,1\n,1,0,1,0,0%,,2", 6),
+		"layout=wide\nright=100%\nwrong=0%\nignore=id\nperson=rowid")
 	f.Add("a,b,c\n1,1,1\n1,2,0", "marks=any\nlowest=-2")
 	f.Fuzz(func(t *testing.T, text, options string) {
 		var rows [][]string

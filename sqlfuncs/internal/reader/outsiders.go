@@ -69,7 +69,8 @@ func correlation(x, y []float64) float64 {
 
 // paired returns a column's marks and the totals, in the rows where it is filled in, by rising total.
 func (s series) paired(p *profile) (marks, totals []float64) {
-	for _, row := range sortedIndices(len(s.totals), func(i, j int) int { return cmp.Compare(s.totals[i], s.totals[j]) }) {
+	order := sortedIndices(len(s.totals), func(i, j int) int { return cmp.Compare(s.totals[i], s.totals[j]) })
+	for _, row := range order {
 		if !isNobody(p.values[row]) {
 			marks = append(marks, p.marks[row])
 			totals = append(totals, s.totals[row])

@@ -24,8 +24,8 @@ type idForm int
 const (
 	// asStored is the column with no type. It serves while every id is text.
 	asStored idForm = iota
-	// asSpelt is the same, where some id is like '007'. Such ids belong in TEXT columns.
-	asSpelt
+	// asText is the same, where the database writes numbers as text, so that an id which is a number needs a guard.
+	asText
 	asNumber
 	asExpression
 )
@@ -49,7 +49,7 @@ func (c Column) intact() string {
 func (c Column) shown(form idForm) (value, condition string) {
 	name := source.Quote(c.Name)
 	switch form {
-	case asSpelt:
+	case asText:
 		return name, c.Name + " >= ''" // numbers sort before all text
 	case asNumber:
 		return c.numberName() + " AS " + name, c.intact()
@@ -74,26 +74,53 @@ func (db database) chooseForm(id string, views []View) (idForm, error) {
 	if err != nil {
 		return 0, err
 	}
-	spelt, err := db.storesAny(id, views, fmt.Sprintf("%s BETWEEN '' AND ':' AND NOT (%s)", id, Column{Name: id}.intact()))
+	changed := fmt.Sprintf("%s BETWEEN '' AND ':' AND NOT (%s)", id, Column{Name: id}.intact())
+	spelt, err := db.storesAny(id, views, changed)
 	switch {
 	case err != nil:
 		return 0, err
 	case spelt && numbers:
 		return asExpression, nil
 	case spelt:
-		return asSpelt, nil
+		return asText, nil
 	case numbers:
 		return asNumber, nil
 	}
-	numericColumns, err := db.rows(fmt.Sprintf(`(SELECT name FROM %ssqlite_schema
+	return db.formForTables(id)
+}
+
+// formForTables returns the form that suits the columns in which the user's tables have an id.
+func (db database) formForTables(id string) (idForm, error) {
+	columns, err := db.rows(fmt.Sprintf(`(SELECT name FROM %ssqlite_schema
 		  WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB 'psyql_*' LIMIT -1) AS t
 		CROSS JOIN pragma_table_info(t.name, ?2) AS c
-		WHERE (c.type LIKE '%%INT%%' OR c.type LIKE 'NUM%%' OR c.type LIKE 'REAL')
-		  AND EXISTS (SELECT 1 FROM json_each(%s) WHERE instr(lower(c.name), value))`, db.prefix, idWords[id]), "1")
-	if len(numericColumns) > 0 {
-		return asNumber, err
+		WHERE EXISTS (SELECT 1 FROM json_each(%s) WHERE instr(lower(c.name), value))`, db.prefix, idWords[id]),
+		"t.name", "c.name", "c.type LIKE '%INT%' OR c.type LIKE 'NUM%' OR c.type LIKE 'REAL'",
+		"c.type LIKE '%TEXT%' OR c.type LIKE '%CHAR%'")
+	if err != nil {
+		return 0, err
 	}
-	return asStored, err
+	form := asStored
+	for _, c := range columns {
+		table, column, isNumeric, isText := c[0].Text, c[1].Text, c[2].Bits == 1, c[3].Bits == 1
+		if isNumeric {
+			return asNumber, nil
+		}
+		if !isText || form == asText {
+			continue
+		}
+		// The first rows show how a table writes its ids.
+		numerals, err := db.rows(fmt.Sprintf(
+			"(SELECT %s AS id FROM %s%s LIMIT 10) WHERE id GLOB '[0-9]*' AND id NOT GLOB '*[^0-9]*'",
+			source.Quote(column), db.prefix, source.Quote(table)), "1")
+		if err != nil {
+			return 0, err
+		}
+		if numerals != nil {
+			form = asText
+		}
+	}
+	return form, nil
 }
 
 // storesAny reports whether some stored model has an id that meets a condition.
@@ -102,7 +129,8 @@ func (db database) storesAny(id string, views []View, condition string) (bool, e
 		if !slices.Contains(v.indexedColumns(), Column{Name: id}.numberName()) {
 			continue
 		}
-		found, err := db.rows(fmt.Sprintf("(SELECT 1 FROM %s%s WHERE %s LIMIT 1)", db.prefix, v.table(), condition), "1")
+		first := fmt.Sprintf("(SELECT 1 FROM %s%s WHERE %s LIMIT 1)", db.prefix, v.table(), condition)
+		found, err := db.rows(first, "1")
 		if err != nil || len(found) > 0 {
 			return len(found) > 0, err
 		}
@@ -117,13 +145,16 @@ func signal(first View) string {
 
 // watch has this connection choose again whenever it has stored a model. The
 // trigger is temporary, since other connections may not have psyql loaded.
+// An attached database gets none: after DETACH it would make every ALTER TABLE fail.
 func (db database) watch(first View) error {
+	if db.callerWrites || !strings.EqualFold(db.name, "main") {
+		return nil
+	}
 	readsOnly, err := db.rows("pragma_query_only WHERE query_only", "1")
-	if err != nil || readsOnly != nil || db.callerWrites {
+	if err != nil || readsOnly != nil {
 		return err
 	}
 	return db.conn.Exec(fmt.Sprintf(
-		"CREATE TEMP TRIGGER IF NOT EXISTS %s AFTER UPDATE ON %s%s BEGIN SELECT psyql_init(%s); END",
-		source.Quote("psyql_ids_of_"+db.name), db.prefix, first.table(),
-		"'"+strings.ReplaceAll(db.name, "'", "''")+"'"))
+		"CREATE TEMP TRIGGER IF NOT EXISTS psyql_ids_of_main AFTER UPDATE ON main.%s BEGIN SELECT psyql_init(); END",
+		first.table()))
 }

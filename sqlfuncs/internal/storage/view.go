@@ -171,7 +171,8 @@ func (v View) patch(schema, models string) string {
 	if v.Patch == nil {
 		return ""
 	}
-	patches := fmt.Sprintf("SELECT m.name AS owner, %s AS id, %s AS members FROM %s %s WHERE e.type = 'object' LIMIT -1",
+	patches := fmt.Sprintf(
+		"SELECT m.name AS owner, %s AS id, %s AS members FROM %s %s WHERE e.type = 'object' LIMIT -1",
 		Extract(Element, "item"), v.Patch.Value, models, Each(Model+", '$."+v.Patch.Array+"'", "e"))
 	return fmt.Sprintf("UPDATE %s%s SET %s = json_patch(members, coalesce(%[3]s, '{}'))\n"+
 		"FROM (%s) WHERE name = owner AND item = id;\n", schema, v.table(), v.Patch.Column, patches)
