@@ -26,7 +26,7 @@ func (s *scorer) eap(prior Prior) Estimate {
 	if count := span.count(res.spacing(prior.SD)); count <= mostSharedNodes {
 		return s.trapezoid(span.fill(resize(&s.nodes, count)), prior)
 	}
-	return s.byPanels(span, prior)
+	return s.byPanels(span, prior, res)
 }
 
 // logPosterior sets dst to the log-likelihood plus the log-prior at equally spaced nodes, and returns it.
@@ -85,6 +85,8 @@ type panels struct {
 	*scorer
 	prior Prior
 	top   float64
+	// fall is how far below the top a panel is negligible.
+	fall float64
 }
 
 // panel is a range and the log-posterior at its ends.
@@ -95,10 +97,14 @@ type panel struct {
 
 func (p panel) height() float64 { return max(p.atLow, p.atHigh) }
 
-func (s *scorer) byPanels(span Span, prior Prior) Estimate {
+func (s *scorer) byPanels(span Span, prior Prior, res resolution) Estimate {
 	s.abscissas = s.abscissas[:0]
 	s.weights = s.weights[:0]
-	p := panels{scorer: s, prior: prior, top: math.Inf(-1)}
+	// A low plateau can be far wider than the peak, so the fall must be greater than on a grid. Its share of the
+	// variance grows with the cube of its width.
+	widths := prior.SD * math.Sqrt(res.total)
+	fall := max(2.5*negligibleFall, negligibleFall+3*math.Log(widths))
+	p := panels{scorer: s, prior: prior, top: math.Inf(-1), fall: fall}
 	p.split(span)
 	if s.err != nil || len(s.weights) == 0 {
 		return noEstimate
@@ -123,8 +129,6 @@ func (p *panels) split(span Span) {
 
 func (p *panels) visit(part panel) {
 	const (
-		// A low plateau can be far wider than the peak, so the fall must be greater than on a grid.
-		fall = 2.5 * negligibleFall
 		// Eight Gauss–Legendre nodes integrate three SDs of a normal curve, or six logits of an item, to 1e-6.
 		smooth = 9
 		// They do as well on an exponential that falls by this much, and a panel far below the top may fall further.
@@ -137,7 +141,7 @@ func (p *panels) visit(part panel) {
 	nearestToMean := min(max(p.prior.Mean, part.Low), part.High)
 	even := bending <= smooth && math.Abs(part.atHigh-part.atLow) <= steady+(p.top-part.height())/2
 	switch {
-	case min(part.height()+bending/8, p.prior.logNormal(nearestToMean)) < p.top-fall:
+	case min(part.height()+bending/8, p.prior.logNormal(nearestToMean)) < p.top-p.fall:
 	case even || width < narrowest*max(math.Abs(part.Low), math.Abs(part.High)):
 		p.integrate(part.Span)
 	default:

@@ -32,7 +32,7 @@ func (p pattern) routes() map[string]*Responses {
 	}
 }
 
-func checkMoments(t *rapid.T, route string, got, want Estimate) {
+func checkMoments(t rapid.TB, route string, got, want Estimate) {
 	// The brute force is good to about 1e-4 of the SD.
 	if tolerance := 1e-3 * want.SE; !(math.Abs(got.Theta-want.Theta) < tolerance &&
 		math.Abs(got.SE-want.SE) < tolerance) {
@@ -89,6 +89,29 @@ func TestARunningEstimateMatchesBruteForceOnWildBanks(t *testing.T) {
 		}
 		checkMoments(t, "running", got, trapezoidMoments(p.posterior(prior)))
 	})
+}
+
+// Were all the right answers guesses, the likelihood would be e⁻⁴⁶ of its peak, but over a million logits.
+func TestAWidePlateauOfGuessesCountsInTheSD(t *testing.T) {
+	item := func(a, b, c float64) plainItem {
+		return plainItem{Model: itemmodel.ThreePL, Reported: itemmodel.Reported{A: a, B: b, C: c}}
+	}
+	p := pattern{
+		{plainItem: item(-0.5, -0.687, 0.25), Score: 0, Times: 10},
+		{plainItem: item(-0.274, -0.006, 0.2), Score: 1, Times: 40},
+	}
+	prior := Prior{SD: 1e6}
+	running := NewRunning(prior, 0)
+	for _, a := range p {
+		for range a.Times {
+			running.Add(Answer{Item: a.item(), Score: a.Score})
+		}
+	}
+	got, err := running.Estimate(context.Background().Err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkMoments(t, "running", got, trapezoidMoments(p.posterior(prior)))
 }
 
 func TestMLMatchesBruteForceOnWildBanks(t *testing.T) {
