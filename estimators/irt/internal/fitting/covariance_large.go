@@ -18,10 +18,20 @@ const doubtfulShare = 0.08
 // stretch or bend:
 //
 //	I⁻¹ ≈ B⁻¹ + V·[(VᵀIV)⁻¹ − (VᵀBV)⁻¹]·Vᵀ.
+//
+// With many raters and few items, B has a [border] too.
 func (in *information) invertByBlocks() (Covariance, error) {
 	directions, straight := in.warps()
 	missing := engine.NewBlocks(in.blocks, directions)
-	if err := in.addMissing(missing); err != nil {
+	border, err := in.newBorder(missing)
+	if err != nil {
+		return Covariance{}, err
+	}
+	var sum engine.Outer = missing
+	if border != nil {
+		sum = border.Border
+	}
+	if err := in.addMissing(sum); err != nil {
 		return Covariance{}, err
 	}
 	// across has a row for each parameter: its element of each direction.
@@ -45,7 +55,6 @@ func (in *information) invertByBlocks() (Covariance, error) {
 	}
 
 	whole := missing.Projected
-	diagonal := engine.NewSymmetric(len(directions))
 	for _, v := range in.slack {
 		addOuter(whole, 1, project(directions, in.dense(v)))
 	}
@@ -56,14 +65,19 @@ func (in *information) invertByBlocks() (Covariance, error) {
 			*element(i, j) += value
 		}
 	})
-	for b, span := range in.blocks {
-		for i := span.From; i < span.To; i++ {
-			for j := span.From; j <= i; j++ {
-				addProjected(diagonal, across, i, j, *element(i, j))
+	var diagonal engine.Symmetric
+	var inverse func(i, j int) float64
+	if border != nil {
+		floats.Scale(-1, border.Rows.Values)
+		in.eachComplete(border.add)
+		diagonal, inverse = border.invert(across, func(i int) float64 { return *element(i, i) })
+	} else {
+		diagonal = in.invertEachBlock(blocks, across)
+		inverse = func(i, j int) float64 {
+			if blockOf[i] != blockOf[j] {
+				return 0
 			}
-		}
-		if span.Len() > 0 {
-			blocks[b].Invert()
+			return *element(i, j)
 		}
 	}
 
@@ -73,11 +87,7 @@ func (in *information) invertByBlocks() (Covariance, error) {
 	along := project(directions, stretch)
 	further := in.unitVariance(whole.Form(along, along))
 	at := func(i, j int) float64 {
-		covariance := shared.Form(across.Row(i), across.Row(j)) + further*stretch[i]*stretch[j]
-		if blockOf[i] == blockOf[j] {
-			covariance += *element(i, j)
-		}
-		return covariance
+		return inverse(i, j) + shared.Form(across.Row(i), across.Row(j)) + further*stretch[i]*stretch[j]
 	}
 	return Covariance{At: at, Doubtful: func(i int) bool {
 		v := across.Row(i)
@@ -87,6 +97,22 @@ func (in *information) invertByBlocks() (Covariance, error) {
 		}
 		return shared.Form(v, v)-rigid.Form(v[:straight], v[:straight]) > doubtfulShare*at(i, i)
 	}}, nil
+}
+
+// invertEachBlock overwrites the blocks with their inverses, and returns VᵀBV.
+func (in *information) invertEachBlock(blocks []engine.Symmetric, across engine.Table) engine.Symmetric {
+	projected := engine.NewSymmetric(across.Points)
+	for b, span := range in.blocks {
+		for i := range span.Len() {
+			for j := range i + 1 {
+				addProjected(projected, across, span.From+i, span.From+j, *blocks[b].At(i, j))
+			}
+		}
+		if span.Len() > 0 {
+			blocks[b].Invert()
+		}
+	}
+	return projected
 }
 
 // correction returns (VᵀIV)⁻¹ − (VᵀBV)⁻¹ for the first n directions.

@@ -167,6 +167,38 @@ func TestErrorsOfLargeBanksAreNearTheWholeInverse(t *testing.T) {
 	}
 }
 
+// Without the border, the slopes' errors are 7% too small. A rater's still leaves out the other raters'. The bounds
+// are the worst of 20 seeds.
+func TestErrorsWithThinRatersAreNearTheWholeInverse(t *testing.T) {
+	for _, m := range []*itemmodel.Model{itemmodel.GPCM, itemmodel.RSM} {
+		var items, raters float64
+		for seed := range *seeds {
+			s := scenario.Scenario{Model: m, Items: 4, Persons: 1000, Raters: 600, RatersEach: 2}
+			truth, sample := s.Draw(seed)
+			in, err := mustRun(t, problemOf(truth, sample, 0)).newInformation()
+			if err != nil {
+				t.Fatal(err)
+			}
+			whole, _ := in.byRows(in.invertWhole())
+			blocks, _ := in.byRows(in.invertByBlocks())
+			for row, i := range in.position {
+				off := math.Abs(math.Sqrt(blocks.At(row, row)/whole.At(row, row)) - 1)
+				switch {
+				case i < 0:
+				case row < in.Raters.Rows.From:
+					items = max(items, off)
+				default:
+					raters = max(raters, off)
+				}
+			}
+		}
+		t.Logf("%s: items within %.1f%%, and raters within %.1f%%", m.Name, 100*items, 100*raters)
+		if !(items < 0.04 && raters < 0.12) {
+			t.Errorf("%s: an item's error is %.1f%% off, and a rater's %.1f%%", m.Name, 100*items, 100*raters)
+		}
+	}
+}
+
 // Guessing makes the series slowest, and leaves the least information beside it.
 func TestCuttingTheSeriesOnLargeDataCostsLittle(t *testing.T) {
 	for _, m := range []*itemmodel.Model{itemmodel.TwoPL, itemmodel.GPCM, itemmodel.ThreePL} {
