@@ -105,6 +105,36 @@ func TestAThinItemIsFlatterThanAWellKnownOne(t *testing.T) {
 	if ratio := m.Items[30].A / usual; ratio < 0.7 || ratio > 0.93 {
 		t.Errorf("its slope is %.2f times the usual one", ratio)
 	}
+	// One answer leaves the slope where the bank's are: about the usual one, with an SD of at least 0.3 of it.
+	it := m.Items[30]
+	if want := math.Hypot(0.3*float64(usual), float64(usual-it.A)); float64(it.SEA) < 0.95*want {
+		t.Errorf("its slope's error is %.3f, and its distance from the truth about %.3f", it.SEA, want)
+	}
+}
+
+// Over 5,000 persons and 10 banks the share has a standard error of about 0.005. The banks' modes give 0.93.
+func TestASmallNominalBankCoversNewPersons(t *testing.T) {
+	const seeds, later = 10, 500
+	covered := 0.0
+	for seed := range seeds {
+		s := scenario.Scenario{Model: itemmodel.NRM, Items: 16, Persons: 40}
+		truth, sample := s.Draw(seed)
+		m := mustFit(t, sample.Data, optionsFor(s.Model))
+		s.Persons = later
+		sample = s.Respond(scenario.Random(-1-seed), truth)
+		scores, err := m.Score(work.New(t.Context()), sample.Data, nil, EAP)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for person, ability := range scores.Abilities {
+			if math.Abs(float64(ability.Theta)-sample.Abilities[person]) < 1.96*float64(ability.SE) {
+				covered += 1.0 / (seeds * later)
+			}
+		}
+	}
+	if math.Abs(covered-0.95) > 0.015 {
+		t.Errorf("95%% intervals cover %.3f", covered)
+	}
 }
 
 func TestASmallSampleKeepsItsReverseWordedItems(t *testing.T) {

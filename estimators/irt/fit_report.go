@@ -34,6 +34,9 @@ func reportFit(
 		fitPlan: plan, table: fit.Table, x: estimate.X, covariance: covariance.At, cohort: fit.Cohort,
 		origin: plan.origin, unit: plan.unit,
 	}}
+	if plan.MCMC == nil {
+		r.centre = fit.Estimate.X
+	}
 	if plan.Anchor == nil {
 		// Only a histogram is not standard already.
 		mean, sd := fit.Population.Standard(estimate.X)

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/psyql/psyql/estimators/irt/internal/itemmodel"
 	"github.com/psyql/psyql/estimators/irt/internal/parameter"
 	"github.com/psyql/psyql/estimators/model"
@@ -15,6 +17,8 @@ type itemReporter struct {
 	*fitPlan
 	table *parameter.Table
 	x     []float64
+	// centre, unless nil, is where the posterior is centred, from which x departs for the items that are attenuated.
+	centre []float64
 	// covariance is by rows of the table. It is nil without standard errors.
 	covariance func(i, j int) float64
 	cohort     parameter.Cohort
@@ -170,10 +174,21 @@ func (r *itemReporter) jacobian(item int) [][]float64 {
 	return derivatives
 }
 
-// setErrors applies the delta method.
+// attenuation returns how far each of an item's figures is from the centre of its posterior, or nil if none is.
+func (r *itemReporter) attenuation(item int) []float64 {
+	it := &r.table.Items[item]
+	if slope := it.Index[0]; r.centre == nil || r.centre[slope] == r.x[slope] {
+		return nil
+	}
+	reported := r.figures(it.Curve(r.x, r.room))
+	return floats.SubTo(reported, reported, r.figures(it.Curve(r.centre, r.room)))
+}
+
+// setErrors applies the delta method. An attenuated figure's error is its root mean square distance from the truth.
 func (r *itemReporter) setErrors(it *Item, item int) {
 	rows := r.table.Items[item].Index
 	derivatives := r.jacobian(item)
+	attenuation := r.attenuation(item)
 	next := 0
 	// se returns the error of the next figure. One that is fixed, or that depends on a parameter at its bound, has
 	// none.
@@ -196,6 +211,9 @@ func (r *itemReporter) setErrors(it *Item, item int) {
 			return model.Unknown
 		}
 		it.Flags |= response.NotIdentified.If(!(variance > 0))
+		if attenuation != nil && variance > 0 {
+			variance += attenuation[f] * attenuation[f]
+		}
 		return model.Number(math.Sqrt(variance))
 	}
 	it.SEA = se()

@@ -50,17 +50,50 @@ func logitVariance(s itemmodel.Spread, information engine.Symmetric) float64 {
 	return max(0, 2*s.Cost(information)/max(information.Values[3], leastPrecision))
 }
 
-// Attenuate turns each averaged item that has its own slope into the curve that predicts a new answer: that of the
-// same difficulty, but flatter for its uncertainty. So a thin item has less say in a score, and is chosen less.
+// Attenuate turns each averaged item that has its own slope, and each regularised nominal one, into the curve that
+// predicts a new answer: that of the same difficulty, but flatter for its uncertainty. So a thin item has less say in
+// a score, and is chosen less.
 func (t *Table) Attenuate(x []float64) {
 	for item := range t.Items {
 		it := &t.Items[item]
-		if t.averaged(it) && it.Model.Slope == itemmodel.Own {
-			kappa := itemmodel.Attenuation(min(logitVariance(it.Spread, it.Evidence.Information), mostLogitVariance))
-			x[it.Index[0]] *= kappa
-			x[it.Index[1]] *= kappa
+		var variance float64
+		switch {
+		case t.averaged(it) && it.Model.Slope == itemmodel.Own:
+			variance = logitVariance(it.Spread, it.Evidence.Information)
+		case it.Regularised && it.Model.Nominal:
+			variance = t.nominalLogitVariance(x, item)
+		default:
+			continue
+		}
+		kappa := itemmodel.Attenuation(min(variance, mostLogitVariance))
+		for _, row := range it.Index {
+			x[row] *= kappa
 		}
 	}
+}
+
+// nominalLogitVariance is [logitVariance] for the logits between two answers j and k, each pair weighted by Pⱼ·Pₖ.
+// With the information H and the posterior covariance C, that is tr(C·H) over the sum of those weights.
+func (t *Table) nominalLogitVariance(x []float64, item int) float64 {
+	it := &t.Items[item]
+	h := it.Evidence.Information
+	covariance := h.Block(engine.Span{To: h.N})
+	t.AddPrior(item, it.values(x, nil), make([]float64, h.N), covariance)
+	covariance.Invert()
+	var trace, weights float64
+	for j := range h.N {
+		for k := range h.N {
+			trace += *covariance.At(j, k) * *h.At(j, k)
+			// The intercepts' information is Pⱼ·(1 − Pⱼ) on its diagonal, and −Pⱼ·Pₖ off it.
+			if it.Steps <= k && k <= j {
+				weights += *h.At(j, k)
+			}
+		}
+	}
+	if !(trace > 0) {
+		return 0
+	}
+	return trace / max(weights, leastPrecision)
 }
 
 // mostLogitVariance bounds the attenuation where a second-order average no longer holds.
