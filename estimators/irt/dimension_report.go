@@ -96,6 +96,7 @@ func (r *dimensionReporter) composite(x []float64, item int) (slopes []float64, 
 func (r *dimensionReporter) items() []Item {
 	x := r.fit.Estimate.X
 	one := itemReporter{fitPlan: r.fitPlan, table: r.fit.Table, x: x, cohort: r.fit.Cohort(x)}
+	linkVariances := r.linkVariances(&one)
 	items := make([]Item, len(r.specs))
 	for item := range items {
 		var slopes []float64
@@ -108,9 +109,23 @@ func (r *dimensionReporter) items() []Item {
 			it.setDisplacement(r.fit.Displacements[item], one.unit)
 		case it.HasParameters():
 			r.setLoadings(it, item, slopes)
+			for _, place := range r.spec.Measures[item] {
+				it.Flags |= response.Approximate.If(noticeablyAdds(linkVariances[place], it.SEB))
+			}
 		}
 	}
 	return items
+}
+
+// linkVariances returns what the anchors' own errors add to the variance of a location on each dimension.
+func (r *dimensionReporter) linkVariances(items *itemReporter) []float64 {
+	variances := make([]float64, len(r.names))
+	for place := 0; r.Anchor != nil && place < r.spec.Order.Core; place++ {
+		variances[place] = items.anchorsVariance(func(item int) bool {
+			return slices.Contains(r.spec.Measures[item], place)
+		})
+	}
+	return variances
 }
 
 func (r *dimensionReporter) setLoadings(it *Item, item int, slopes []float64) {

@@ -130,6 +130,23 @@ func TestAnchorsFromASmallSampleDoNotDriftByChance(t *testing.T) {
 	}
 }
 
+func TestRoughAnchorsOfADimensionMakeItsNewItemsErrorsApproximate(t *testing.T) {
+	s := scenario.Scenario{Model: itemmodel.TwoPL, Items: 12, Persons: 2000}
+	truth, sample := s.Draw(1)
+	dimensions := &Dimensions{Names: []string{"rough", "exact"}, Items: sample.Items}
+	for item := range sample.Items {
+		dimensions.Measures = append(dimensions.Measures, []int{item % 2})
+	}
+	anchor := trueBank(t, truth, 10)
+	for item := 0; item < len(anchor.Items); item += 2 {
+		anchor.Items[item].SEB = 0.3
+	}
+	fit := mustFit(t, sample.Data, FitOptions{Anchor: anchor, Dimensions: dimensions})
+	if found := flagged(fit, response.Approximate); !slices.Equal(found, []int{10}) {
+		t.Errorf("%v are approximate", found)
+	}
+}
+
 func TestNewRatingScaleItemsTakeTheAnchorsSteps(t *testing.T) {
 	s := scenario.Scenario{Model: itemmodel.RSM, Items: 6, Persons: 200}
 	truth, sample := s.Draw(1)

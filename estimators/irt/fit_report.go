@@ -44,7 +44,7 @@ func reportFit(
 		r.unit = 1 / sd
 	}
 	r.shared = response.NotConverged.If(!estimate.Termination.Converged())
-	r.linkVariance = r.anchorsVariance()
+	r.linkVariance = r.anchorsVariance(func(int) bool { return true })
 	var design designFlags
 	err = job.Together(func() error {
 		r.shared |= response.NoSignal.If(fit.NoSignal(loglik))
@@ -135,12 +135,12 @@ func (it *Item) setDisplacement(d fitting.Displacement, unit float64) {
 	}
 }
 
-// anchorsVariance returns the variance of the mean difficulty of the anchors that set the scale, each weighted by
+// anchorsVariance returns the variance of the mean difficulty of the anchors that set a scale, each weighted by
 // its information, from their stated errors.
-func (r *fitReporter) anchorsVariance() float64 {
+func (r *itemReporter) anchorsVariance(onScale func(item int) bool) float64 {
 	var total, variance float64
 	for item, anchor := range r.anchors {
-		if anchor != nil && r.table.OwnFree(item) == 0 && r.data.Tallies[item].N > 0 {
+		if anchor != nil && r.table.OwnFree(item) == 0 && r.data.Tallies[item].N > 0 && onScale(item) {
 			it := &r.table.Items[item]
 			weight := it.InterceptInformation() * it.Slope(r.x) * it.Slope(r.x)
 			se := float64(zeroIfUnknown(anchor.SEB))
@@ -156,10 +156,14 @@ func (r *fitReporter) anchorsVariance() float64 {
 
 // approximate flags the standard error of a location if it leaves out much of the uncertainty.
 func (r *fitReporter) approximate(se model.Number, rows ...int32) response.Flags {
-	// This share of its variance would raise an error by a tenth.
-	const noticeable = 0.21
 	doubtful := r.doubtful != nil && slices.ContainsFunc(rows, func(row int32) bool { return r.doubtful(int(row)) })
-	return response.Approximate.If(doubtful || r.linkVariance > noticeable*float64(se*se))
+	return response.Approximate.If(doubtful || noticeablyAdds(r.linkVariance, se))
+}
+
+// noticeablyAdds reports whether a further variance would raise a standard error by a tenth.
+func noticeablyAdds(variance float64, se model.Number) bool {
+	const share = 1.1*1.1 - 1
+	return variance > share*float64(se*se)
 }
 
 // boundary flags a group's SD that is at its bound.
