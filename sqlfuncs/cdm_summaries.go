@@ -51,8 +51,8 @@ func cdmAccuracy() *function.Function {
 	}
 }
 
-var cutoffHandle = option.NewNumber("cutoff", "0.95", "The share of the variance that a suggestion must account for.",
-	0, 1)
+var cutoffHandle = option.NewNumber("cutoff", "0.95",
+	"The share that a suggestion must account for, of the variance that is more than chance.", 0, 1)
 
 func validationRows(c *function.Call) (function.Rows[*cdm.Validation], error) {
 	return withMatched(c, func(_ *cdm.Model, matched *model.Matched) (function.Rows[*cdm.Validation], error) {
@@ -74,7 +74,7 @@ func cdmValidate() *function.Function {
 			arrayColumn("attributes", attributesHelp, func(v *cdm.Validation) []string { return v.Item.Attributes }),
 			realColumn("pvaf", "The proportion of variance that they account for.",
 				func(v *cdm.Validation) float64 { return v.PVAF }),
-			arrayColumn("suggested", "The smallest Q-vector that reaches the cutoff.",
+			arrayColumn("suggested", "The smallest Q-vector that reaches the cutoff; it adds no attribute by chance.",
 				func(v *cdm.Validation) []string { return v.Suggested }),
 			realColumn("suggested_pvaf", "The proportion of variance that it accounts for.",
 				func(v *cdm.Validation) float64 { return v.SuggestedPVAF }),

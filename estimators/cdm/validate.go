@@ -26,8 +26,9 @@ type Validation struct {
 	step int
 }
 
-// Validate finds, for each answered item, the smallest Q-vector whose PVAF reaches
-// the cutoff: within its block, or on the route Propagation among the attributes that go most with its answers.
+// Validate finds, for each answered item, the attributes that its answers support: its own, and any other that explains
+// more than chance would. It suggests the fewest of them that account for the share cutoff of what they all do. The
+// others are those of its block, or on the route Propagation those that go most with its answers.
 func Validate(job *work.Job, matched *model.Matched, cutoff float64) (all []Validation, err error) {
 	m := matched.Model.(*Model)
 	if m.Population.Route == Propagation {
@@ -164,60 +165,21 @@ func (m *Model) validate(job *work.Job, step int, v *variances, attributes []int
 	if !(whole > 1e-12) {
 		return result
 	}
+	own := positions(m.steps[step].needs, attributes)
+	supported := v.supported(own, every)
+	needed := cutoff * v.between(supported) / whole
+	enough := func(share float64) bool { return share >= needed*(1-1e-12) }
 	// The beam is wide enough to make the search exhaustive up to ten attributes.
-	enough := func(share float64) bool { return share >= cutoff*(1-1e-12) }
-	search := beam.Search{Sets: [][]int{every}, Largest: len(every), Width: 256, Margin: 1, Enough: enough}
+	search := beam.Search{Sets: [][]int{supported}, Largest: len(supported), Width: 256, Margin: 1, Enough: enough}
 	scored := search.Run(job, func(bits []int) float64 { return v.between(bits) / whole })
 	// A larger Q-vector never accounts for less, so the best of the last size is the one.
 	best := slices.MaxFunc(scored, func(a, b beam.Candidate) int {
 		return cmp.Or(len(a.Attributes)-len(b.Attributes), beam.Compare(b, a))
 	})
-	result.PVAF = min(1, v.between(positions(m.steps[step].needs, attributes))/whole)
+	result.PVAF = min(1, v.between(own)/whole)
 	result.SuggestedPVAF = min(1, best.Score)
 	for _, bit := range best.Attributes {
 		result.Suggested = append(result.Suggested, m.Population.Attributes[attributes[bit]].Name)
 	}
 	return result
-}
-
-// variances holds one item's expected takers of each profile that occurs, and
-// their right answers less those expected at the item's mean, both as shares of all takers.
-type variances struct {
-	profiles []uint32
-	cells    []cell
-	pooled   []cell // by profile; zero between uses
-}
-
-type cell struct{ takers, excess float64 }
-
-func newVariances(profiles []uint32, counts rule.Counts) *variances {
-	v := &variances{pooled: make([]cell, 1+profiles[len(profiles)-1])}
-	right := floats.Sum(counts.Right)
-	total := right + floats.Sum(counts.Wrong)
-	for point, profile := range profiles {
-		if n := counts.Total(point); n > 1e-9*total {
-			v.profiles = append(v.profiles, profile)
-			v.cells = append(v.cells, cell{takers: n / total, excess: (counts.Right[point] - n*right/total) / total})
-		}
-	}
-	return v
-}
-
-// between returns the variance of the chance of success between the patterns of some bits: Σ excess²/takers.
-func (v *variances) between(bits []int) (variance float64) {
-	var mask uint32
-	for _, bit := range bits {
-		mask |= 1 << bit
-	}
-	for i, profile := range v.profiles {
-		v.pooled[profile&mask].takers += v.cells[i].takers
-		v.pooled[profile&mask].excess += v.cells[i].excess
-	}
-	for _, profile := range v.profiles {
-		if c := v.pooled[profile&mask]; c.takers > 0 {
-			variance += c.excess * c.excess / c.takers
-			v.pooled[profile&mask] = cell{}
-		}
-	}
-	return variance
 }
