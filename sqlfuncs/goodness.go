@@ -63,7 +63,7 @@ func psyqlItemFit() *function.Function {
 }
 
 func itemFitRows(c *function.Call) (function.Rows[*goodness.Item], error) {
-	items, err := withMatched(c, func(_ model.Model, matched *model.Matched) ([]goodness.Item, error) {
+	items, err := withCohort(c, func(matched *model.Matched) ([]goodness.Item, error) {
 		items, err := goodness.Items(c.Job, matched)
 		if err == nil {
 			items, err = goodness.WithGroups(c.Job, matched, items)
@@ -121,7 +121,11 @@ func psyqlModelFit() *function.Function {
 
 func modelFitRows(c *function.Call) (function.Rows[*modelFitRow], error) {
 	fit, err := withMatched(c, func(_ model.Model, matched *model.Matched) (fit modelFitRow, err error) {
+		// The likelihood is that of the model as it stands, so that new responses can choose between models.
 		fit.Likelihood, err = goodness.NewLikelihood(c.Job, matched)
+		if err == nil {
+			matched, err = inCohort(c, matched)
+		}
 		if err == nil {
 			fit.reliability, err = goodness.Reliability(c.Job, matched)
 		}

@@ -32,9 +32,9 @@ func psyqlPairs() *function.Function {
 }
 
 func pairRows(c *function.Call) (function.Rows[pairRow], error) {
-	return withMatched(c, func(m model.Model, matched *model.Matched) (function.Rows[pairRow], error) {
+	return withCohort(c, func(matched *model.Matched) (function.Rows[pairRow], error) {
 		pairs, err := goodness.Pairs(c.Job, matched)
-		at := func(i, _ int) pairRow { return pairRow{&pairs[i], m.Catalog().IDs} }
+		at := func(i, _ int) pairRow { return pairRow{&pairs[i], matched.Model.Catalog().IDs} }
 		return function.Rows[pairRow]{Outer: len(pairs), Inner: 1, At: at}, err
 	})
 }

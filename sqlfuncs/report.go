@@ -100,6 +100,9 @@ func writeReport(c *function.Call, m model.Model, in report.Input, distractors b
 			}
 		}
 		in.Matched, err = match(c, m, scores)
+		if err == nil && in.For == report.Test {
+			in.Matched, err = inCohort(c, in.Matched)
+		}
 		if err != nil {
 			return "", err
 		}
