@@ -19,23 +19,25 @@ import (
 // Model reads a fit's JSON, a name in psyql_models, or a table of item parameters.
 // The result may be shared with other calls, and must not be changed.
 func Model(conn host.Conn, argument string) (model.Model, error) {
-	m, table, err := open(conn, argument)
+	m, table, err := open(conn, argument, hasParameters)
 	if m != nil || err != nil {
 		return m, err
 	}
 	return typedIn(table)
 }
 
-// open returns either a model or a source.
-func open(conn host.Conn, argument string) (model.Model, *source.Source, error) {
+// open returns either a model or a source. A stored model may share its name with a table, such as the one that it
+// was fitted to, unless that is a rival: one that could serve as this argument too.
+func open(conn host.Conn, argument string, isRival func(*source.Source) bool) (model.Model, *source.Source, error) {
 	if strings.HasPrefix(strings.TrimSpace(argument), "{") {
 		m, err := parsed.get(conn, argument)
 		return m, nil, err
 	}
 	m, err := stored(conn, argument)
 	table, notOpened := source.Open(conn, argument)
+	isStored := m != nil || err != nil && !errors.Is(err, errUnreadable)
 	switch name := host.Text(argument); {
-	case notOpened == nil && (m != nil || err != nil && !errors.Is(err, errUnreadable)):
+	case isStored && notOpened == nil && isRival(table):
 		return nil, nil, fmt.Errorf("%s is both a table and a model in psyql_models; rename one, "+
 			"or give the table as a SELECT or the model as (SELECT json FROM psyql_models WHERE name = %[1]s)", name)
 	case m != nil || err != nil:

@@ -45,7 +45,7 @@ func blame(q *cdm.QMatrix, err error) (*cdm.QMatrix, error) {
 type responsesError struct{ error }
 
 func readQMatrix(conn host.Conn, argument string, order ItemOrder, allowsGeneral bool) (*cdm.QMatrix, error) {
-	m, s, err := open(conn, argument)
+	m, s, err := open(conn, argument, func(s *source.Source) bool { return !hasPersons(s) })
 	if err != nil {
 		return nil, err
 	}

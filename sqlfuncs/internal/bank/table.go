@@ -15,9 +15,19 @@ import (
 
 func has(s *source.Source, names ...string) bool { return s.Columns.Find(names...) != nil }
 
+func hasPersons(s *source.Source) bool { return s.Columns.Usual(source.Persons) != nil }
+
+// hasParameters reports whether a table has a column without which no table of items is a model.
+func hasParameters(s *source.Source) bool {
+	return has(s, "b", "steps", "answers", "slip") || has(s, "pattern") && has(s, "p")
+}
+
 // typedIn reads a table of item parameters, whose columns tell its family.
 func typedIn(s *source.Source) (model.Model, error) {
 	switch {
+	case hasPersons(s) && !hasParameters(s):
+		return nil, fmt.Errorf("%s has persons, as responses do, where a model belongs; "+
+			"give a fit to it, such as irt_fit(…), or a name in psyql_models; responses come before the model", s.Name)
 	case has(s, "pattern") && has(s, "p") || has(s, "slip"):
 		return orNil(diagnosisTable(s))
 	case has(s, "attributes") && has(s, "b"):
