@@ -2,10 +2,19 @@
 SELECT psyql_init() AS "a table for models";
 
 .print
-.print Abilities: 2,922 candidates on 28 grammar items, and how often a pass mark of -0.5 decides rightly.
+.print Abilities: three of 2,922 candidates on 28 grammar items.
 REPLACE INTO psyql_models(name, json) VALUES ('grammar', irt_fit('ecpe'));
-SELECT person, total, theta, se, accuracy AS accuracy_of_pass_mark
-FROM irt_eap('ecpe', 'grammar'), irt_accuracy('ecpe', 'grammar', 'cuts=-0.5') WHERE cut NOTNULL LIMIT 3;
+SELECT person, total, theta, se FROM irt_eap('ecpe', 'grammar') WHERE person IN (1, 10, 2000);
+
+.print
+.print An adaptive test: the second item, after a right and after a wrong answer to the first.
+SELECT answers.value AS answers, theta, item AS next FROM json_each('[{"E12": 1}, {"E12": 0}]') answers,
+  irt_eap(answers.value, 'grammar'), psyql_next(answers.value, 'grammar');
+
+.print
+.print Equating: what a total on the test's first 14 items is worth on its last 14.
+SELECT total, equated FROM irt_equate('grammar',
+  'from=SELECT item FROM ecpe_q WHERE rowid <= 14', 'to=SELECT item FROM ecpe_q WHERE rowid > 14') WHERE total IN (7, 11);
 
 .print
 .print Subscales: how the test's three skills correlate.
@@ -39,3 +48,4 @@ FROM gdina_calibrate('ecpe', 'bank', 'method=bayes') found JOIN dina_fit('ecpe',
 .report ecpe grammar build/report.html
 CREATE TEMP VIEW class AS SELECT * FROM fraction WHERE person <= 25;
 .report class fractions build/class.html for=class
+.print Knowledge tracing needs a log of practice, which these data lack: docs/practice.md simulates one.
