@@ -11,7 +11,8 @@ import (
 var (
 	responsesArgument = function.Argument{
 		Name: "responses",
-		Help: `A table, a view, one read-only query, or one person's answers as JSON such as {"item": 1}.`,
+		Help: `A table, a view, one read-only query, or one person's answers as JSON, such as {"q1": 1} ` +
+			`or [{"item": "q1", "score": 1}].`,
 	}
 	qmatrixArgument = function.Argument{
 		Name: "qmatrix",

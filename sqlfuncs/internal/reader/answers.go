@@ -19,7 +19,9 @@ var answersHeader = source.Header{"person", "item", "score"}
 func isAnswers(argument string) bool { return strings.HasPrefix(strings.TrimSpace(argument), "{") }
 
 // IsBrief reports whether an argument is a few answers of one person, which are read with no other goroutine.
-func IsBrief(argument string) bool { return len(argument) < leastPiped && isAnswers(argument) }
+func IsBrief(argument string) bool {
+	return len(argument) < leastPiped && (isAnswers(argument) || isRecords(argument))
+}
 
 func (a answers) Scan(columns []int, receive func(*host.Cells) error) error {
 	var (
@@ -40,15 +42,36 @@ func (a answers) Scan(columns []int, receive func(*host.Cells) error) error {
 	return receive(&cells)
 }
 
-// parse goes token by token, since a map would lose a repeated key.
+var errNotClosed = errors.New("it is not closed")
+
 func (a answers) parse(add func(item, score host.Value)) error {
 	decoder := json.NewDecoder(strings.NewReader(string(a)))
 	decoder.UseNumber()
-	if _, err := decoder.Token(); err != nil {
+	if err := readObject(decoder, "item", add); err != nil {
 		return err
 	}
+	return checkEnd(decoder)
+}
+
+func checkEnd(decoder *json.Decoder) error {
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return errors.New("more text follows it")
+	}
+	return nil
+}
+
+// readObject passes on each member of a flat object, whose keys the errors call by a noun. It goes token by token,
+// since a map would lose a repeated key.
+func readObject(decoder *json.Decoder, noun string, add func(key, value host.Value)) error {
+	opening, err := decoder.Token()
+	if err != nil {
+		return err
+	}
+	if opening != json.Delim('{') {
+		return errors.New("it is not an object")
+	}
 	for decoder.More() {
-		key, err := decoder.Token()
+		name, err := decoder.Token()
 		if err != nil {
 			return err
 		}
@@ -56,25 +79,22 @@ func (a answers) parse(add func(item, score host.Value)) error {
 		if err != nil {
 			return err
 		}
-		item := host.Text(fmt.Sprint(key))
-		score := host.Null
-		switch value := token.(type) {
+		key := host.Text(fmt.Sprint(name))
+		value := host.Null
+		switch token := token.(type) {
 		case json.Delim:
-			return fmt.Errorf("item %s has a list or an object for its score", item)
+			return fmt.Errorf("%s %s has a list or an object for its value", noun, key)
 		case json.Number:
-			if err := score.UnmarshalJSON([]byte(value)); err != nil {
-				return fmt.Errorf("item %s has the score %s", item, value)
+			if err := value.UnmarshalJSON([]byte(token)); err != nil {
+				return fmt.Errorf("%s %s has the value %s", noun, key, token)
 			}
 		case string, bool:
-			score = host.Text(fmt.Sprint(value))
+			value = host.Text(fmt.Sprint(token))
 		}
-		add(item, score)
+		add(key, value)
 	}
 	if _, err := decoder.Token(); err != nil {
-		return errors.New("it is not closed")
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return errors.New("more text follows it")
+		return errNotClosed
 	}
 	return nil
 }

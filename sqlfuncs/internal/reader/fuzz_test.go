@@ -95,6 +95,23 @@ func FuzzAnswers(f *testing.F) {
 	})
 }
 
+// An array that is read is one by encoding/json too, of as many objects.
+func FuzzRecords(f *testing.F) {
+	for _, seed := range []string{`[]`, `[{"item": 1, "score": null}, {}]`, `[{"a": [1]}]`, `[{"a": 1},]`, `[{}] x`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		r, err := parseRecords(text)
+		if !isRecords(text) || err != nil {
+			return
+		}
+		var objects []map[string]any
+		if err := json.Unmarshal([]byte(text), &objects); err != nil || len(objects) != len(r.rows) {
+			t.Fatalf("%q gives %d answers; as JSON it has %d, %v", text, len(r.rows), len(objects), err)
+		}
+	})
+}
+
 // Whatever a sheet holds, it is read or refused, and an error's remedy is worked out, without a panic.
 func FuzzSheet(f *testing.F) {
 	f.Add("id,Q1,Q2\n1,1,0\n2,-,2.5\nAverage,0.5,1", "layout=wide")

@@ -95,6 +95,12 @@ func (r Request) open(argument string) (table, error) {
 		err := r.Options.Refuse("to one person's answers in JSON", keysOf(refused)...)
 		return table{name: "the JSON object", header: answersHeader, hasRowID: true, rows: answers(argument)}, err
 	}
+	if isRecords(argument) {
+		if err := r.Options.Refuse("to answers in JSON", layoutOption.Key); err != nil {
+			return table{}, err
+		}
+		return openRecords(argument)
+	}
 	s, err := source.Open(r.Conn, argument)
 	if err != nil {
 		return table{}, err

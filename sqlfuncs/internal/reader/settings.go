@@ -22,11 +22,18 @@ type settings struct {
 func (r Request) settle(from table) (*settings, error) {
 	s := &settings{Values: r.Options, call: r.Options}
 	_, isJSON := from.rows.(answers)
-	if isJSON && !orderOption.Given(s.Values) {
-		s.set(orderOption.Spec, "rowid")
-	}
+	_, isArray := from.rows.(*records)
 	if r.Model != nil && readingOption.Get(r.Options) == remembered {
 		s.memory = r.Model.Head().Reading
+	}
+	// JSON is in the order of the answers, unless an array has the member by which the model's were ordered.
+	order := s.memory.Options[orderOption.Key]
+	hasOrder := isArray && order != "" && from.header.Named(order) != nil
+	if (isJSON || isArray) && !hasOrder && !orderOption.Given(s.Values) {
+		s.set(orderOption.Spec, "rowid")
+	}
+	if isArray {
+		s.set(layoutOption.Spec, string(long))
 	}
 	if len(s.memory.Options) > 0 {
 		s.recallCodes()
