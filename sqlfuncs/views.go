@@ -46,7 +46,7 @@ var (
 	tracingModels   = []string{string(model.Tracing)}
 )
 
-var eachItem = storage.Each(storage.Model+", '$.items'", "i")
+var eachItem = storage.Each(storage.Items, "i")
 
 // eachStep gives the steps of a diagnosis item, or the item itself if it is scored 0 or 1.
 var eachStep = storage.Each(
@@ -88,11 +88,15 @@ func members(object string, columns []function.Column, other map[string]string) 
 
 // arrayView has a row for each element of an array in the model.
 func arrayView(name string, families []string, path string, columns []function.Column) storage.View {
+	array := storage.Model + ", '$." + path + "'"
+	if path == "items" {
+		array = storage.Items
+	}
 	return storage.View{
 		Name:     name,
 		Families: families,
 		Columns:  members(elementJSON, columns, nil),
-		Joins:    []string{storage.Each(storage.Model+", '$."+path+"'", "e")},
+		Joins:    []string{storage.Each(array, "e")},
 		Where:    "e.type = 'object'",
 	}
 }
@@ -100,8 +104,8 @@ func arrayView(name string, families []string, path string, columns []function.C
 // fitsView counts the items itself. Where an edit has changed their number, the record of the fit is another bank's.
 func fitsView() storage.View {
 	const counted = "c.value"
-	count := fmt.Sprintf("(SELECT count(DISTINCT %s) FROM json_each(%s, '$.items') WHERE type = 'object')",
-		storage.Extract("value", "item"), storage.Model)
+	count := fmt.Sprintf("(SELECT count(DISTINCT %s) FROM json_each(%s) WHERE type = 'object')",
+		storage.Extract("value", "item"), storage.Items)
 	other := map[string]string{"n_items": counted, "saved_at": "m.saved_at"}
 	for _, name := range []string{
 		"n_persons", "n_responses", "n_parameters", "loglik", "aic", "bic", "iterations", "converged",

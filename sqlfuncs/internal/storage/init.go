@@ -51,7 +51,7 @@ func machinery(views []View) (objects []object) {
 		fmt.Fprintf(&forgetOld, "DELETE FROM %s WHERE name = old.name;\n", table)
 		// REPLACE runs no trigger for the row that it deletes.
 		fmt.Fprintf(&forgetNew, "DELETE FROM %s WHERE name = new.name;\n", table)
-		fill.WriteString(v.fill("", "(SELECT new.name AS name, new.json AS json, new.saved_at AS saved_at)", views[0]))
+		fill.WriteString(v.fill("", newModel, views[0]))
 	}
 	fill.WriteString(signal(views[0]))
 	trigger := func(event, statements string) object {
@@ -82,8 +82,9 @@ func (db database) rebuild(existing map[string]object, views []View) error {
 	for _, o := range machinery(views) {
 		sql.WriteString(db.create(o))
 	}
+	stored := modelRows{row: models.name, from: " FROM " + db.prefix + models.name}
 	for _, v := range views {
-		sql.WriteString(v.fill(db.prefix, db.prefix+models.name, views[0]))
+		sql.WriteString(v.fill(db.prefix, stored, views[0]))
 	}
 	if !db.callerWrites {
 		sql.WriteString(db.statistics(views))

@@ -52,8 +52,12 @@ type Column struct {
 	hidden bool
 }
 
-// Model is the SQL for the model's JSON.
-const Model = "m.json"
+// Model is the SQL for the model's JSON without its items, and Items the arguments of json_each for those. SQLite
+// keeps a copy of a text for each mention of it until the trigger ends, and the items of a bank can take megabytes.
+const (
+	Model = "m.json"
+	Items = "m.whole, '$.items'"
+)
 
 // Extract returns the SQL for a member of a JSON object.
 func Extract(object, path string) string {
@@ -139,8 +143,30 @@ func (v View) viewBody(forms map[string]idForm) string {
 	return body
 }
 
-// fill returns the statements that add the rows of the models in a table with the columns of psyql_models.
-func (v View) fill(schema, models string, first View) string {
+// modelRows is some rows with the columns of psyql_models: how to name one, and the FROM clause if that needs any.
+type modelRows struct{ row, from string }
+
+// newModel is the row that a trigger is about.
+var newModel = modelRows{row: "new"}
+
+// seen returns the query, as m, for the models that a view shows.
+func (v View) seen(schema string, models modelRows, first View) string {
+	json := fmt.Sprintf("CAST(%s.json AS TEXT)", models.row)
+	// The first view has read each model's family already. A damaged model has
+	// no row in it, and so cannot break a view of the others.
+	wanted := fmt.Sprintf("json_valid(%s)", json)
+	if v.Name != first.Name {
+		wanted = fmt.Sprintf("%s.name IN (SELECT name FROM %s%s WHERE family IN ('%s'))",
+			models.row, schema, first.table(), strings.Join(v.Families, "', '"))
+	}
+	columns := fmt.Sprintf("%[1]s.name AS name, json_remove(%[2]s, '$.items') AS json, %[2]s AS whole, "+
+		"%[1]s.saved_at AS saved_at", models.row, json)
+	// LIMIT keeps SQLite from merging this query into the outer one, which could then meet a damaged model.
+	return fmt.Sprintf("(SELECT %s%s WHERE %s LIMIT -1) AS m", columns, models.from, wanted)
+}
+
+// fill returns the statements that add the rows of some models.
+func (v View) fill(schema string, models modelRows, first View) string {
 	values := []string{"m.name"}
 	for _, c := range v.Columns {
 		values = append(values, c.Value)
@@ -148,16 +174,7 @@ func (v View) fill(schema, models string, first View) string {
 			values = append(values, c.Value)
 		}
 	}
-	// The first view has read each model's family already. A damaged model has
-	// no row in it, and so cannot break a view of the others.
-	wanted := "json_valid(CAST(json AS TEXT))"
-	if v.Name != first.Name {
-		wanted = fmt.Sprintf("name IN (SELECT name FROM %s%s WHERE family IN ('%s'))",
-			schema, first.table(), strings.Join(v.Families, "', '"))
-	}
-	// LIMIT keeps SQLite from merging this query into the outer one, which could then meet a damaged model.
-	from := fmt.Sprintf("(SELECT name, CAST(json AS TEXT) AS json, saved_at FROM %s WHERE %s LIMIT -1) AS m",
-		models, wanted)
+	from := v.seen(schema, models, first)
 	statement := fmt.Sprintf("INSERT INTO %s%s SELECT\n  %s\nFROM %s",
 		schema, v.table(), strings.Join(values, ",\n  "), strings.Join(append([]string{from}, v.Joins...), "\n  "))
 	if v.Where != "" {
