@@ -124,7 +124,12 @@ func Next(job *work.Job, matched *model.Matched, s Selection) ([]Choice, error) 
 		return nil, err
 	}
 
-	batches := slices.Collect(slices.Chunk(quota.queue(matched), s.batchSize(len(candidates))))
+	size := min(s.batchSize(len(candidates)), max(1, len(matched.N)))
+	batches := slices.Collect(slices.Chunk(quota.queue(matched), size))
+	values := float64(min(len(batches), job.Threads)) * float64(size) * float64(len(candidates))
+	if err := job.Afford(8*values, "the items' values"); err != nil {
+		return nil, err
+	}
 	chosen := make([][]Choice, len(matched.N))
 	begin := func(worker, batch int) {
 		items := candidates
@@ -154,13 +159,14 @@ func Next(job *work.Job, matched *model.Matched, s Selection) ([]Choice, error) 
 	return slices.Concat(chosen...), err
 }
 
-// batchSize returns how many persons share one evaluation of the items. Their values should stay in the cache.
+// batchSize returns how many persons share one evaluation of the items. Their values should stay in the cache,
+// but even in a huge bank it costs more to fetch the items again for every few persons.
 func (s *Selection) batchSize(items int) int {
-	const mostPersons, mostValues = 32, 1 << 17
+	const leastPersons, mostPersons, mostValues = 16, 32, 1 << 17
 	if s.Own != nil {
 		return 1
 	}
-	return max(1, min(mostPersons, mostValues/max(1, items)))
+	return max(leastPersons, min(mostPersons, mostValues/max(1, items)))
 }
 
 // narrow takes the items that may not be offered out of the lists, and returns all that are left in any.

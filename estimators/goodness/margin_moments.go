@@ -127,19 +127,42 @@ func (m *margins) observe(
 func (m *margins) covariance(job *work.Job) (*mat.SymDense, error) {
 	n := len(m.statistics)
 	covariance := mat.NewSymDense(n, nil)
-	rows := kernel.Sequence(n)
-	return covariance, job.Each(n, func(_, a int) {
-		weighted := make([]float64, m.deviations.Width)
-		floats.MulTo(weighted[:len(m.shares)], m.deviations.Row(a), m.shares)
-		row := covariance.RawSymmetric().Data[a*n:][:n]
-		kernel.Double.Dots(row[a:], m.deviations.Values, m.deviations.Width, rows[a:], weighted)
-		for b := a; b < n; b++ {
-			first := m.statistics[a]
-			second := m.statistics[b]
-			row[b] += m.covarianceWithin(first, second)
-			row[b] *= sumOver(m.design.variances, first.takers, second.takers)
+	values := covariance.RawSymmetric().Data
+	return covariance, job.Ranges(n, rowsTogether, func(_, from, to int) {
+		m.addCovarianceBetween(values, from, to)
+		for a := from; a < to; a++ {
+			for b := a; b < n; b++ {
+				first := m.statistics[a]
+				second := m.statistics[b]
+				values[a*n+b] += m.covarianceWithin(first, second)
+				values[a*n+b] *= sumOver(m.design.variances, first.takers, second.takers)
+			}
 		}
 	})
+}
+
+// So many rows of so many points stay in a core's cache while all other rows pass by them.
+const rowsTogether, pointsTogether = 16, 1024
+
+// addCovarianceBetween adds the covariance of the statistics' means over the points to some rows of a square matrix.
+func (m *margins) addCovarianceBetween(matrix []float64, from, to int) {
+	n := len(m.statistics)
+	weighted := engine.NewTable(to-from, len(m.shares))
+	for a := from; a < to; a++ {
+		floats.MulTo(weighted.Row(a-from), m.deviations.Row(a), m.shares)
+	}
+	rows := kernel.Sequence(to - from)
+	products := make([]float64, len(rows))
+	for point := 0; point < weighted.Width; point += pointsTogether {
+		points := min(pointsTogether, weighted.Width-point)
+		for b := from; b < n; b++ {
+			other := m.deviations.Values[b*weighted.Width+point:][:points]
+			kernel.Double.Dots(products, weighted.Values[point:], weighted.Width, rows, other)
+			for i, product := range products {
+				matrix[(from+i)*n+b] += product
+			}
+		}
+	}
 }
 
 // covarianceWithin returns the mean over the points of two statistics' covariance at each.
@@ -160,6 +183,13 @@ func (m *margins) covarianceWithin(a, b statistic) (sum float64) {
 	common := m.items[a.item]
 	ofA := m.items[a.other]
 	ofB := m.items[b.other]
+	if a.other != alone && a.other != b.other {
+		// Two different pairs are nearly all of the work, and so have a loop of their own.
+		for q, share := range m.shares {
+			sum += share * common.variance[q] * ofA.deviation[q] * ofB.deviation[q]
+		}
+		return sum
+	}
 	for q, share := range m.shares {
 		var covariance float64
 		switch {
@@ -170,12 +200,10 @@ func (m *margins) covarianceWithin(a, b statistic) (sum float64) {
 		case a.other == alone:
 			withScore := common.p.Row(a.score)[q] * (float64(a.score) - common.mean - common.deviation[q])
 			covariance = withScore * ofB.deviation[q]
-		case a.other == b.other:
+		default:
 			// Var(XY) = Var X·E Y² + (E X)²·Var Y.
 			meanSquare := ofA.variance[q] + ofA.deviation[q]*ofA.deviation[q]
 			covariance = common.variance[q]*meanSquare + common.deviation[q]*common.deviation[q]*ofA.variance[q]
-		default:
-			covariance = common.variance[q] * ofA.deviation[q] * ofB.deviation[q]
 		}
 		sum += share * covariance
 	}

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"math"
-
 	"github.com/psyql/psyql/estimators/response"
 )
 
@@ -68,14 +66,14 @@ func (p *bundlePlan) cut(items, categories []int, n, limit float64, takers func(
 		slots := 1
 		answers := 0.0
 		for _, item := range items {
-			kinds := float64(categories[item]) + math.Min(1, commonSkip*(1-takers(item)/n))
+			kinds := float64(categories[item]) + min(1, commonSkip*max(0, 1-takers(item)/n))
 			if size > 0 && (patterns*kinds > limit || slots*(categories[item]+1) > mostSlots) {
 				break
 			}
-			size = size + 1
-			patterns = patterns * kinds
-			slots = slots * (categories[item] + 1)
-			answers = answers + takers(item)
+			size++
+			patterns *= kinds
+			slots *= categories[item] + 1
+			answers += takers(item)
 		}
 		if size > 1 && answers > n {
 			p.bundles = append(p.bundles, bundle{items[:size], p.slots})

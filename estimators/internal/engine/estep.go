@@ -18,6 +18,8 @@ const (
 	impossible = -1e30
 	// Past this width, a batch of posteriors would not stay in the fastest cache.
 	widestBatched = 600
+	// A table of more rows than this is far larger than a core's cache.
+	mostCachedRows = 16384
 	// elementsPerTask is enough of a table to repay handing it to a worker.
 	elementsPerTask = 32768
 )
@@ -50,15 +52,14 @@ type posterior[T kernel.Float] struct {
 }
 
 func newPass[T kernel.Float](job *work.Job, l *Layout, width int) *pass[T] {
-	// Rows a large power of two apart would all compete for the same few cache lines.
-	if width%128 == 0 {
+	// Rows a large power of two apart would all compete for the same few cache lines, if they could stay there.
+	if width%128 == 0 && l.Rows() <= mostCachedRows {
 		width += 2 * kernel.Block
 	}
 	p := &pass[T]{Layout: l, job: job, kernels: kernel.For[T](), width: width, cutoff: doubleCutoff}
 	if _, single := any(p.cutoff).(float32); single {
 		p.cutoff = singleCutoff
 	}
-	p.table = make([]T, (l.Rows()+len(l.bundled))*width)
 	p.scratch = work.NewPerWorker(job, func() *passScratch[T] {
 		together := p.together()
 		return &passScratch[T]{posteriors: make([]T, together*width), live: make([]uint32, together*width/kernel.Block)}
@@ -81,6 +82,14 @@ func (p *pass[T]) rowsPerTask() int { return 1 + elementsPerTask/p.width }
 
 // load takes a table of log-probabilities and works out the bundles' rows.
 func (p *pass[T]) load(logP Table) error {
+	if same, double := any(logP.Values).([]T); double && len(p.bundled) == 0 && logP.Points == p.width {
+		// A copy would not differ, and a large bank's takes hundreds of megabytes.
+		p.table = same
+		return nil
+	}
+	if p.table == nil {
+		p.table = make([]T, (p.Rows()+len(p.bundled))*p.width)
+	}
 	err := p.job.Ranges(p.Rows(), p.rowsPerTask(), func(_, from, to int) {
 		for r := from; r < to; r++ {
 			p.kernels.Round(p.row(p.table, r), logP.Rows(r, 1).Values)
