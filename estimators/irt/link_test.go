@@ -89,7 +89,7 @@ func TestSamplingErrorIsNotDrift(t *testing.T) {
 	}
 }
 
-// Items 0 and 1 had drifted. The first is still 0.4 logits easier, which 60 answers cannot show, and the second is back.
+// Items 0 and 1 had drifted. The first is still 0.4 logits easier, which 60 answers cannot show. The second is back.
 func TestAnItemThatHadDriftedStaysOutOfTheLineUntilItIsShownToBeBack(t *testing.T) {
 	reference := bankOf(t, 10, usualItem)
 	reference.Items[0].Flags |= response.Drift

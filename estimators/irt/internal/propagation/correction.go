@@ -28,10 +28,10 @@ var norm3, norm4, norm5, norm6 = math.Sqrt(6), math.Sqrt(24), math.Sqrt(120), ma
 
 // correction is one person's R and its derivatives.
 type correction struct {
-	loglik  float64
+	loglik float64
 	// longestPull says how large the correction is.
 	longestPull float64
-	factors []correctedFactor
+	factors     []correctedFactor
 	// core is the change in the covariance of the core, in rows of the gaussian's width.
 	core     []float64
 	testlets []correctedTestlet
