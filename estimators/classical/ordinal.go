@@ -42,24 +42,34 @@ func (o observation) predictors() [predictors]float64 {
 	return [predictors]float64{standingTerm: o.standing, groupTerm: focal, productTerm: focal * o.standing}
 }
 
-func sigmoid(z float64) float64 { return 1 / (1 + math.Exp(-z)) }
+// sigmoid returns σ(z) and σ(−z), each to full precision.
+func sigmoid(z float64) (p, q float64) {
+	odds := math.Exp(-math.Abs(z))
+	larger := 1 / (1 + odds)
+	if z < 0 {
+		return odds * larger, larger
+	}
+	return larger, odds * larger
+}
 
 // chances returns P(score ≥ k) and P(score > k) for an observation's own score k, and their difference p.
 func chances(parameters []float64, o observation) (atLeast, above, p float64) {
-	x := o.predictors()
-	linear := floats.Dot(x[:], parameters[:predictors])
+	linear := 0.0
+	for i, x := range o.predictors() {
+		linear += parameters[i] * x
+	}
 	alpha := parameters[predictors:]
-	upper := math.Inf(1)
-	lower := math.Inf(-1)
-	if o.score > 0 {
-		upper = alpha[o.score-1] + linear
+	if o.score == len(alpha) {
+		atLeast, _ = sigmoid(alpha[o.score-1] + linear)
+		return atLeast, 0, atLeast
 	}
-	if o.score < len(alpha) {
-		lower = alpha[o.score] + linear
+	above, atMost := sigmoid(alpha[o.score] + linear)
+	if o.score == 0 {
+		return 1, above, atMost
 	}
-	atLeast = sigmoid(upper)
+	atLeast, _ = sigmoid(alpha[o.score-1] + linear)
 	// σ(u) − σ(l) = σ(u)·σ(−l)·(1 − e^(l − u)), which does not cancel in the tails.
-	return atLeast, sigmoid(lower), atLeast * sigmoid(-lower) * -math.Expm1(lower-upper)
+	return atLeast, above, atLeast * atMost * -math.Expm1(alpha[o.score]-alpha[o.score-1])
 }
 
 // logLikelihood is NaN or −∞ where the αₖ are out of order.
@@ -74,8 +84,8 @@ func (r *ordinalRegression) logLikelihood(parameters []float64) (sum float64) {
 const (
 	// The log-likelihood is concave, so Newton's method needs few steps, unless the scores are separated.
 	mostNewtonSteps, mostHalvings = 60, 30
-	// leastGain in log-likelihood is far below what a p-value shows.
-	leastGain = 1e-12
+	// leastGain in log-likelihood is far below what a p-value shows, and above what rounding hides from the search.
+	leastGain = 1e-10
 	// ridge keeps the information invertible where a predictor never varies.
 	ridge = 1e-9
 )

@@ -73,10 +73,10 @@ func (s *Solver) Expect(g *Graph, group int, weight float64, counts *Counts) {
 
 // factorBeliefs sets the probabilities of a factor's cells, of which the first has the given place among all factors'.
 func (s *Solver) factorBeliefs(factor, first int, dst []float64) {
-	var scale row
-	floats.DivTo(s.live(&scale), s.live(&s.ability), s.live(&s.totals[factor]))
+	scale := s.live(&s.scale)
+	floats.DivTo(scale, s.live(&s.ability), s.live(&s.totals[factor]))
 	for cell := range dst {
-		dst[cell] = floats.Dot(s.live(&s.joint[first+cell]), s.live(&scale))
+		dst[cell] = floats.Dot(s.live(&s.joint[first+cell]), scale)
 	}
 }
 

@@ -56,6 +56,7 @@ type Solver struct {
 	cavities []cavity
 	folded   []row
 	cells    []float64
+	scale    row
 	given    conditionals
 }
 
