@@ -14,8 +14,10 @@ type evidence struct {
 	answers, right int
 	// zeros and ones count the answers that could be scores.
 	zeros, ones int
-	classes     answerClass
-	example     host.Value
+	// verdicts counts true and false, which could be too.
+	verdicts int
+	classes  answerClass
+	example  host.Value
 }
 
 func (e *evidence) note(a *answer, isKey bool) {
@@ -29,6 +31,7 @@ func (e *evidence) note(a *answer, isKey bool) {
 	e.right += count(isKey)
 	e.zeros += count(a.number == 0)
 	e.ones += count(a.number == 1)
+	e.verdicts += count(strings.EqualFold(a.value.Text, "true") || strings.EqualFold(a.value.Text, "false"))
 	e.classes |= a.class
 	if a.isLabelled() {
 		e.classes |= letters
@@ -79,6 +82,7 @@ func (m *marker) checkKey() error {
 		all.right += it.evidence.right
 		all.zeros += it.evidence.zeros
 		all.ones += it.evidence.ones
+		all.verdicts += it.evidence.verdicts
 		all.classes |= it.evidence.classes
 		beyondBinary = beyondBinary || slices.ContainsFunc(keys, func(k answer) bool {
 			return k.number != 0 && k.number != 1
@@ -95,7 +99,10 @@ func (m *marker) checkKey() error {
 	zeroIsOption := slices.ContainsFunc(m.key.rows, func(row response.KeyRow) bool { return row.Key.Key() == "0" })
 	if all.zeros+all.ones == all.answers && beyondBinary &&
 		(allAlien || all.zeros > 0 && !zeroIsOption || all.answers >= leastAllOnes) {
-		return m.looksScored(first)
+		return m.looksScored(first, "0 or 1")
+	}
+	if all.verdicts == all.answers && allAlien {
+		return m.looksScored(first, "true or false")
 	}
 	if all.right == 0 && (allAlien && all.answers > 1 || all.answers >= leastNoneRight) {
 		alien = first
@@ -120,9 +127,9 @@ func (m *marker) checkKey() error {
 	return f.advise("write the key as the answers are written")
 }
 
-func (m *marker) looksScored(it *markedItem) error {
-	f := faultf("every answer is 0 or 1, as scores are, but they are read against a key, in which item %s has %s",
-		it.id, it.keys()[0].value)
+func (m *marker) looksScored(it *markedItem, scores string) error {
+	f := faultf("every answer is %s, as scores are, but they are read against a key, in which item %s has %s",
+		scores, it.id, it.keys()[0].value)
 	if m.recalled {
 		return f.mend("they are already scored", setting{readingOption.Key, plain})
 	}
