@@ -34,7 +34,6 @@ var (
 		{name: "dina-k5", model: "dina", persons: 100_000, items: 30, attributes: 5},
 		{name: "dina-k10", model: "dina", persons: 10_000, items: 50, attributes: 10},
 		{name: "gdina-k8", model: "gdina", persons: 20_000, items: 40, attributes: 8},
-		{name: "dina-k15", model: "dina", persons: 700, items: 25, attributes: 15},
 	}
 )
 

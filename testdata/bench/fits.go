@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"log"
-	"math"
-	"os/exec"
 	"strings"
 )
 
@@ -33,44 +31,6 @@ func fits() {
 		row(w.name, w.size(), figure(1000*t.seconds), figure(scans), figure(t.mebibytes),
 			slower(shell, loglik(w.fit("prior=none"))),
 			slower(shell, loglik(w.fit("prior=none", "se=off", "threads=1"))), slower(plainShell, query))
-	}
-}
-
-var peersOf = map[string][]string{
-	"2pl": {"mirt", "TAM"}, "3pl": {"mirt"}, "grm": {"mirt"}, "gpcm": {"mirt"}, "dina": {"CDM"}, "gdina": {"CDM"},
-}
-
-// peers runs each installed R package once. Its time is for reading the table
-// and fitting, without starting R; psyql's is the whole process.
-func peers() {
-	header("workload", "peer", "seconds", "times psyql", "times psyql in plain Go",
-		"psyql's log-likelihood less the peer's")
-	for _, w := range workloads {
-		for _, peer := range peersOf[w.model] {
-			if !wanted(w.name) || exec.Command("Rscript", "-e", "library(RSQLite); library("+peer+")").Run() != nil {
-				continue
-			}
-			// CDM's din always works out standard errors.
-			options := []string{"prior=none", "se=off"}
-			if w.model == "dina" {
-				options = options[:1]
-			}
-			var seconds, theirs, ours float64
-			_, err := fmt.Sscan(process("Rscript", "testdata/bench/peer.R", peer, w.model, w.database()).result,
-				&seconds, &theirs)
-			check(err)
-			query := loglik(w.fit(options...))
-			fast, _ := host(shell).scans(w.database(), query)
-			plain, _ := host(plainShell).scans(w.database(), query)
-			_, err = fmt.Sscan(fast.result, &ours)
-			check(err)
-			row(w.name, peer, figure(seconds), figure(seconds/fast.seconds), figure(seconds/plain.seconds),
-				fmt.Sprintf("%+.2f", ours-theirs))
-			// A peer stops early or has a coarse grid, and so may be a little off either way.
-			if math.Abs(ours-theirs) > 5+2e-3*math.Abs(ours) {
-				log.Fatalf("%s: the log-likelihoods disagree: %v and %v", w.name, ours, theirs)
-			}
-		}
 	}
 }
 

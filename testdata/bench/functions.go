@@ -12,6 +12,7 @@ func counted(call, columns string) string {
 
 func functions() {
 	const withBank = " FROM responses JOIN items USING (item) GROUP BY person)"
+	const halves = "'SELECT *, person % 2 AS half FROM responses'"
 	bank := "CREATE TEMP TABLE items(item INTEGER PRIMARY KEY, a, b); INSERT INTO items SELECT item, a, b FROM bank; "
 	jobs := []struct {
 		name, query string
@@ -22,6 +23,16 @@ func functions() {
 		{name: "`irt_eap`", query: counted("irt_eap('responses', 'truth')", "person theta se n total flags")},
 		{name: "`irt_score`, WLE", query: counted("irt_score('responses', 'truth', 'method=wle')", "person theta se")},
 		{name: "`psyql_next`", query: counted("psyql_next('responses', 'truth')", "person item value")},
+		{
+			name:  "`psyql_next`, practice",
+			query: counted("psyql_next('responses', 'truth', 'goal=practice')", "person item value"),
+		},
+		{name: "`psyql_evaluate`", query: counted("psyql_evaluate('responses', 'truth', 'hide=0.1')", "auc")},
+		{name: "`irt_accuracy`", query: counted("irt_accuracy('responses', 'truth', 'cuts=0')", "accuracy")},
+		{name: "`irt_regress`", query: counted("irt_regress("+halves+", 'truth', 'covariates=half')", "se")},
+		{name: "`irt_plausible`", query: counted("irt_plausible('responses', 'truth')", "person theta")},
+		{name: "`psyql_person_fit`", query: counted("psyql_person_fit('responses', 'truth')", "lz p_value")},
+		{name: "`psyql_pairs`", query: counted("psyql_pairs('responses', 'truth')", "q3")},
 		{name: "`psyql_item_fit`", query: counted("psyql_item_fit('responses', 'truth')", "rmsd infit s_x2")},
 		{name: "`psyql_model_fit`", query: counted("psyql_model_fit('responses', 'truth')", "loglik srmsr max_q3")},
 		{name: "`psyql_report`", query: "SELECT length(psyql_report('responses', 'truth'))"},
@@ -31,10 +42,8 @@ func functions() {
 			name:  "`ctt_options`",
 			query: counted("ctt_options('responses', 'key=SELECT item, 1 AS key FROM bank')", "share r_rest"),
 		},
-		{
-			name:  "`dif_mh`",
-			query: counted("dif_mh('SELECT *, person % 2 AS half FROM responses', 'group=half', 'focal=1')", "chi2"),
-		},
+		{name: "`dif_mh`", query: counted("dif_mh("+halves+", 'group=half', 'focal=1')", "chi2")},
+		{name: "`dif_logistic`", query: counted("dif_logistic("+halves+", 'group=half', 'focal=1')", "chi2")},
 		{
 			name: "`psyql_simulate`",
 			query: counted("psyql_simulate('truth', 'persons=' || (SELECT person FROM responses "+
@@ -42,9 +51,11 @@ func functions() {
 				"FROM responses LIMIT 100) WHERE person = 1))", "person item score"),
 		},
 		{
-			name: "`irt_link`, `irt_curves` and `irt_score_table`",
-			query: counted("irt_curves(irt_link('bank', 'truth'))",
-				"info") + " WHERE (" + counted("irt_score_table('truth')", "theta") + ")",
+			name: "`irt_link`, `irt_curves`, `irt_score_table` and `irt_equate`",
+			query: counted("irt_curves(irt_link('bank', 'truth'))", "info") +
+				" WHERE (" + counted("irt_score_table('truth')", "theta") + ") AND (" +
+				counted("irt_equate('truth', 'from=SELECT item FROM bank WHERE item % 2', "+
+					"'to=SELECT item FROM bank WHERE item % 2 = 0')", "equated") + ")",
 		},
 		{name: "`dina_fit`", query: counted("dina_fit('responses', 'qmatrix')", "guess se_guess"), diagnosis: true},
 		{name: "`gdina_fit`", query: counted("gdina_fit('responses', 'qmatrix')", "p se"), diagnosis: true},
@@ -82,13 +93,7 @@ func functions() {
 			yardstick: bank + counted("responses LEFT JOIN items USING (item)", "a"),
 		},
 	}
-	hosts := []host{shell, inGo}
-	names := "shell / Go"
-	if installed("sqlite3") {
-		hosts = append(hosts, library)
-		names += " / library"
-	}
-	header("scans: "+names, "class, "+class.size(), "form, "+form.size(), "log, "+practice.size())
+	header("scans: "+hostNames(), "class, "+class.size(), "form, "+form.size(), "log, "+practice.size())
 	for _, job := range jobs {
 		if !wanted(job.name) {
 			continue
@@ -100,12 +105,7 @@ func functions() {
 				w.model = "dina"
 				w.attributes = 5
 			}
-			var ratios []string
-			for _, h := range hosts {
-				_, ratio := against(h.job(w.database(), job.query), h.job(w.database(), cmp.Or(job.yardstick, scan)))
-				ratios = append(ratios, figure(ratio))
-			}
-			cells = append(cells, strings.Join(ratios, " / "))
+			cells = append(cells, inEachHost(w.database(), job.query, cmp.Or(job.yardstick, scan)))
 		}
 		row(cells...)
 	}

@@ -97,3 +97,25 @@ func (h host) job(database, query string) func() timing {
 func (h host) scans(database, query string) (timing, float64) {
 	return against(h.job(database, query), h.job(database, scan))
 }
+
+// everyHost leaves out the library where there is no sqlite3 to load it.
+func everyHost() []host {
+	if installed("sqlite3") {
+		return []host{shell, inGo, library}
+	}
+	return []host{shell, inGo}
+}
+
+func hostNames() string {
+	return strings.Join([]string{"shell", "Go", "library"}[:len(everyHost())], " / ")
+}
+
+// inEachHost lists a query's time as a multiple of its yardstick's.
+func inEachHost(database, query, yardstick string) string {
+	var ratios []string
+	for _, h := range everyHost() {
+		_, ratio := against(h.job(database, query), h.job(database, yardstick))
+		ratios = append(ratios, figure(ratio))
+	}
+	return strings.Join(ratios, " / ")
+}

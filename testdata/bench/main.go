@@ -27,11 +27,12 @@ func main() {
 		"fits":      fits,
 		"peers":     peers,
 		"functions": functions,
+		"families":  families,
 		"shapes":    shapes,
 		"scale":     scale,
 	}
 	pflag.Usage = func() {
-		log.Println("usage: bench [flags] [fits] [peers] [shapes] [scale] [functions]\n" +
+		log.Println("usage: bench [flags] [fits] [peers] [shapes] [scale] [families] [functions]\n" +
 			"With no section it runs all but scale, which needs 4 GB of disk.")
 		pflag.PrintDefaults()
 	}
@@ -40,8 +41,8 @@ func main() {
 	check(os.MkdirAll(*folder, 0o755))
 	chosen := pflag.Args()
 	if len(chosen) == 0 {
-		// A child's peak memory starts at its parent's, which functions raises, so that comes last.
-		chosen = []string{"fits", "peers", "shapes", "functions"}
+		// A child's peak memory starts at its parent's, which the jobs in Go raise, so they come last.
+		chosen = []string{"fits", "peers", "shapes", "families", "functions"}
 	}
 	for _, name := range chosen {
 		if sections[name] == nil {
