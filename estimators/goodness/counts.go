@@ -32,11 +32,7 @@ func countEveryone(job *work.Job, matched *model.Matched) (map[int]*itemCounts, 
 		if err := job.Hold(8*float64(len(block.LogP.Values)), "the expected counts"); err != nil {
 			return nil, err
 		}
-		takers, _, err := block.Layout.Expect(job, block.LogP)
-		if err != nil {
-			return nil, err
-		}
-		concentration, err := block.Layout.Concentration(job, block.LogP)
+		takers, concentration, err := block.Layout.ExpectWithConcentration(job, block.LogP)
 		if err != nil {
 			return nil, err
 		}

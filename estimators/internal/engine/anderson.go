@@ -30,7 +30,8 @@ func (a *anderson) forget() { a.steps = 0 }
 func (a *anderson) restart() { a.steps = min(a.steps, 1) }
 
 // extrapolate records that x led to g and moves x on. It reports whether x now differs from g.
-func (a *anderson) extrapolate(x, g []float64) bool {
+// The part of f that the history does not explain is lengthened, in the last parameters, by the stretches.
+func (a *anderson) extrapolate(x, g, stretches []float64) bool {
 	columns := min(a.steps, andersonMemory)
 	a.record(x, g, columns)
 	copy(x, g)
@@ -52,6 +53,14 @@ func (a *anderson) extrapolate(x, g []float64) bool {
 	}
 	for i := range columns {
 		floats.AddScaled(x, -gamma[i], a.dG[i])
+	}
+	for i, stretch := range stretches {
+		k := len(x) - len(stretches) + i
+		unexplained := a.f[k]
+		for column, coefficient := range gamma {
+			unexplained -= coefficient * a.dF[column][k]
+		}
+		x[k] += (stretch - 1) * unexplained
 	}
 	// A saddle is a fixed point too. EM leaves one slowly, so a step that goes
 	// against EM's is heading for it, and the opposite step leaves it quickly.

@@ -1,47 +1,48 @@
 package engine
 
 import (
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/psyql/psyql/estimators/internal/kernel"
 	"github.com/psyql/psyql/estimators/work"
 )
 
-// Concentration returns Σh²/Σh at each point, over the posteriors h of the
-// persons with an answer. It is 1 where everyone is placed with certainty, and
-// is the factor by which an expected count varies less than an observed one.
-func (l *Layout) Concentration(job *work.Job, logP Table) ([]float64, error) {
-	p := newPass[float64](job, l, logP.Width)
-	if err := p.load(logP); err != nil {
-		return nil, err
+// ExpectWithConcentration is [Layout.Expect], and also returns Σh²/Σh at each point, over the posteriors h of the
+// persons with an answer. That concentration is 1 where everyone is placed with certainty. It is the factor by which
+// an expected count varies less than an observed one, and so the share of the information about the point's
+// proportion that is not missing.
+func (l *Layout) ExpectWithConcentration(job *work.Job, logP Table) (counts Table, concentration []float64, _ error) {
+	if err := l.AffordCounts(job, logP.Points, 2, 8); err != nil {
+		return counts, nil, err
 	}
-	whole := NewTable(2, logP.Points)
-	parts := work.NewPerWorker(job, func() *Table { return new(NewTable(2, logP.Points)) })
-	err := job.Ordered(len(p.chunks), func(worker, i int) {
-		sums := parts.Get(worker).Row(0)
-		squares := parts.Get(worker).Row(1)
-		p.visit(worker, &p.chunks[i], func(one *posterior[float64]) {
-			if !p.answered(one) {
-				return
+	counts = NewTable(l.Rows(), logP.Points)
+	concentration = make([]float64, logP.Points)
+	_, err := expecter[float64](job, l)(logP, counts, concentration)
+	return counts, concentration, err
+}
+
+// addSquares adds weight·h² at each point.
+func (one *posterior[T]) addSquares(squares []float64, weight float64) {
+	// The square of a smaller weight would be subnormal, which is slow.
+	const negligible = 1e-100
+	factor := weight * float64(one.scale) * float64(one.scale)
+	for _, first := range one.live {
+		sums := (*[kernel.Block]float64)(squares[first:])
+		for i, w := range (*[kernel.Block]T)(one.weights[first:]) {
+			if h := float64(w); h > negligible {
+				sums[i] += factor * h * h
 			}
-			w := l.Data.Weight(one.person)
-			for q, weight := range one.weights[:len(sums)] {
-				// The square of a smaller share would be subnormal, which is slow.
-				const negligible = 1e-100
-				if h := weight * one.scale; h > negligible {
-					sums[q] += w * h
-					squares[q] += w * h * h
-				}
-			}
-		})
-	}, func(worker, _ int) {
-		floats.Add(whole.Values, parts.Get(worker).Values)
-		clear(parts.Get(worker).Values)
-	})
-	concentration := whole.Row(1)
-	for q, sum := range whole.Row(0) {
-		if sum > 0 {
-			concentration[q] /= sum
 		}
 	}
-	return concentration, err
+}
+
+// divideByTotals divides each value by the sum of its column, unless that is 0.
+func (t Table) divideByTotals(values []float64) {
+	for q := range values {
+		total := 0.0
+		for r := range t.Len() {
+			total += t.Row(r)[q]
+		}
+		if total > 0 {
+			values[q] /= total
+		}
+	}
 }

@@ -39,9 +39,12 @@ type emStep struct {
 	Model
 	job          *work.Job
 	layout       *Layout
-	expect       func(logP, counts Table) (loglik float64, err error)
+	expect       eStep
 	noise        float64
 	logP, counts Table
+
+	evaluations   int
+	concentration []float64
 }
 
 func (l *Layout) newEMStep(job *work.Job, model Model, control Control) *emStep {
@@ -73,23 +76,30 @@ func (s *emStep) Evaluate(x []float64) (logPosterior float64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	loglik, err := s.expect(s.logP, s.counts)
+	loglik, err := s.expect(s.logP, s.counts, s.dueConcentration())
 	return loglik + logPrior, err
 }
 
 func (s *emStep) Update(x, next []float64) error { return s.Maximise(x, s.counts, next) }
 
+// eStep is [pass.expect].
+type eStep func(logP, counts Table, concentration []float64) (loglik float64, err error)
+
+func (e eStep) countsOnly(logP, counts Table) (loglik float64, err error) {
+	return e(logP, counts, nil)
+}
+
 // expecter returns an E step that keeps its memory while the points stay the same.
-func expecter[T kernel.Float](job *work.Job, l *Layout) func(logP, counts Table) (float64, error) {
+func expecter[T kernel.Float](job *work.Job, l *Layout) eStep {
 	var (
 		p     *pass[T]
 		width int
 	)
-	return func(logP, counts Table) (float64, error) {
+	return func(logP, counts Table, concentration []float64) (float64, error) {
 		if width != logP.Width {
 			width = logP.Width
 			p = newPass[T](job, l, width)
 		}
-		return p.expect(logP, counts)
+		return p.expect(logP, counts, concentration)
 	}
 }

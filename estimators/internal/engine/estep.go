@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/psyql/psyql/estimators/internal/kernel"
 	"github.com/psyql/psyql/estimators/work"
 )
@@ -39,6 +41,7 @@ type passScratch[T kernel.Float] struct {
 	posteriors []T
 	live       []uint32
 	counts     []T
+	squares    []float64
 	loglik     float64
 }
 
@@ -151,8 +154,9 @@ func (p *pass[T]) visit(worker int, b *chunk, see func(*posterior[T])) (loglik f
 }
 
 // expect is the E step: it sets counts to the expected number of persons at
-// each row and point, and returns the marginal log-likelihood.
-func (p *pass[T]) expect(logP, counts Table) (loglik float64, err error) {
+// each row and point, and returns the marginal log-likelihood. Unless concentration is nil, it sets that too: see
+// [Layout.ExpectWithConcentration].
+func (p *pass[T]) expect(logP, counts Table, concentration []float64) (loglik float64, err error) {
 	if err := p.load(logP); err != nil {
 		return 0, err
 	}
@@ -161,16 +165,25 @@ func (p *pass[T]) expect(logP, counts Table) (loglik float64, err error) {
 		everyRun[i] = uint32(i * kernel.Block)
 	}
 	clear(counts.Values)
+	clear(concentration)
 	err = p.job.Ordered(len(p.chunks), func(worker, i int) {
 		s := p.scratch.Get(worker)
 		if s.counts == nil {
 			s.counts = make([]T, len(p.table))
 		}
 		clear(s.counts)
+		if concentration != nil {
+			s.squares = make([]float64, p.width)
+		}
 		s.loglik = p.visit(worker, &p.chunks[i], func(one *posterior[T]) {
 			// Those with no answer would only slow the population's estimate.
-			if p.answered(one) {
-				p.kernels.Scatter(s.counts, one.rows, one.weights, one.scale*T(p.Data.Weight(one.person)), one.live)
+			if !p.answered(one) {
+				return
+			}
+			weight := p.Data.Weight(one.person)
+			p.kernels.Scatter(s.counts, one.rows, one.weights, one.scale*T(weight), one.live)
+			if concentration != nil {
+				one.addSquares(s.squares, weight)
 			}
 		})
 		for r, members := range p.bundled {
@@ -182,7 +195,9 @@ func (p *pass[T]) expect(logP, counts Table) (loglik float64, err error) {
 		for r := range p.Rows() {
 			p.kernels.Accumulate(counts.Rows(r, 1).Values, p.row(s.counts, r))
 		}
+		floats.Add(concentration, s.squares[:len(concentration)])
 	})
+	p.Groups(counts).divideByTotals(concentration)
 	return loglik, err
 }
 

@@ -78,14 +78,14 @@ func TestEStepEqualsTheTextbookOnAnyThreads(t *testing.T) {
 		l, logP := randomProblem(t, job, seed, 3000, 14, []int{3, 40, 128, 300}[seed%7%4])
 		want, wantLoglik := textbook(l, logP)
 		bundled += min(1, len(l.bundled))
-		for tolerance, step := range map[float64]func(*work.Job, *Layout) func(logP, counts Table) (float64, error){
+		for tolerance, step := range map[float64]func(*work.Job, *Layout) eStep{
 			1e-4:  expecter[float32],
 			1e-11: expecter[float64],
 		} {
 			var first []float64
 			for _, job.Threads = range []int{1, 5} {
 				got := NewTable(l.Rows(), logP.Points)
-				loglik, err := step(job, l)(logP, got)
+				loglik, err := step(job, l)(logP, got, nil)
 				if err != nil || math.Abs(loglik/wantLoglik-1) > tolerance/100 || !floats.EqualApprox(got.Values,
 					want.Values, 20*tolerance) {
 					t.Fatalf("seed %d: log-likelihood %v, want %v; counts differ by %g; %v", seed, loglik, wantLoglik,
@@ -113,10 +113,53 @@ func TestAndersonSolvesALinearIteration(t *testing.T) {
 		for i, rate := range rates {
 			g[i] = 1 + rate*(x[i]-1)
 		}
-		history.extrapolate(x, g)
+		history.extrapolate(x, g, nil)
 	}
 	if !floats.EqualApprox(x, []float64{1, 1, 1}, 1e-5) {
 		t.Errorf("got %v; plain steps would have reached 0.11 in the first", x)
+	}
+}
+
+// With more rates than the history can hold, stretches that undo each rate still solve the map.
+func TestStretchesSolveWhatTheHistoryCannot(t *testing.T) {
+	const n, steps = 200, 6
+	progress := floats.LogSpan(make([]float64, n), 0.05, 0.9)
+	inverses := slices.Repeat([]float64{1}, n)
+	floats.Div(inverses, progress)
+	errorAfter := func(stretches []float64) float64 {
+		x := make([]float64, n)
+		g := make([]float64, n)
+		history := newAnderson(n)
+		for range steps {
+			for i, share := range progress {
+				g[i] = x[i] + share*(1-x[i])
+			}
+			history.extrapolate(x, g, stretches)
+		}
+		floats.AddConst(-1, x)
+		return floats.Norm(x, math.Inf(1))
+	}
+	if plain, stretched := errorAfter(nil), errorAfter(inverses); plain < 0.01 || stretched > 1e-6 {
+		t.Errorf("the error is %g with stretches and %g without", stretched, plain)
+	}
+}
+
+func TestConcentrationIsTheMeanPosteriorOfAPointsOwnPersons(t *testing.T) {
+	job := work.New(t.Context())
+	l, logP := randomProblem(t, job, 1, 3000, 14, 40)
+	sums := make([]float64, logP.Points)
+	want := make([]float64, logP.Points)
+	posterior := make([]float64, logP.Width)
+	for person, answers := range l.Data.Answers {
+		l.Posterior(logP, l.Data.GroupOf(person), person, posterior)
+		for q := 0; len(answers) > 0 && q < logP.Points; q++ {
+			sums[q] += l.Data.Weight(person) * posterior[q]
+			want[q] += l.Data.Weight(person) * posterior[q] * posterior[q]
+		}
+	}
+	floats.Div(want, sums)
+	if _, got, err := l.ExpectWithConcentration(job, logP); err != nil || !floats.EqualApprox(got, want, 1e-10) {
+		t.Errorf("got %v, want %v; %v", got, want, err)
 	}
 }
 
@@ -137,7 +180,7 @@ func BenchmarkEStep(b *testing.B) {
 			step := expecter[float32](job, l)
 			counts := NewTable(l.Rows(), points)
 			for b.Loop() {
-				if _, err := step(logP, counts); err != nil {
+				if _, err := step(logP, counts, nil); err != nil {
 					b.Fatal(err)
 				}
 			}

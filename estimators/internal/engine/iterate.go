@@ -127,7 +127,11 @@ func (it *iteration) advance() error {
 	}
 	it.estimate.Objective = objective
 	copy(it.previous, it.trial)
-	it.extrapolated = it.history.extrapolate(it.trial, plain)
+	var stretches []float64
+	if s, ok := it.step.(stretcher); ok {
+		stretches = s.stretches()
+	}
+	it.extrapolated = it.history.extrapolate(it.trial, plain, stretches)
 	if it.extrapolated {
 		it.step.Confine(it.trial, plain)
 	}

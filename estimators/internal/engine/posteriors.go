@@ -20,7 +20,7 @@ func (l *Layout) Expect(job *work.Job, logP Table) (counts Table, loglik float64
 
 // Expecter returns [Layout.Expect] for repeated use, which keeps its memory.
 func (l *Layout) Expecter(job *work.Job) func(logP, counts Table) (loglik float64, err error) {
-	return expecter[float64](job, l)
+	return expecter[float64](job, l).countsOnly
 }
 
 // Posterior sets dst, which is Width long, to one person's posterior. A person

@@ -25,5 +25,5 @@ func ChoosePrecision(control Control, responses, longest int) Precision {
 
 // SingleExpecter is [Layout.Expecter] in float32.
 func (l *Layout) SingleExpecter(job *work.Job) func(logP, counts Table) (loglik float64, err error) {
-	return expecter[float32](job, l)
+	return expecter[float32](job, l).countsOnly
 }

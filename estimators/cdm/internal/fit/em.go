@@ -3,6 +3,7 @@ package fit
 import (
 	"math"
 
+	"github.com/psyql/psyql/estimators/cdm/internal/profiles"
 	"github.com/psyql/psyql/estimators/internal/engine"
 	"github.com/psyql/psyql/estimators/internal/rule"
 	"github.com/psyql/psyql/estimators/work"
@@ -59,6 +60,14 @@ func (e *em) Maximise(x []float64, counts engine.Table, next []float64) error {
 	copy(next, x)
 	e.form.Maximise(e.population(next), e.layout.Groups(counts))
 	return e.maximise(next, e.collector(counts))
+}
+
+// StretchesRoots implements [engine.Mixture]. With fewer persons the likelihood has many maxima, between which
+// longer steps would wander.
+func (e *em) StretchesRoots() bool {
+	const leastPerClass = 5
+	free, isFree := e.form.(profiles.Saturated)
+	return isFree && free.Centres == nil && free.Groups == 1 && e.Data.Respondents() >= leastPerClass*float64(e.Points())
 }
 
 func (e *em) Confine(x, plain []float64) {
