@@ -12,9 +12,11 @@ const leastPersonsShared = 2000
 // Count sets Tallies, Cells and Repeats.
 func (d *Data) Count(job *work.Job) error {
 	// Whole numbers add up exactly in any order; sampling weights do not.
+	// Each part has a counter for every item, which pays if it has as many persons as a tenth of the items.
+	const itemsPerPerson = 10
 	parts := 1
-	if !d.Sampled && len(d.Answers) > max(len(d.Items), leastPersonsShared) {
-		parts = job.Threads
+	if !d.Sampled && len(d.Answers) > leastPersonsShared {
+		parts = min(job.Threads, 1+itemsPerPerson*len(d.Answers)/max(1, len(d.Items)))
 	}
 	counters := make([]counter, parts)
 	err := job.Each(parts, func(_, part int) {
