@@ -67,7 +67,8 @@ func (e *em) Maximise(x []float64, counts engine.Table, next []float64) error {
 func (e *em) StretchesRoots() bool {
 	const leastPerClass = 5
 	free, isFree := e.form.(profiles.Saturated)
-	return isFree && free.Centres == nil && free.Groups == 1 && e.Data.Respondents() >= leastPerClass*float64(e.Points())
+	perClass := e.Data.Respondents() / float64(e.Points())
+	return isFree && free.Centres == nil && free.Groups == 1 && perClass >= leastPerClass
 }
 
 func (e *em) Confine(x, plain []float64) {

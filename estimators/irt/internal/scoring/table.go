@@ -37,7 +37,8 @@ func (r *Responses) tabulate(job *work.Job, width int, add term) (*table, error)
 	return t, job.Ranges(len(r.Items), itemsPerTask, func(worker, from, to int) {
 		for i := from; i < to; i++ {
 			for k := range r.Items[i].categories * t.lattice.size {
-				answer := Answer{Item: r.Items[i], Score: k / t.lattice.size, Severity: t.lattice.at(k % t.lattice.size)}
+				severity := t.lattice.at(k % t.lattice.size)
+				answer := Answer{Item: r.Items[i], Score: k / t.lattice.size, Severity: severity}
 				add(evaluators.Get(worker), t.values[(int(t.firstRow[i])+k)*width:][:width], &answer)
 			}
 		}
