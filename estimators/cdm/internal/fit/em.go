@@ -63,12 +63,13 @@ func (e *em) Maximise(x []float64, counts engine.Table, next []float64) error {
 }
 
 // StretchesRoots implements [engine.Mixture]. With fewer persons the likelihood has many maxima, between which
-// longer steps would wander.
+// longer steps would wander. The rates of a few classes the acceleration learns by itself.
 func (e *em) StretchesRoots() bool {
-	const leastPerClass = 5
+	const leastPerClass, leastClasses = 5, 100
 	free, isFree := e.form.(profiles.Saturated)
 	perClass := e.Data.Respondents() / float64(e.Points())
-	return isFree && free.Centres == nil && free.Groups == 1 && perClass >= leastPerClass
+	isWorthwhile := perClass >= leastPerClass && e.Points() >= leastClasses
+	return isFree && free.Centres == nil && free.Groups == 1 && isWorthwhile
 }
 
 func (e *em) Confine(x, plain []float64) {
